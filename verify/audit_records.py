@@ -14,8 +14,11 @@ from verify.tables import Table
 Record = dict[str, Any]
 
 
-def audit_statement(spec: ForecastingSpec, outcomes: Any, given: Any, groups: Any, alpha: str, lag: int) -> Record:
-    game = spec.statement(outcomes, given, groups)
+def audit_statement(
+    spec: ForecastingSpec, outcomes: Any, given: Any, groups: Any, alpha: str, lag: int | None, max_open: int = 1
+) -> Record:
+    """With no lag, it is a Monitor's."""
+    game = spec.statement(outcomes, given, groups, max_open)
     if str(spec.sceptic.get("use")).lower() == "standard":
         game["sceptic"] = auditor(read_game(game))
     elif "accounts" in game["sceptic"]:  # each forecaster is audited without its rivals

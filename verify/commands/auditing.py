@@ -75,7 +75,7 @@ def audit(
     """
     level = read_alpha(cell_text(alpha))
     game, source, chosen, rows = _read(spec, table, options)
-    statement = audit_statement(game, rows.outcomes, rows.forecasters, chosen.group, str(level), 1 if lag == 0 else lag)
+    statement = audit_statement(game, rows.outcomes, rows.forecasters, chosen.group, str(level), lag or 1)
     with at(game.spec.name):
         replay = AuditReplay(statement)
     with staged_output(out, report, [game.spec.path, source]) as output:
@@ -104,6 +104,7 @@ def audit(
             summary,
             assumption=assumption,
             alpha=str(level),
+            outcomes=list(rows.outcomes),
             forecasters=forecasters,
             **table_figures(rows),
         )

@@ -4,7 +4,7 @@ docs/certificate.md specifies the format.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from typing import Any, BinaryIO, Protocol
@@ -47,14 +47,15 @@ class Certificate:
     def __init__(self, file: BinaryIO, ask_solver: Callable[[str], str] | None = None) -> None:
         self._lines: Iterator[bytes] = iter(partial(file.readline, MAX_LINE_BYTES), b"")
         with at("line 1"):
-            header = _record(next(self._lines, b"").removeprefix(b"\xef\xbb\xbf"))
+            header = read_record(next(self._lines, b"").removeprefix(b"\xef\xbb\xbf"))
             if header.get("format") != FORMAT:
                 raise BadInput("this is not a certificate's header")
             if type(header.get("version")) is not int or header["version"] != VERSION:
                 raise BadInput(f"the format version is {quoted(header.get('version'))}; this reads {VERSION}")
-            fields.table(header, ["format", "version", "statement"], ["table"])
+            fields.table(header, ["format", "version", "statement"], ["table", "categories"])
             self.statement = fields.mapping(header["statement"])
             self.table = header.get("table")  # how the rows were read; the kernel claims nothing about it
+            self.categories = header.get("categories", {})  # nor about what a log's inputs stand for
             kind = fields.text(self.statement.get("kind"))
             if kind not in _REPLAYS:
                 raise BadInput(f"unknown kind {quoted(kind)}")
@@ -67,9 +68,9 @@ class Certificate:
         try:
             for line in self._lines:
                 number += 1
-                record = _record(line)
+                record = read_record(line)
                 if "claims" in record:
-                    return self._close(fields.table(record, ["claims"])["claims"])
+                    return self.close(record, self._lines)
                 read(record)
                 if watch:
                     watch(record)
@@ -77,12 +78,12 @@ class Certificate:
         except BadInput as error:
             raise BadInput(f"line {number}: {error}") from None
 
-    def _close(self, claimed: object) -> Verdict:
-        verdict = self.replay.close()
+    def close(self, closing: dict[str, Any], following: Iterable[bytes]) -> Verdict:
+        verdict, claimed = self.replay.close(), fields.table(closing, ["claims"])["claims"]
         for key, value in fields.table(claimed, verdict.claims).items():
             if json.dumps(value, sort_keys=True) != json.dumps(verdict.claims[key], sort_keys=True):
                 raise BadInput(f"{key} is claimed to be {quoted(value)}, but is {quoted(verdict.claims[key])}")
-        if any(line.strip() for line in self._lines):
+        if any(line.strip() for line in following):
             raise BadInput("more follows the closing record")
         return verdict
 
@@ -97,7 +98,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decode = json.JSONDecoder(object_pairs_hook=_unique_keys).raw_decode
 
 
-def _record(line: bytes) -> dict[str, Any]:
+def read_record(line: bytes) -> dict[str, Any]:
     try:
         text = line.decode().strip()
         record, end = _decode(text)

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 from verify.kernel.verdict import Verdict
 from verify.reporting.forecasting import plural
 
+_LOGGED = "all the forecasts and outcomes that were logged before it"
 _EXACT_EXPONENT = 4_000
 _FOULS = {
     "illegal": "its bet has an expected gain above 0",
@@ -40,7 +41,9 @@ def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def assumption(ordering: str, lag: int, is_grouped: bool) -> str:
+def assumption(ordering: str, lag: int | None, is_grouped: bool) -> str:
+    if lag is None:
+        return f"Each forecast is the probability of its outcome given {'its groups and ' * is_grouped}{_LOGGED}."
     known = "all earlier rows" if lag == 1 else f"all rows at least {lag} times earlier"
     return (
         f"Each forecast is the probability of its outcome given {known}{', and its groups' * is_grouped}, "
@@ -52,7 +55,7 @@ def _factor(log10: float) -> str:
     return f"{10**log10:,.{max(0, 2 - int(log10))}f}" if log10 < 6 else f"10^{log10:.1f}"
 
 
-def _finding(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str:
+def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str:
     low, high = finding["p_range"]
     group = "".join(f" with {name} = {value}" for name, value in (finding["group"] or {}).items())
     what = "it" if outcomes == ["0", "1"] else repr(finding["outcome"])
@@ -76,7 +79,7 @@ def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], pl
             f"{name} can be beaten: fair bets against it multiplied their money by {_factor(figures['log10_e_max'])} "
             f"(p = {figures['p_value']:.2g}), and first passed the threshold at {place(figures['first_crossing'])}."
         )
-    return " ".join([sentence, *(_finding(finding, outcomes) for finding in figures.get("findings", [])[:1])])
+    return " ".join([sentence, *(finding_sentence(finding, outcomes) for finding in figures.get("findings", [])[:1])])
 
 
 def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Callable[[Any], str]) -> str:
@@ -94,6 +97,8 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
         others = [other for other in ranked[1:] if forecasters[other]["first_crossing"] is not None]
         also = f" There is evidence against {', '.join(others)} too." * bool(others)
         return _evidence(name, figures, verdict.statement["game"]["outcomes"], place) + also
+    if verdict.word == "unknown" and verdict.statement["lag"] is None:
+        return f"These data cannot say yet: evidence at {level} needs more than {plural(figures['times'], 'row')}."
     if verdict.word == "unknown":
         times = plural(max(x["times"] for x in forecasters.values()), "distinct time")
         return (

@@ -29,9 +29,11 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: obj
         figures = dict(
             zip(replay.game.given, map(audits.forecaster_figures, verdict.claims["forecasters"]), strict=True)
         )
-        word = "row" if certificate.table is None else "line"
+        word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         summary, keys = audits.audit_summary(verdict, figures, lambda bet: f"{word} {bet}"), {"forecasters": figures}
         caveat += f" {_IN_ADVANCE}"
+        if statement["lag"] is None:
+            caveat += f" What was tested: {audits.assumption('', None, bool(replay.game.groups))}"
     else:
         summary, keys = audits.comparison_summary(verdict), audits.comparison_figures(verdict)
     return Result("valid", f"The certificate is valid. {summary} {caveat}", False, claim=verdict.word, **keys)
@@ -39,7 +41,8 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: obj
 
 def _expected(spec: ForecastingSpec, replay: AuditReplay) -> dict[str, Any]:
     game, statement = replay.game, replay.statement
-    return audit_statement(spec, game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"])
+    terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.max_open
+    return audit_statement(spec, *terms)
 
 
 def _check_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, str]:

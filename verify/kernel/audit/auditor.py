@@ -1,6 +1,5 @@
 """The auditing Sceptic: it stakes the mean of its bettors' proposals, each weighted by what it would have won."""
 
-from collections.abc import Callable
 from operator import mul
 from typing import Any
 
@@ -33,8 +32,9 @@ class _Seat:
 class _Family:
     """One bettor; one for each value of a group column; or, if `is_pooled`, those on one shared weight."""
 
-    def __init__(self, weight: int, make: Callable[[], Bettor], group: int | None, is_pooled: bool) -> None:
-        self.unseated, self.make, self.group, self.is_pooled = _Seat(weight), make, group, is_pooled
+    def __init__(self, weight: int, make_up: tuple[Any, ...], group: int | None, is_pooled: bool) -> None:
+        """`make_up` is the bettors' class and its arguments."""
+        self.unseated, self.make_up, self.group, self.is_pooled = _Seat(weight), make_up, group, is_pooled
         self.seats: dict[str, tuple[_Seat, Bettor]] = {}
 
     def seat(self, value: str) -> tuple[_Seat, Bettor]:
@@ -44,7 +44,7 @@ class _Family:
         if self.group is not None and not self.is_pooled:  # the j-th value gets 1/(j·(j + 1))
             seat = _Seat(self.unseated.weight // (len(self.seats) + 2))
             self.unseated.weight -= seat.weight
-        return self.seats.setdefault(value, (seat, self.make()))
+        return self.seats.setdefault(value, (seat, self.make_up[0](*self.make_up[1:])))
 
 
 class Auditor:
@@ -71,12 +71,12 @@ class Auditor:
                 fields.table(entry, [*common, "priors", "group", "pooled"])
                 priors = [fields.whole(prior, 1, 10**6) for prior in fields.sequence(entry["priors"], 2, 2)]
                 group = None if entry["group"] is None else fields.whole(entry["group"], 0, self.groups - 1)
-                family = _Family(weight, lambda: Logistic(priors), group, fields.flag(entry["pooled"]))
+                family = _Family(weight, (Logistic, priors), group, fields.flag(entry["pooled"]))
                 self.families[outcome].append(family)
             case "wave":
                 fields.table(entry, [*common, "cells", "prior"])
                 cells, prior = fields.whole(entry["cells"], 1, 256), fields.whole(entry["prior"], 1, 10**6)
-                self.families[outcome].append(_Family(weight, lambda: Wave(cells, prior), None, False))
+                self.families[outcome].append(_Family(weight, (Wave, cells, prior), None, False))
             case "late":
                 self.reserve.weight += weight
                 for stake in fields.sequence(fields.table(entry, [*common, "stakes"])["stakes"], 1, 16):

@@ -30,7 +30,6 @@ from verify.kernel.strategy import Strategy, vector
 # The capital is a mantissa and an exponent, always rounded against the evidence.
 DOWN = gmpy2.context(precision=CUT_BITS, round=gmpy2.RoundDown, trap_overflow=True, trap_underflow=True)
 _ZERO, _ONE = mpfr(0), mpfr(1)
-_MONEY = mpq(1)
 
 
 class _Formulas:
@@ -70,7 +69,7 @@ class _Accounts:
         self.is_open = False
 
 
-class _Batch:
+class Batch:
     __slots__ = ("base", "divisor", "free", "number", "risk", "size", "unopened", "unsettled", "won", "worst")
 
     def __init__(self, number: int, size: int, free: Any, base: Any, divisor: int) -> None:
@@ -82,8 +81,8 @@ class _Batch:
         self.risk = _ZERO
 
     def money(self, gain: Scaled) -> Any:
-        """Exact for a Sceptic of formulas, whose base is 1, so that it may stake all that it has."""
-        if self.base is _MONEY:
+        """Exact for a Sceptic of formulas, which has no base, so that it may stake all that it has."""
+        if self.base is None:
             return mpq(gain, self.divisor)
         return DOWN.div(DOWN.mul(self.base, gain), self.divisor)
 
@@ -98,8 +97,8 @@ class AuditReferee:
         scales = dict.fromkeys(p, GRID) | dict.fromkeys(gain, scale)
         self._test = compile_function([p, gain], scales, [Result(rule["is_legal"]), Result(rule["worst"], scale)])
         self.capital = self.max_capital = _ONE
-        self.batches: deque[_Batch] = deque()
-        self.bets: dict[BetId, tuple[_Batch, Forecast, Gains, Any]] = {}
+        self.batches: deque[Batch] = deque()
+        self.bets: dict[BetId, tuple[Batch, Forecast, Gains, Any]] = {}
         self.scores, self.times = Scores(0), 0
         self.latest_shown = -lag  # the last batch of which Sceptic has seen an outcome
         self.first_crossing: BetId | None = None
@@ -115,20 +114,26 @@ class AuditReferee:
     def begin_batch(self, size: int) -> None:
         if self.foul or len(self.batches) >= self.lag or (self.batches and self.batches[-1].unopened):
             raise BadInput("a batch cannot begin here: the audit has ended, or as many are open as the lag allows")
-        free = self.assured_capital()
-        base = free if isinstance(self.sceptic, Auditor) else _MONEY
-        self.batches.append(
-            _Batch(self.times + len(self.batches), size, free, base, size * self.lag * self.sceptic.scale)
-        )
+        self.batches.append(self._new_batch(size, self.lag))
 
-    def open(self, bet: BetId, facts: Facts, p: Forecast) -> None:
-        if self.foul or bet in self.bets or min(p) < 0 or sum(p) != GRID:
-            raise BadInput(f"the forecast {quoted(bet)} is open already, or is not a distribution, or follows a foul")
+    def _new_batch(self, size: int, shares: int) -> Batch:
+        """It has one of so many shares of the weight."""
+        free = self.assured_capital()
+        base = free if isinstance(self.sceptic, Auditor) else None
+        return Batch(self.times + len(self.batches), size, free, base, size * shares * self.sceptic.scale)
+
+    def _batch_for(self, bet: BetId) -> Batch:
         if not (self.batches and self.batches[-1].unopened):
             self.begin_batch(1)
         batch = self.batches[-1]
         if batch.number - self.latest_shown < self.lag:
             raise BadInput(f"the forecast {quoted(bet)} follows an outcome that the lag still hides from it")
+        return batch
+
+    def open(self, bet: BetId, facts: Facts, p: Forecast) -> None:
+        if self.foul or bet in self.bets or min(p) < 0 or sum(p) != GRID:
+            raise BadInput(f"the forecast {quoted(bet)} is open already, or is not a distribution, or follows a foul")
+        batch = self._batch_for(bet)
         try:
             gains, ticket = self.sceptic.bet(facts, p, batch.free)
             is_legal, worst = self._test(p, gains)
@@ -167,16 +172,19 @@ class AuditReferee:
         if not batch.unsettled:
             self._end_batch(batch, bet)
 
-    def _end_batch(self, batch: _Batch, last: BetId) -> None:
-        self.batches.remove(batch)
+    def _end_batch(self, batch: Batch, last: BetId) -> None:
+        self._pay(batch)
         self.times += 1
-        self.capital = DOWN.add(self.capital, batch.money(batch.won))
-        if self.batches and self.batches[-1].unopened:
-            raise BadInput("an outcome came while a batch was half forecast")
         if (assured := self.assured_capital()) > self.max_capital:
             self.max_capital = assured
             if assured >= self.threshold:
                 self._cross(last)
+
+    def _pay(self, batch: Batch) -> None:
+        self.batches.remove(batch)
+        self.capital = DOWN.add(self.capital, batch.money(batch.won))
+        if self.batches and self.batches[-1].unopened:
+            raise BadInput("an outcome came while a batch was half forecast")
 
     def _cross(self, bet: BetId) -> None:
         self.first_crossing = bet if self.first_crossing is None else self.first_crossing

@@ -3,6 +3,7 @@
 from typing import Any
 
 from verify.kernel import fields
+from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.referee import AuditReferee
 from verify.kernel.errors import BadInput, at
 from verify.kernel.game import read_game
@@ -27,14 +28,19 @@ class AuditReplay:
         self.game, self.alpha = read_game(statement["game"]), read_alpha(statement["alpha"])
         with at("game.kind"):
             fields.choice(statement["game"]["kind"], ["continuous"])
-        with at("lag"):
-            lag = fields.whole(statement["lag"], 1, MAX_LAG)
         count = len(self.game.given)
         if not count:
             raise BadInput("there is no forecast to audit; name its column with --forecast")
-        self.referees = [AuditReferee(self.game, lag, count / self.alpha) for _ in range(count)]
+        self.referees = [self._referee(count / self.alpha) for _ in range(count)]
         self.position, self.referee = 0, self.referees[0]
         self.reader = RoundReader(self.game, has_given=False)
+
+    def _referee(self, threshold: Rational) -> AuditReferee:
+        if self.statement["lag"] is None:
+            return MonitorReferee(self.game, threshold)
+        with at("lag"):
+            lag = fields.whole(self.statement["lag"], 1, MAX_LAG)
+        return AuditReferee(self.game, lag, threshold)
 
     def read(self, record: dict[str, Any]) -> None:
         if "id" in record:

@@ -1,0 +1,36 @@
+"""The referee of an audit whose outcomes come late and in any order.
+
+Each row is a batch of its own. What it can lose is taken out of the capital as it opens, so the capital is never
+more than 1 plus the gains, known or not, of the bets made so far. Each of those is fair given the records before
+it. So whenever one stops, the capital has mean at most 1, even if outcomes decide when they are reported.
+"""
+
+from verify.kernel.audit.referee import DOWN, AuditReferee, Batch
+from verify.kernel.errors import BadInput
+from verify.kernel.game import Game
+from verify.kernel.numbers import Rational
+from verify.kernel.protocol import BetId, Facts, Forecast
+
+
+class MonitorReferee(AuditReferee):
+    def __init__(self, game: Game, threshold: Rational) -> None:
+        if "accounts" in game.sceptic:
+            raise BadInput('accounts cannot wait for late outcomes; give formulas, or use = "standard"')
+        super().__init__(game, 1, threshold)
+        self.max_open = game.max_open
+
+    def begin_batch(self, size: int) -> None:
+        raise BadInput("an audit with no lag has no batches")
+
+    def _batch_for(self, bet: BetId) -> Batch:
+        if len(self.bets) >= self.max_open:
+            raise BadInput(f"{len(self.bets)} forecasts are waiting for outcomes, which is all max_open allows")
+        return self._new_batch(1, len(self.bets) + 1)
+
+    def open(self, bet: BetId, facts: Facts, p: Forecast) -> None:
+        super().open(bet, facts, p)
+        if not self.foul:
+            self.capital = DOWN.add(self.capital, self.bets[bet][0].risk)
+
+    def _pay(self, batch: Batch) -> None:
+        self.capital = DOWN.add(self.capital, batch.money(batch.won - batch.worst))
