@@ -20,8 +20,9 @@ def record_line(record: dict[str, Any]) -> str:
     return _encode(record) + "\n"
 
 
-def header_line(statement: dict[str, Any], table: dict[str, Any] | None = None) -> str:
+def header_line(statement: dict[str, Any], table: dict[str, Any] | None = None, categories: object = None) -> str:
     header = {"format": FORMAT, "version": VERSION, "statement": statement}
+    header |= {"categories": categories} if categories else {}
     return record_line(header if table is None else header | {"table": table})
 
 

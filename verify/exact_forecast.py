@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.kernel.numbers import GRID
 from verify.kernel.ordered import Ordered
-from verify.kernel.protocol import Forecast
+from verify.kernel.protocol import BetId, Forecast
 from verify.kernel.randomized import Mixture
 
 
@@ -17,10 +17,13 @@ def as_fraction(value: Any) -> Fraction:
 class ExactForecast:
     """One Fraction per outcome, by position or by name. `float(p)` is the second outcome's probability."""
 
-    __slots__ = ("_mixture", "_scaled", "outcomes")
+    __slots__ = ("_mixture", "_scaled", "id", "outcomes")
 
-    def __init__(self, scaled: Forecast, outcomes: Sequence[str], mixture: Mixture = ()) -> None:
+    def __init__(
+        self, scaled: Forecast, outcomes: Sequence[str], mixture: Mixture = (), id: BetId | None = None
+    ) -> None:
         self._scaled, self.outcomes, self._mixture = scaled, outcomes, mixture
+        self.id = id  # of an online forecast
 
     @property
     def mixture(self) -> list[tuple[Fraction, "ExactForecast"]]:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, Self
 
 from gmpy2 import mpq
 
@@ -23,13 +23,24 @@ class Play:
     def __init__(
         self, statement: dict[str, Any], write: Write, table: dict[str, Any] | None = None, seed: object = 0
     ) -> None:
-        self.drawing = RandomizedReferee(statement, partial(_draw, seed)) if statement["kind"] == "randomized" else None
-        self.referee = self.drawing or ContinuousReferee(statement)
-        self.mixture: Mixture = ()  # from which the last forecast was drawn
-        self.solver = solver_for(self.referee)
-        self.preferred = _on_simplex([1] * self.referee.size)  # where no forecast is given
+        is_randomized = statement["kind"] == "randomized"
+        referee = RandomizedReferee(statement, partial(draw, seed)) if is_randomized else ContinuousReferee(statement)
+        self._take_over(referee, RoundWriter(write))
         write(header_line(statement, table))
-        self.log = RoundWriter(write)
+
+    @classmethod
+    def resumed(cls, referee: ContinuousReferee, log: RoundWriter) -> Self:
+        """Go on from where a referee stands."""
+        play = cls.__new__(cls)
+        play._take_over(referee, log)
+        return play
+
+    def _take_over(self, referee: ContinuousReferee, log: RoundWriter) -> None:
+        self.referee, self.log = referee, log
+        self.drawing = referee if isinstance(referee, RandomizedReferee) else None
+        self.mixture: Mixture = ()  # from which the last forecast was drawn
+        self.solver = solver_for(referee)
+        self.preferred = _on_simplex([1] * referee.size)  # where no forecast is given
 
     def forecast(self, bet: BetId, facts: Facts) -> Forecast:
         move = self.referee.announce(bet, facts)
@@ -42,6 +53,12 @@ class Play:
             self.mixture = self.drawing.mixture
         self.log.opened(bet, facts, p, self.mixture)
         return p
+
+    def rehearse(self, facts: Facts) -> Forecast:
+        """The forecast that would be played now, in the continuous game."""
+        referee = self.referee
+        move = referee.sceptic.move(facts, referee.n)
+        return solver_for(_Rehearsal(referee, facts, move)).play(move, self._consensus(facts))
 
     def observe(self, bet: BetId, y: Outcome | None) -> None:
         try:
@@ -63,7 +80,18 @@ class Play:
         return _on_simplex(list(map(sum, zip(*given, strict=True)))) if given else self.preferred
 
 
-def _draw(seed: object, n: int, weights: Sequence[Rational]) -> int:
+class _Rehearsal(ContinuousReferee):
+    """A copy of a referee that judges forecasts, and plays none."""
+
+    def __init__(self, referee: ContinuousReferee, facts: Facts, move: Any) -> None:
+        vars(self).update(vars(referee))
+        self.announced = 0, facts, move
+
+    def offer(self, p: Forecast) -> bool:
+        return self.judge(p)[1]
+
+
+def draw(seed: object, n: int, weights: Sequence[Rational]) -> int:
     """Each round has its own stream, apart from any that Reality uses."""
     if len(weights) == 1:
         return 0

@@ -349,6 +349,33 @@ class OneAudit(Game):
         }
 
 
+class Monitor(OneAudit):
+    """An audit with no lag. A row's risk is paid as it opens."""
+
+    def __init__(self, game, threshold):
+        super().__init__(game, 1, threshold)
+        need("accounts" not in game["sceptic"], "accounts cannot wait")
+        self.most, self.pending = whole(game["max_open"], 1), 0
+
+    def record(self, record):
+        self.read(record, [])
+
+    def open(self, bet, record):
+        need(self.pending < self.most, "too many are open")
+        self.lag, self.batches, self.shown = self.pending + 1, [], set()
+        try:
+            super().open(bet, record)
+        finally:
+            self.batches = []
+        bet.lag, self.pending = self.lag, self.pending + 1
+        self.capital = plus(self.capital, self.money(bet.batch, bet.batch.risk))
+        bet.batch.won = -bet.batch.risk
+
+    def settle(self, bet, y):
+        self.lag, self.pending = bet.lag, self.pending - 1
+        super().settle(bet, y)
+
+
 class Audit:
     def __init__(self, statement):
         keys(statement, "kind alpha lag game")
@@ -357,7 +384,10 @@ class Audit:
         count = len(names(game["given"]))
         need(0 < self.alpha < 1 and count > 0, "statement")
         need(game["kind"] == "continuous", "the audited game is not continuous")
-        self.audits = [OneAudit(game, whole(statement["lag"], 1), count / self.alpha) for _ in range(count)]
+        lag, threshold = statement["lag"], count / self.alpha
+        self.audits = [
+            Monitor(game, threshold) if lag is None else OneAudit(game, whole(lag, 1), threshold) for _ in range(count)
+        ]
         self.current = self.audits[0]
 
     def record(self, record):
@@ -383,7 +413,7 @@ KINDS = {"continuous": Continuous, "randomized": Randomized, "audit": Audit}
 
 def true_claims(header, records):
     """The claims that should close these records. Raises Invalid if none could."""
-    keys(header, "format version statement", "table")
+    keys(header, "format version statement", "table categories")
     need(header["format"] == "verify-certificate" and whole(header["version"]) == 1, "format")
     statement = header["statement"]
     need(isinstance(statement, dict) and statement.get("kind") in list(KINDS), "kind")

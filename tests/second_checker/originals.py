@@ -67,6 +67,20 @@ def online(spec):
     return make
 
 
+def monitored(spec):
+    def make(out):
+        with verify.Monitor(spec, log=out / "certificate.jsonl", alpha="1/2") as monitor:
+            for name in "abc":
+                monitor.forecast(0.1, id=name)
+            monitor.observe(1, id="b")
+            monitor.cancel("a")
+            monitor.observe(0.2, 1)
+            monitor.forecast(0.3)
+            monitor.observe(0.25, id="c")
+
+    return make
+
+
 def randomized(move=None, **keys):
     outer = {key: keys.pop(key) for key in ("diameter", "schedule") if key in keys}
     return game(move, kind="randomized", epsilon="1/10", **keys) | outer
@@ -109,6 +123,8 @@ FORECASTS = {
     "audit, accounts": audit(game(use="portfolio"), WRONG),
     "audit, gaps": audit(game("capital * (y - p) / (n + 1)", invariant=["capital < 3/2"]), WRONG, time="t"),
     "audit, state": audit(game(**LINEAR), time="t", lag=2),
+    "monitor": monitored(None),
+    "monitor, formulas": monitored(game("capital * (y - p) * 3")),
     "audit, debt": audit(game("3 * (p - y) * n / 8"), WRONG),
     "audit, illegal": audit(game("(y - p) / 4 + (n > 2) / 8"), WRONG),
 }

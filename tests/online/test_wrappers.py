@@ -1,0 +1,90 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from river import checks, datasets, linear_model, naive_bayes, preprocessing
+from sklearn.base import clone
+from sklearn.datasets import make_classification
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import read_records
+
+import verify
+
+
+@parametrize_with_checks([verify.sklearn.Defended(), verify.sklearn.Defended(GaussianNB(), max_open=8)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        verify.river.Defended(preprocessing.StandardScaler() | linear_model.LogisticRegression()),
+        verify.river.Defended(naive_bayes.GaussianNB()),
+    ],
+    ids=str,
+)
+def test_rivers_own_checks(model):
+    checks.check_estimator(model)
+
+
+def certified(forecaster, folder):
+    forecaster.save(folder / "run.jsonl")
+    assert verify.check(folder / "run.jsonl").claim == "certified"
+    return [record["p"] for record in read_records(folder / "run.jsonl") if "p" in record]
+
+
+@pytest.mark.parametrize("batch", [1, 5])
+def test_scikit_learn_certifies_what_it_predicted_and_mends_an_overconfident_model(tmp_path, batch):
+    X, y = make_classification(900, n_informative=3, n_redundant=15, n_classes=3, flip_y=0.2, random_state=0)
+    y = np.array(["ant", "bee", "cat"])[y]
+    model, said = verify.sklearn.Defended(GaussianNB(), max_open=batch).fit(X[:100], y[:100]), []
+    for start in range(100, 900, batch):
+        if start == 500:
+            model = pickle.loads(pickle.dumps(model))
+        said += model.predict_proba(X[start : start + batch]).tolist()
+        model.partial_fit(X[start : start + batch], y[start : start + batch])
+    assert np.array(certified(model.forecaster_, tmp_path), dtype=float) == pytest.approx(np.array(said), abs=1e-15)
+    result = model.forecaster_.result()
+    assert result.brier < result.brier_given["model"] - 0.02
+    assert not hasattr(clone(model), "forecaster_")
+
+
+def test_scikit_learn_wraps_a_trained_pipeline_of_text():
+    texts, labels = ["good fine", "bad poor", "good", "poor"], ["yes", "no", "yes", "no"]
+    trained = make_pipeline(CountVectorizer(), LogisticRegression()).fit(texts, labels)
+    model = verify.sklearn.Defended(FrozenEstimator(trained)).partial_fit(pd.Series(texts), labels)
+    assert (model.predict(["good"])[0], model.forecaster_.result().comparisons["model"]["rows"]) == ("yes", 4)
+    with pytest.raises(ValueError, match="not one of the classes"):
+        model.partial_fit(["odd"], ["maybe"])
+
+
+def test_river_certifies_what_it_predicted(tmp_path):
+    model, said = verify.river.Defended(naive_bayes.GaussianNB()), []
+    for x, y in datasets.Phishing():
+        if len(said) == 500:
+            model = pickle.loads(pickle.dumps(model))
+        said.append(model.predict_proba_one(x)[True])
+        model.learn_one(x, y)
+    assert list(map(float, certified(model.forecaster, tmp_path))) == pytest.approx(said, abs=1e-15)
+    result = model.forecaster.result()
+    assert result.brier < result.brier_given["model"]
+    assert model.clone().forecaster.result().rows == 0
+    with pytest.raises(verify.BadInput, match="classes="):
+        model.learn_one(x, "spam")
+
+
+def test_the_test_helper_fails_on_evidence_and_on_too_few_rows():
+    chance = np.random.default_rng(0)
+    p = chance.random(2_000)
+    assert verify.testing.assert_no_evidence(forecast=np.c_[1 - p, p], outcome=chance.random(2_000) < p)
+    with pytest.raises(AssertionError, match=r"(?s)can be beaten.*Findings:\n- forecast: In the .* it happened"):
+        verify.testing.assert_no_evidence(forecast=p, outcome=chance.random(2_000) < p**2)
+    with pytest.raises(AssertionError, match="cannot say"):
+        verify.testing.assert_no_evidence(forecast=[0.9], outcome=[0])

@@ -1,0 +1,104 @@
+"""`verify.Forecaster`: certified forecasts one at a time, from Python values."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from verify.exact_forecast import ExactForecast
+from verify.forecasting_spec import ForecastingSpec
+from verify.kernel.errors import BadInput, quoted
+from verify.kernel.protocol import BetId, Facts, Foul, Outcome
+from verify.kernel.verdict import Verdict
+from verify.online.arguments import read_id
+from verify.online.logged_game import LoggedGame
+from verify.online.settings import Settings, Statement
+from verify.play import Play, draw
+from verify.reporting import forecasting
+from verify.result import Result
+from verify.spec_files import SpecSource
+
+
+def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
+    return spec.statement(
+        terms.get("outcomes"), terms.get("given", ()), terms.get("groups", ()), terms.get("max_open", 1)
+    )
+
+
+class Forecaster(LoggedGame):
+    """Plays the spec's Sceptic, or the standard one. An existing `log` is resumed, with the settings left out here.
+
+    `given` and `groups` name the forecasters and group columns; left out, the first call of `forecast` fixes
+    them. Up to `max_open` forecasts (default 1) may wait for their outcomes; the regret bound grows by that factor.
+    """
+
+    def __init__(
+        self,
+        spec: SpecSource | None = None,
+        *,
+        log: str | os.PathLike[str] | None = None,
+        outcomes: Sequence[object] | None = None,
+        epsilon: str | float | Fraction | None = None,
+        given: Sequence[str] | None = None,
+        groups: Sequence[str] | None = None,
+        max_open: int | None = None,
+        seed: int | None = None,
+        sync: bool = False,
+    ) -> None:
+        settings = Settings(_statement, spec, outcomes, epsilon, seed, given=given, groups=groups, max_open=max_open)
+        super().__init__(settings, log, sync)
+
+    def forecast(
+        self,
+        given: Any = None,
+        *,
+        inputs: Mapping[str, object] | None = None,
+        groups: Mapping[str, object] | None = None,
+        id: BetId | None = None,
+    ) -> ExactForecast:
+        """`given` is someone else's forecast, or a dictionary of several; None sits a forecaster out.
+
+        A forecast is the probability of the second outcome, or a list with one probability per outcome.
+        Asked again with an `id` that is waiting, it gives the same answer.
+        """
+        with self._guard:
+            self._get_ready()
+            named = self._arguments.named(given)
+            if not self._opened:
+                self._fix_names(given=list(named), groups=list(groups or ()))
+            read = self._arguments
+            facts = Facts(read.inputs(inputs), read.given(named), read.groups(groups))
+            bet = self._new_id() if id is None else read_id(id)
+            if bet not in self._waiting:
+                self._begin_forecast()
+                if self._play.drawing:
+                    self._play.drawing.draw = partial(draw, self._stream())
+                with suppress(Foul):
+                    self._note_forecast(bet, facts, self._play.forecast(bet, facts), self._play.mixture)
+                self._end_move()
+            elif self._waiting[bet][0] != facts:
+                raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome, and had other arguments")
+            return self._exact(bet)
+
+    def observe(self, outcome: object, *, id: BetId | None = None) -> None:
+        """The outcome, by name or as 0 or 1. None cancels the forecast. `id` says which, if several wait."""
+        self._label(outcome, id)
+
+    def _stream(self) -> object:
+        """Reality must not be able to guess a draw, and a cancelled forecast has shown the one with its number."""
+        if (seed := self._settings.seed) is None:
+            return secrets.randbits(128)
+        return f"{seed} {cancelled}" if (cancelled := self._play.referee.withdrawn) else seed
+
+    def _take_over(self) -> None:
+        self._play = Play.resumed(self._replay.referee, self._writer)
+
+    def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
+        with suppress(Foul):
+            self._play.observe(bet, y)
+
+    def _describe(self, verdict: Verdict) -> Result:
+        return Result(verdict.word, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))

@@ -1,0 +1,69 @@
+"""Reads a log back through the kernel: from its snapshot on, where that fits, and up to its last whole record."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, BinaryIO
+
+from verify.certificate_writer import header_line
+from verify.kernel.certificate import MAX_LINE_BYTES, Certificate, read_record
+from verify.kernel.errors import BadInput
+from verify.online import states
+from verify.online.logs import Log
+from verify.online.snapshots import Snapshot
+
+_OPENING = header_line({}).encode().removesuffix(b"}}\n")
+
+
+def _is_torn(line: bytes) -> bool:
+    """Whether a write was cut short. A whole record that lacks only its line end is not."""
+    if line.endswith(b"\n") or len(line) == MAX_LINE_BYTES:
+        return False
+    try:
+        read_record(line)
+    except BadInput:
+        return True
+    return False
+
+
+def header_of(file: BinaryIO) -> Certificate | None:
+    """None if nothing was ever logged. A file that is not ours is refused, however short."""
+    line = file.readline(MAX_LINE_BYTES)
+    file.seek(0)
+    if _is_torn(line) and _OPENING.startswith(line[: len(_OPENING)]):
+        return None
+    return Certificate(io.BytesIO(line))
+
+
+def skip_to_snapshot(file: BinaryIO, log: Log, snapshot: Snapshot, referee: object) -> Any:
+    """Returns the notes that were kept with the referee's state; or None, and then nothing has been read."""
+    with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
+        if state := snapshot.read(file):
+            return states.thaw(state, referee)
+    snapshot.discard()
+    log.rewind()
+    file.seek(0)
+    return None
+
+
+def records(file: BinaryIO, log: Log, certificate: Certificate) -> Iterator[dict[str, Any]]:
+    """Those after what counts so far. Each counts as it is yielded, once the referee has accepted it."""
+    lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
+    for line in lines:
+        if _is_torn(line):
+            return
+        record = None
+        if log.length:
+            try:
+                if "claims" in (record := read_record(line)):
+                    certificate.close(record, lines)
+                    return
+                certificate.replay.read(record)
+            except BadInput as error:
+                raise BadInput(f"line {log.lines + 1}: {error}") from None
+        log.count(line)
+        if not line.endswith(b"\n"):
+            log.append("\n")
+        if record:
+            yield record

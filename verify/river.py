@@ -1,0 +1,63 @@
+"""`verify.river.Defended`: a river classifier whose probabilities the standard Sceptic cannot beat."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from river import base, linear_model, preprocessing
+
+from verify.kernel.errors import BadInput, quoted
+from verify.online.defence import Defence, Said
+
+
+class Defended(base.Wrapper[base.Classifier], base.Classifier):
+    """Defends a classifier's probabilities. Each `learn_one` certifies those that `predict_proba_one` gave before it.
+
+    Parameters
+    ----------
+    classifier
+        Any classifier that has `predict_proba_one`.
+    classes
+        Every label that can occur, from 2 to 12 of them.
+
+    Attributes
+    ----------
+    forecaster
+        The `verify.Forecaster` that holds the verdict and the certificate.
+
+    """
+
+    def __init__(self, classifier: base.Classifier, classes: Sequence[Any] = (False, True)) -> None:
+        self.classifier = classifier
+        self.classes = classes
+        self.forecaster = Defence(classes, 1)
+
+    def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        return dict(zip(self.classes, self.forecaster.preview(self._said(x, **kwargs)), strict=True))
+
+    def learn_one(self, x: dict[Any, Any], y: Any, **kwargs: Any) -> None:
+        happened, said = self._position(y), self._said(x)
+        self.classifier.learn_one(x, y, **kwargs)
+        self.forecaster.learn([said], [happened])
+
+    def _position(self, label: object) -> int:
+        if label not in self.classes:
+            raise BadInput(f"{quoted(label)} is not one of the classes {list(self.classes)}; list them all in classes=")
+        return list(self.classes).index(label)
+
+    def _said(self, x: dict[Any, Any], **kwargs: Any) -> Said:
+        said = [0.0] * len(self.classes)
+        for label, probability in self.classifier.predict_proba_one(x, **kwargs).items():
+            said[self._position(label)] = probability
+        return said if any(said) else None
+
+    @property
+    def _wrapped_model(self) -> base.Classifier:
+        return self.classifier
+
+    @property
+    def _multiclass(self) -> bool:
+        return len(self.classes) > 2
+
+    @classmethod
+    def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
+        yield {"classifier": preprocessing.StandardScaler() | linear_model.LogisticRegression()}

@@ -1,0 +1,117 @@
+"""`verify.sklearn.Defended`: a scikit-learn classifier whose probabilities the standard Sceptic cannot beat."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import check_consistent_length, column_or_1d, get_tags
+from sklearn.utils.multiclass import check_classification_targets, unique_labels
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from verify.kernel.errors import BadInput, quoted
+from verify.kernel.protocol import MAX_OUTCOMES
+from verify.online.defence import Defence, Said
+
+
+class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Wraps a classifier that has `predict_proba` (default: logistic regression).
+
+    `fit` trains it and starts a game. Then call `predict_proba` on up to `max_open` rows, and `partial_fit` on the
+    same rows once their labels are known. Those probabilities are certified by `forecaster_`, a `verify.Forecaster`.
+    """
+
+    def __init__(self, estimator: Any = None, *, max_open: int = 1) -> None:
+        self.estimator = estimator
+        self.max_open = max_open
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """The Sceptic does not see these rows: a model is too sure of those that it was trained on."""
+        labels = self._labels(X, y)
+        model = clone(self._model()).fit(X, labels)
+        self._begin(model, model.classes_)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Play these rows, and then let the classifier learn from them if it can."""
+        is_first = not self.__sklearn_is_fitted__()
+        labels = self._labels(X, y)
+        if is_first:
+            model = clone(self._model())
+            if classes is None and not _is_fitted(model):
+                raise BadInput("classes must be passed on the first call to partial_fit")
+            self._begin(model, model.classes_ if classes is None else unique_labels(classes))
+        elif classes is not None and not np.array_equal(unique_labels(classes), self.classes_):
+            raise BadInput(f"classes={quoted(classes)} is not the same as before: {self.classes_}")
+        if not (known := np.isin(labels, self.classes_)).all():
+            raise BadInput(f"the label {quoted(labels[~known][0])} is not one of the classes {self.classes_}")
+        is_trained = _is_fitted(self.estimator_)
+        said = self._said(X) if is_trained else [None] * len(labels)
+        if hasattr(self.estimator_, "partial_fit"):
+            self.estimator_.partial_fit(X, labels, classes=self.classes_)
+        elif not is_trained:
+            self.estimator_.fit(X, labels)
+        self.forecaster_.learn(said, np.searchsorted(self.classes_, labels).tolist())
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return np.array([self.forecaster_.preview(said) for said in self._said(X)])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def _model(self) -> Any:
+        return LogisticRegression() if self.estimator is None else self.estimator
+
+    def _labels(self, X: ArrayLike, y: ArrayLike) -> NDArray[Any]:
+        """The features are the wrapped classifier's to check: it may take text or data frames."""
+        labels: NDArray[Any] = column_or_1d(validate_data(self, y=y, reset=False), warn=True)
+        check_classification_targets(labels)
+        check_consistent_length(X, labels)
+        return labels
+
+    def _begin(self, model: Any, classes: NDArray[Any]) -> None:
+        if not hasattr(model, "predict_proba"):
+            raise BadInput(f"{type(model).__name__} has no predict_proba; wrap it in CalibratedClassifierCV")
+        if not 2 <= len(classes) <= MAX_OUTCOMES:
+            raise BadInput(f"there must be from 2 to {MAX_OUTCOMES} classes, and y has {len(classes)} class(es)")
+        self.forecaster_ = Defence(classes.tolist(), self.max_open)
+        self.estimator_, self.classes_ = model, classes
+
+    def _said(self, X: ArrayLike) -> list[Said]:
+        """A classifier that was fitted once may not have met every class."""
+        known = self.estimator_.predict_proba(X)
+        said = np.zeros((len(known), len(self.classes_)))
+        said[:, np.searchsorted(self.classes_, self.estimator_.classes_)] = known
+        return list(said.tolist())
+
+    @property
+    def n_features_in_(self) -> Any:
+        return self.estimator_.n_features_in_
+
+    @property
+    def feature_names_in_(self) -> Any:
+        return self.estimator_.feature_names_in_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "forecaster_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), get_tags(self._model())
+        tags.input_tags, tags.non_deterministic = inner.input_tags, inner.non_deterministic
+        if inner.classifier_tags:
+            tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
+            tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
+        return tags
+
+
+def _is_fitted(model: Any) -> bool:
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return False
+    return True
