@@ -5,6 +5,7 @@ import json
 import signal
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,6 +15,7 @@ from verify.kernel.errors import BadInput
 from verify.result import Result
 
 _INTERRUPTED = 130
+_FILES_NAMED = 10  # of one folder
 _EXIT_CODES = "exit codes: 0 it holds, 1 it does not, 2 bad input, 3 undecided"
 
 
@@ -156,6 +158,17 @@ def _report(purpose: str) -> _Parser:
     return parser
 
 
+def _specs(purpose: str) -> _Parser:
+    parser = _command("specs", purpose, writes=False)
+    parser.add_argument("specs", metavar="NAME", nargs="*", help="such as kelly, or a folder: theorems (default: all)")
+    parser.add_argument("--out", metavar="FOLDER", help="copy them here, with the tables and lemmas that they name")
+    return parser
+
+
+def _schema(purpose: str) -> _Parser:
+    return _command("schema", purpose, writes=False)
+
+
 _COMMANDS = {
     "certify": (_certify, "make forecasts against which a Sceptic wins nothing, with a certificate"),
     "audit": (_audit, "bet against someone's forecasts: can they be beaten, where and when?"),
@@ -164,6 +177,8 @@ _COMMANDS = {
     "fuzz": (_fuzz, "hunt for a failure of a Sceptic, a lemma, a forecaster or a solver"),
     "check": (_check, "replay a certificate through the kernel"),
     "report": (_report, "re-check certificates, and draw them in one report.html"),
+    "specs": (_specs, "list the shipped specs, or copy them out"),
+    "schema": (_schema, "print the JSON Schema of specs, for editors"),
 }
 
 
@@ -176,6 +191,7 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", metavar="COMMAND", choices=_COMMANDS, help="one of the above")
+    parser.add_argument("--version", action="version", version=f"verify {verify.__version__}")
     command = parser.parse_args(arguments[:1]).command
     build, purpose = _COMMANDS[command]
     options = vars(build(purpose).parse_intermixed_args(arguments[1:]))
@@ -183,12 +199,25 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     return command, options
 
 
+def _run(command: str, options: dict[str, Any]) -> Result:
+    if command == "schema":
+        return Result("listed", "The JSON Schema of specs.", schema=verify.spec_schema())
+    function = verify.shipped_specs if command == "specs" else getattr(verify, command)
+    return function(*options.pop("specs", []), **options)
+
+
+def _written(files: Sequence[str]) -> str:
+    paths = list(map(Path, files))
+    crowded = {folder for folder, count in Counter(path.parent for path in paths).items() if count > _FILES_NAMED}
+    shown = [path.parent if path.suffix == ".smt2" or path.parent in crowded else path for path in paths]
+    return f"Wrote {', '.join(map(str, dict.fromkeys(shown)))}"
+
+
 def _show(result: Result) -> None:
     stream = sys.stderr if result.verdict == "error" else sys.stdout
     paragraphs = [f"{result.verdict}: {result.summary}", *result.details]
     if files := result.keys.get("files"):
-        shown = dict.fromkeys(str(path.parent) if path.suffix == ".smt2" else str(path) for path in map(Path, files))
-        paragraphs.append(f"Wrote {', '.join(shown)}")
+        paragraphs.append(_written(files))
     for line in "\n".join(paragraphs).splitlines():
         text = (
             textwrap.fill(line, 100, break_long_words=False, break_on_hyphens=False)
@@ -205,8 +234,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
     try:
-        command, options = _parse(arguments)
-        result: Result = getattr(verify, command)(*options.pop("specs", []), **options)
+        result = _run(*_parse(arguments))
     except BadInput as error:
         result = Result("error", str(error), message=str(error))
     except KeyboardInterrupt:
@@ -217,6 +245,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # as in `verify ... | head`
     if "--json" in arguments:
         print(json.dumps(result.to_dict()))
+    elif "schema" in result.keys:
+        print(json.dumps(result.schema, indent=2))
     else:
         _show(result)
     return result.exit_code

@@ -2,18 +2,20 @@
 
 from typing import TYPE_CHECKING, Any
 
+from verify.result_keys import ResultKeys
+
 if TYPE_CHECKING:
     from verify.reporting.section import Section
 
 EXIT_CODES = {
-    **dict.fromkeys(["certified", "proved", "valid", "no-evidence", "compared", "passed"], 0),
+    **dict.fromkeys(["certified", "proved", "valid", "no-evidence", "compared", "passed", "listed", "copied"], 0),
     **dict.fromkeys(["refuted", "invalid", "evidence", "failed"], 1),
     "error": 2,
     "unknown": 3,
 }
 
 
-class Result:
+class Result(ResultKeys):
     """The keys of the command's JSON are its attributes. `summary` says what was found, in plain words."""
 
     def __init__(self, verdict: str, summary: str, expects_refutation: bool = False, **keys: Any) -> None:

@@ -12,8 +12,9 @@ from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
 
 MAX_SPEC_BYTES = 2**24
+_PACKAGE = Path(__file__).parent
 # Inside the package once it is installed from a wheel, and beside it in a checkout.
-SHIPPED_SPECS = next(path for parent in Path(__file__).parents if (path := parent / "specs").is_dir())
+SHIPPED_SPECS = (_PACKAGE if (_PACKAGE / "specs").is_dir() else _PACKAGE.parent) / "specs"
 SpecSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 
