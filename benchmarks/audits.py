@@ -1,20 +1,14 @@
-"""Validity, power and speed of audits, beside probcal.
-
-Usage: python benchmarks/audits.py validity|power|speed [RUNS]
-"""
+"""Validity, power and speed of audits, beside probcal."""
 
 import math
 import random
 import statistics
-import sys
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from statistics import NormalDist
 
 import numpy as np
 from probcal.monitor import CalibrationMonitor
-from timing import best_time, print_table, run_command
+from timing import Run, best_time, paragraph, run_command, table
 
 import verify
 
@@ -56,14 +50,28 @@ def covers(chance: random.Random, setting: str) -> bool:
     return low <= expected <= high
 
 
-def validity(runs: int) -> None:
-    chance, rows = random.Random(0), []
+def monitor_alarms(chance: random.Random) -> bool:
+    data, monitor = true_forecasts(chance, "plain"), verify.Monitor()
+    for bet, (p, y) in enumerate(zip(data["forecast"], data["outcome"], strict=True)):
+        monitor.forecast(p, id=bet)
+        if y:
+            monitor.observe(1, id=bet)
+        if bet >= 5:
+            monitor.observe(data["outcome"][bet - 5], id=bet - 5)
+    return monitor.has_evidence
+
+
+def validity(run: Run) -> Iterator[str]:
+    runs, chance, rows = run.scaled(1_000), run.chance("validity"), []
     for setting in ("plain", "with groups", "18 columns", "correlated within a day", "lagged"):
         alarms = sum(verify.audit(**true_forecasts(chance, setting)).verdict == "evidence" for _ in range(runs))
         rows.append([f"`audit`, {setting}", f"{alarms / runs:.1%}"])
+    alarms = sum(monitor_alarms(chance) for _ in range(runs))
+    rows.append(["`Monitor`, outcomes of 0 reported late", f"{alarms / runs:.1%}"])
     for setting in ("plain", "correlated within a day"):
         rows.append([f"`compare`, {setting}", f"{sum(not covers(chance, setting) for _ in range(runs)) / runs:.1%}"])
-    print_table([f"true forecasts, {runs:,} runs, level 5%", "false alarms or misses"], rows)
+    yield f"{runs:,} runs of 300 true forecasts each, at the level 5%."
+    yield table(["setting", "false alarms, or intervals that miss"], rows)
 
 
 ERRORS: dict[str, tuple[tuple[float, float], Callable[[float], float]]] = {
@@ -76,12 +84,12 @@ ERRORS: dict[str, tuple[tuple[float, float], Callable[[float], float]]] = {
 }
 
 
-def power_row(name: str, runs: int) -> list[str]:
+def power_row(seed: int, name: str, runs: int) -> list[str]:
     """With just enough rows for the oracle to reach 10^60."""
     (low, high), truth_of = ERRORS[name]
     ours, theirs = [], []
     for run in range(runs):
-        chance, said, happened, oracle = random.Random(f"{name} {run}"), [], [], 0.0
+        chance, said, happened, oracle = random.Random(f"{seed} {name} {run}"), [], [], 0.0
         while oracle < 60:
             said.append(p := round(chance.uniform(low, high), 5))
             happened.append(y := int(chance.random() < truth_of(p)))
@@ -92,36 +100,39 @@ def power_row(name: str, runs: int) -> list[str]:
     return [name, *(f"{statistics.median(shares):.1%}" for shares in (ours, theirs))]
 
 
-def power(runs: int) -> None:
-    print_table(["share of the oracle's log e-value", "verify", "probcal"], (power_row(name, runs) for name in ERRORS))
-    delays = []
-    for run in range(runs):
-        chance = random.Random(run)
-        said = [round(chance.uniform(0.1, 0.8), 3) for _ in range(103_000)]
-        happened = [int(chance.random() < p + 0.1 * (i >= 100_000)) for i, p in enumerate(said)]
-        crossing = verify.audit(forecast=said, outcome=happened).forecasters["forecast"]["first_crossing"]
-        delays.append(crossing - 100_001 if crossing else math.inf)
-    print(f"\nA bias of 0.1 after 100,000 good rows: delays {sorted(delays)}")
+def delay(chance: random.Random) -> float:
+    said = [round(chance.uniform(0.1, 0.8), 3) for _ in range(103_000)]
+    happened = [int(chance.random() < p + 0.1 * (i >= 100_000)) for i, p in enumerate(said)]
+    crossing = verify.audit(forecast=said, outcome=happened).forecasters["forecast"]["first_crossing"]
+    return crossing - 100_001 if crossing else math.inf
 
 
-def speed(_runs: int) -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (16_000, 100_000, 1_000_000):
-            chance, table = random.Random(count), Path(folder, "table.csv")
-            said = [chance.uniform(0.05, 0.95) for _ in range(count)]
-            happened = [int(chance.random() < on_logit(p, 1, 0.3)) for p in said]
-            table.write_text("p,q,y\n" + "".join(f"{p},{p * p},{y}\n" for p, y in zip(said, happened, strict=True)))
-            options = [table, "--forecast", "p", "--outcome", "y", "--no-report", "--out", Path(folder, "out")]
-            for verb, more in (("audit", []), ("compare", ["--forecast", "q"])):
-                seconds, megabytes = run_command([verb, *options, *more], 3 if count < 10**5 else 1)
-                rows.append([f"`verify {verb}`", f"{count:,}", f"{seconds:.2f}", f"{megabytes:.0f}"])
-            if count < 10**5:
-                seconds = best_time(lambda said=said, happened=happened: probcal_log10_e(said, happened))
-                rows.append(["probcal, in process", f"{count:,}", f"{seconds:.2f}", ""])
-    print_table(["job", "rows", "seconds", "peak MB"], rows)
+def power(run: Run) -> Iterator[str]:
+    runs = run.scaled(20)
+    yield paragraph(f"""The share of the log e-value that a bettor who knows the truth would get, where that is 10⁶⁰:
+        the median of {runs} runs. probcal's last three are from 3 runs.""")
+    yield table(["fault", "`verify`", "probcal"], (power_row(run.seed, name, runs) for name in ERRORS))
+    delays = [delay(run.chance("drift", number)) for number in range(runs)]
+    caught = [x for x in delays if 0 <= x < math.inf]
+    yield paragraph(f"""A bias of 0.1 that starts after 100,000 good rows was caught in {len(caught)} of {runs} runs,
+        within {max(caught, default=0):,} rows. {sum(x < 0 for x in delays)} had a false alarm before it.""")
 
 
-if __name__ == "__main__":
-    job = {"validity": validity, "power": power, "speed": speed}[sys.argv[1]]
-    job(int(sys.argv[2]) if len(sys.argv) > 2 else 1_000 if job is validity else 20)
+def speed(run: Run) -> Iterator[str]:
+    chance, count, rows = run.chance("probcal"), run.scaled(16_000), []
+    said = [chance.uniform(0.05, 0.95) for _ in range(count)]
+    happened = [int(chance.random() < on_logit(p, 1, 0.3)) for p in said]
+    (shared := run.folder / "probcal.csv").write_text("p,y\n" + "".join(map("{},{}\n".format, said, happened)))
+    options = ["--forecast", "p", "--outcome", "y", "--no-report", "--out", run.folder / "out"]
+    theirs, (ours, megabytes) = (
+        best_time(lambda: probcal_log10_e(said, happened)),
+        run_command(["audit", shared, *options]),
+    )
+    rows += [["probcal, in process", count, theirs, None], ["`audit`", count, ours, megabytes]]
+    for verb, more in (("audit", []), ("compare", ["--forecast", "q"])):
+        rows.append(
+            [f"`{verb}`", run.scaled(10**6), *run_command([verb, run.table(run.scaled(10**6)), *options, *more], 1)]
+        )
+    yield paragraph(f"""Whole commands with `--no-report`. On the same rows, `audit` is {theirs / ours:.1f} times as
+        fast as probcal's `CalibrationMonitor` in batches of 100. The target is 2.""")
+    yield table(["job", "rows", "seconds", "peak MB"], rows)

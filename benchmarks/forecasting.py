@@ -1,16 +1,13 @@
-"""Certified forecasts beside their peers, in one run. Usage: python benchmarks/forecasting.py [ROUNDS]"""
+"""Certified forecasts beside their peers, in one run."""
 
-import csv
 import random
-import sys
-import tempfile
+from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import z3
 from scipy.optimize import brentq
-from timing import SPECS, best_time, print_table, run_command
+from timing import SPECS, Run, best_time, paragraph, run_command, table
 
 import verify
 
@@ -43,54 +40,37 @@ def z3_each_round(rounds: int) -> None:
         m = [c + root**i * (y - root) for i, c in enumerate(m)]
 
 
-def online(rounds: int) -> None:
-    forecaster, chance = verify.Forecaster(), random.Random(0)
-    for _ in range(rounds):
-        forecaster.forecast(p := chance.random())
-        forecaster.observe(chance.random() < p**2)
-
-
-def write_table(path: Path, rows: int) -> Path:
-    chance = random.Random(rows)
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["p", "y"])
-        writer.writerows((p := chance.random(), int(chance.random() < p**2)) for _ in range(rows))
-    return path
-
-
-def main(rounds: int, folder: Path) -> None:
+def section(run: Run) -> Iterator[str]:
+    rounds, output = run.scaled(100_000), ["--out", run.folder / "out", "--no-report"]
     baseline = rounds / best_time(lambda: float_baseline(rounds))
-    rows = []
+    z3_rate = run.scaled(300) / best_time(lambda: z3_each_round(run.scaled(300)))
 
-    def report(name: str, count: int, seconds: float, megabytes: float | None = None) -> None:
-        memory = "" if megabytes is None else f"{megabytes:.0f}"
-        rows.append([name, f"{count:,}", f"{count / seconds:,.0f}", f"{count / seconds / baseline:.3g}", memory])
+    def row(name: str, rate: float, *larger: float) -> list[object]:
+        return [name, rate, rate / baseline, rate / z3_rate, *(larger or (None, None))]
 
-    report("float baseline", rounds, rounds / baseline)
-    report("z3 each round", 300, best_time(lambda: z3_each_round(300)))
-    output = ["--out", folder / "out", "--no-report"]
-    for count in (rounds // 100, rounds, rounds * 10):
-        table, repeats = write_table(folder / "table.csv", count), 1 if count > rounds else 3
-        for name, arguments in {
-            "polynomial, random": [POLYNOMIAL, "--rounds", count],
-            "polynomial, adversary": [POLYNOMIAL, "--rounds", count, "--reality", "adversary"],
-            "polynomial, table": [POLYNOMIAL, table, "--outcome", "y"],
-            "standard, table": [table, "--outcome", "y", "--forecast", "p"],
-        }.items():
-            report(f"`certify`: {name}", count, *run_command(["certify", *arguments, *output], repeats))
-            if name.endswith("table"):
-                report(
-                    f"`check`: {name}",
-                    count,
-                    *run_command(["check", output[1] / "certificate.jsonl"], repeats),
-                )
-    report("`verify.certify`: polynomial", rounds, best_time(lambda: verify.certify(POLYNOMIAL, rounds=rounds)))
-    report("`verify.Forecaster`: standard", rounds, best_time(lambda: online(rounds)))
-    print_table(["job", "rounds", "rounds a second", "times the baseline", "peak MB"], rows)
-    print(f"\n`verify --help`: {run_command(['--help'])[0]:.2f} s")
+    def commands(count: int) -> dict[str, list[object]]:
+        columns, checking = [run.table(count), "--outcome", "y", *output], ["check", output[1] / "certificate.jsonl"]
+        simulated = ["certify", POLYNOMIAL, "--rounds", count, "--seed", run.seed, *output]
+        return {
+            "`certify`: polynomial, random": simulated,
+            "`certify`: polynomial, adversary": [*simulated, "--reality", "adversary"],
+            "`certify`: polynomial, table": ["certify", POLYNOMIAL, *columns],
+            "`check`: polynomial, table": checking,
+            "`certify`: standard, table": ["certify", *columns, "--forecast", "p"],
+            "`check`: standard, table": checking,
+        }
 
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000, Path(scratch))
+    rates = {name: rounds / run_command(command)[0] for name, command in commands(rounds).items()}
+    rows = [row("float baseline", baseline), row("z3 each round", z3_rate)]
+    for name, command in commands(10 * rounds).items():
+        seconds, megabytes = run_command(command, 1)
+        rows.append(row(name, rates[name], 10 * rounds / seconds, megabytes))
+    in_process = best_time(lambda: verify.certify(POLYNOMIAL, rounds=rounds, seed=run.seed))
+    rows.append(row("`verify.certify`: polynomial, random", rounds / in_process))
+    yield paragraph(f"""Whole commands with `--no-report`, start-up included; the best of three runs of {rounds:,}
+        rounds. The baseline plays the same polynomial Sceptic in floats with NumPy and `brentq`, and certifies and
+        writes nothing. The standard Sceptic does more, so its ratios are only for scale. The goal is 2 times the
+        baseline and 200 times z3.""")
+    larger = [f"rounds a second at {10 * rounds:,}", "peak MB"]
+    yield table(["job", "rounds a second", "times the baseline", "times z3", *larger], rows)
+    yield f"`verify --help` takes {run_command(['--help'])[0]:.2f} s."

@@ -1,13 +1,13 @@
-"""Claims that are true or false by construction, near the boundary, against our prover, z3 and cvc5.
-
-Usage: python benchmarks/generated_claims.py [COUNT] [SEED]
-"""
+"""Claims that are true or false by construction, near the boundary, against our prover, z3 and cvc5."""
 
 import random
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
+
+from timing import Run, paragraph
 
 import verify
 from verify.kernel.proof.goals import goal_of
@@ -58,8 +58,8 @@ def generate(chance: random.Random) -> tuple[dict[str, object], bool]:
     return spec, shift < 0 or (shift == 0 and relation == ">=")
 
 
-def main(count: int, seed: int) -> None:
-    chance, tally, seconds = random.Random(seed), Counter[str](), 0.0
+def section(run: Run) -> Iterator[str]:
+    count, chance, tally, seconds = run.scaled(2_000), run.chance("claims"), Counter[str](), 0.0
     for _ in range(count):
         spec, is_true = generate(chance)
         start = time.perf_counter()
@@ -75,9 +75,9 @@ def main(count: int, seed: int) -> None:
         tally.update({"wrong": wrong, "disagreements": disagrees})
         tally.update({"z3 answered": answers[0] != "unknown", "cvc5 answered": answers[1] != "unknown"})
         if wrong or disagrees or result.verdict == "unknown":
-            print(result.verdict, is_true, answers, spec, flush=True)
-    print(dict(tally), f"{seconds / count:.3f} s a claim")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2_000, int(sys.argv[2]) if len(sys.argv) > 2 else 0)
+            print(result.verdict, is_true, answers, spec, file=sys.stderr)
+    yield paragraph(f"""Of {count:,} claims that are true or false by construction, and close to the boundary,
+        {tally["proved"]:,} are proved ({tally["grade smt"]} with grade `smt`), {tally["refuted"]:,} are refuted and
+        {tally["unknown"]} stay `unknown` after {SECONDS} s. {tally["wrong"]} are wrong, and {tally["disagreements"]}
+        disagree with z3 or cvc5, which within a second answer {tally["z3 answered"]:,} and
+        {tally["cvc5 answered"]:,}. A claim takes {seconds / count:.2f} s on average.""")

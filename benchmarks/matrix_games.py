@@ -1,22 +1,18 @@
-"""Random matrix games, solved and checked in process, beside pplpy and exact SCIP.
-
-Usage: python benchmarks/matrix_games.py PREFIX, after: micromamba create -p PREFIX -c conda-forge pplpy scip
-"""
+"""Random matrix games, solved and checked in process, beside pplpy and exact SCIP."""
 
 import json
-import random
 import re
 import subprocess
-import sys
 import tempfile
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from timing import best_time, print_table
+from timing import Run, best_time, paragraph, table
 
 import verify
 
-SECONDS = 60
+SECONDS = 20
 _PPL = """
 import json, sys, time, ppl
 loss = json.load(sys.stdin)
@@ -51,22 +47,24 @@ def scip_seconds(prefix: Path, loss: list[list[int]]) -> float:
     with tempfile.NamedTemporaryFile("w", suffix=".lp") as file:
         print("Maximize", objective, "Subject To", *rows, "End", sep="\n", file=file, flush=True)
         script = f"set exact enable TRUE set timing clocktype 2 read {file.name} optimize quit"
-        printed = subprocess.check_output([prefix / "bin" / "scip", "-c", script], text=True, timeout=10 * SECONDS)
+        printed = subprocess.check_output([prefix / "bin" / "scip", "-c", script], text=True, timeout=30 * SECONDS)
     if "optimal solution found" not in printed or "Exact" not in printed:
         raise SystemExit(printed)
     return float(re.findall(r"Solving Time \(sec\) *: *([\d.]+)", printed)[0])
 
 
-def measure(prefix: Path, size: int) -> list[object]:
-    chance = random.Random(size)
+def measure(run: Run, size: int) -> list[object]:
+    chance = run.chance(size)
     spec = {"kind": "matrix", "loss": [[chance.randint(1, 200) for _ in range(size)] for _ in range(size)]}
-    value = Fraction(verify.certify(spec).value)
-    ours, peers = best_time(lambda: verify.certify(spec)), [ppl_seconds(prefix, spec["loss"], value)]
-    peers.append(scip_seconds(prefix, spec["loss"]))
-    shown = [f"{seconds:.3f}" if seconds else f"over {SECONDS}" for seconds in (ours, *peers)]
-    return [size, *shown, f"{min(filter(None, peers)) / ours:.1f}"]
+    value, ours = Fraction(verify.certify(spec).value), best_time(lambda: verify.certify(spec))
+    if not run.exact_peers:
+        return [size, ours, *["not run"] * 3]
+    peers = [ppl_seconds(run.exact_peers, spec["loss"], value), scip_seconds(run.exact_peers, spec["loss"])]
+    return [size, ours, *(x or f"over {SECONDS}" for x in peers), min(filter(None, peers)) / ours]
 
 
-if __name__ == "__main__":
-    header = ["rows", "verify, s", "pplpy, s", "exact SCIP, s", "times the better"]
-    print_table(header, (measure(Path(sys.argv[1]), size) for size in (30, 60, 100, 200)))
+def section(run: Run) -> Iterator[str]:
+    yield paragraph("""Seconds for random square games, solved and checked in process. SCIP's are by its own clock,
+        without start-up or a certificate. The target is twice the speed of the better peer.""")
+    header = ["actions", "`verify`", "pplpy", "exact SCIP", "times the better"]
+    yield table(header, (measure(run, size) for size in (30, 60, 100, 200)))

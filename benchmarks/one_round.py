@@ -1,17 +1,25 @@
-"""`verify.defend` on generated Sceptics of three sorts. Usage: python benchmarks/one_round.py [COUNT] [SEED]"""
+"""`verify.defend` on generated Sceptics of three sorts."""
 
 import random
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from timing import print_table
+from forecasting import float_baseline
+from timing import Run, best_time, figure, paragraph, table
 
 import verify
 
 Stakes = Callable[[Sequence[Fraction]], list[Fraction]]
 SLACK = Fraction(1, 10**6)
+SIZES = (2, 3, 5, 8, 12)
+# Milliseconds at each size, on a machine where the float baseline plays 24,600 rounds a second.
+TARGETS = {
+    ("smooth", None): (1, 6, 17, 270, 700),
+    ("binned", None): (1, 2, 7, 35.5, 8.5),
+    ("smooth", Fraction(1, 1000)): (0.2, 0.45, 2.5, 10.5),
+    ("binned", Fraction(1, 1000)): (0.35, 1.2),
+}
 
 
 def small(chance: random.Random) -> Fraction:
@@ -69,24 +77,23 @@ def measure(sort: str, size: int, diameter: Fraction | None, count: int, seed: i
             continue
         seconds, in_move[0], solved = seconds + time.perf_counter() - start, in_move[0] + clock[0], solved + 1
     share = "" if solved == count else f", {solved}/{count} solved"
-    return f"{1000 * seconds / max(solved, 1):.3g} ({1000 * in_move[0] / max(solved, 1):.2g}){share}"
+    return f"{figure(1000 * seconds / max(solved, 1))} ({1 - in_move[0] / max(seconds, 1e-9):.0%}){share}"
 
 
-def main(count: int, seed: int) -> None:
-    sizes = (2, 3, 5, 8, 12)
-    for size in sizes:
+def section(run: Run) -> Iterator[str]:
+    count, slowness = run.scaled(200), 24_600 * best_time(lambda: float_baseline(20_000)) / 20_000
+    for size in SIZES:
         measure("binned", size, None, 10, -1)  # the rules are compiled once for each size of support
-    rows = (
-        [
-            sort,
-            diameter or "any",
-            *(measure(sort, n, diameter, count, seed) if n < 12 or not diameter else "" for n in sizes),
-        ]
-        for diameter in (None, Fraction(1, 1000))
-        for sort in SORTS
-    )
-    print_table(["ms a round (of which in the move)", "diameter", *(f"{size} outcomes" for size in sizes)], rows)
 
+    def rows() -> Iterator[list[object]]:
+        for diameter in (None, Fraction(1, 1000)):
+            for sort in SORTS:
+                cells = [measure(sort, n, diameter, count, run.seed) if n < 12 or not diameter else "" for n in SIZES]
+                for i, target in enumerate(TARGETS.get((sort, diameter), ())):
+                    cells[i] += f"; {figure(target * slowness)}"
+                yield [sort, diameter or "any", *cells]
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200, int(sys.argv[2]) if len(sys.argv) > 2 else 0)
+    yield paragraph(f"""Mean milliseconds of `verify.defend` on {count} generated Sceptics, at a slack of 10⁻⁶. In
+        brackets is the share that is ours, and not the Sceptic's own function. After the semicolon is the target,
+        scaled by the float baseline's speed in this run.""")
+    yield table(["move", "diameter", *(f"{size} outcomes" for size in SIZES)], rows())

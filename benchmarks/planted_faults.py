@@ -7,9 +7,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from timing import SPECS, print_table
+from timing import SPECS, Run, paragraph
 
 FAULTS = {
     "slack not summed": ("kernel/continuous.py", "self.spent += charge", "self.spent = charge"),
@@ -66,7 +67,12 @@ def hunt_planted(name: str, seconds: float = 60) -> tuple[float, dict[str, objec
         return time.perf_counter() - start, json.loads(run.stdout)
 
 
-if __name__ == "__main__":
-    hunts = ((name, *hunt_planted(name)) for name in FAULTS)
-    rows = ([name, result["verdict"], f"{seconds:.0f}", result.get("rounds", "")] for name, seconds, result in hunts)
-    print_table(["fault", "verdict", "seconds", "rounds after shrinking"], rows)
+def section(_run: Run) -> Iterator[str]:
+    hunts = {name: hunt_planted(name) for name in FAULTS}
+    found = [
+        (seconds, result.get("rounds") or 0) for seconds, result in hunts.values() if result["verdict"] == "failed"
+    ]
+    missed = "".join(f' It misses "{name}".' for name, (_, result) in hunts.items() if result["verdict"] != "failed")
+    seconds, rounds = map(max, zip(*found, strict=True))
+    yield paragraph(f"""With its default seed, `verify fuzz` finds {len(found)} of {len(FAULTS)} faults that are planted
+        in a copy of the package, each within {seconds:.0f} s and shrunk to at most {rounds} rounds.{missed}""")

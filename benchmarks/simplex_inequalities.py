@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Iterator
 
-from timing import print_table
+from timing import Run, paragraph, table
 
 import verify
 from verify.kernel.proof.goals import goal_of
@@ -16,8 +16,7 @@ from verify.provers.smt import SolverRun
 SECONDS = 10
 
 
-def inequalities() -> Iterator[tuple[str, int, str]]:
-    chance = random.Random(2027)
+def inequalities(chance: random.Random) -> Iterator[tuple[str, int, str]]:
     for n in (3, 5, 6, 7, 8, 10):
         yield "cubes (tight)", n, f"{n * n} * sum(v**3 for v in x) >= 1"
     for n in (4, 6, 9):
@@ -42,10 +41,10 @@ def timed_answer(solver: str, text: str) -> float | None:
         return None if run.answer(SECONDS) == "unknown" else time.perf_counter() - start
 
 
-def main() -> None:
+def section(run: Run) -> Iterator[str]:
     verify.prove({"kind": "lemma", "claim": "1 > 0"})
-    rows, ratios, grades, missed, alone = [], [], [], 0, 0
-    for name, n, claim in inequalities():
+    times, grades, missed, alone = [], [], 0, 0
+    for _, n, claim in inequalities(run.chance("inequalities")):
         spec = {"kind": "lemma", "variables": [f"x[{n}]"], "claim": claim}
         spec["assume"] = ["all(v >= 0 for v in x)", "sum(x) == 1"]
         start = time.perf_counter()
@@ -55,14 +54,17 @@ def main() -> None:
         z3, cvc5 = timed_answer("z3", text), timed_answer("cvc5", text)
         grades += [result.obligations[-1]["grade"]] * (result.verdict == "proved")
         missed, alone = missed + bool(not ours and (z3 or cvc5)), alone + bool(ours and not (z3 or cvc5))
-        if (z3 or SECONDS) > 1:
-            ratios.append((z3 or SECONDS) / (ours or SECONDS))
-        rows.append([name, n, result.verdict, *(f"{s:.2f}" if s else "-" for s in (ours, z3, cvc5))])
-    print_table(["inequality", "outcomes", "verdict", "verify, s", "z3, s", "cvc5, s"], rows)
-    print(f"\nOf {len(rows)}: missed {missed} that a solver decides, and decided {alone} that neither does.")
-    print(f"Where z3 needs over 1 s ({len(ratios)}): at least {statistics.geometric_mean(ratios):.0f} times faster.")
-    print(f"Grade kernel: {grades.count('kernel')} of {len(grades)} proofs.")
+        times.append((ours or SECONDS, z3 or SECONDS))
 
+    def row(name: str, pairs: list[tuple[float, float]]) -> list[object]:
+        ours, theirs = (statistics.geometric_mean(seconds) for seconds in zip(*pairs, strict=True))
+        return [name, len(pairs), ours, max(pairs)[0], theirs, theirs / ours]
 
-if __name__ == "__main__":
-    main()
+    decided = sum(ours < SECONDS for ours, _ in times)
+    yield paragraph(f"""{len(times)} polynomial inequalities on simplices of 3 to 10 outcomes, with {SECONDS} s for each
+        prover. `verify.prove` decides {decided}: it misses {missed} that z3 or cvc5 decides, and decides {alone} that
+        neither does. {grades.count("kernel")} of its {len(grades)} proofs have grade `kernel`. Times are geometric
+        means, in which a timeout counts as {SECONDS} s. The goal is ten times z3's speed.""")
+    parts = {"under 1 s": [x for x in times if x[1] <= 1], "over 1 s": [x for x in times if x[1] > 1], "all": times}
+    header = ["where z3 needs", "inequalities", "`verify`, s", "its slowest, s", "z3, s", "times z3"]
+    yield table(header, [row(name, pairs) for name, pairs in parts.items() if pairs])

@@ -1,11 +1,11 @@
-"""Kernel Sceptics against river and a NumPy K29 that sums over the past; and the time to find optimal predictors."""
+"""Kernel Sceptics against river and a NumPy K29 that sums over the past."""
 
-import random
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from river import datasets, linear_model
-from timing import best_time, print_table
+from timing import Run, best_time, paragraph, table
 
 import verify
 
@@ -16,8 +16,7 @@ def kernel_spec(inputs):
     return {"kind": "continuous", "sceptic": {"use": "kernel", "inputs": inputs}}
 
 
-def xor_stream(count):
-    chance = random.Random(7)
+def xor_stream(chance, count):
     for _ in range(count):
         a, b = chance.getrandbits(1), chance.getrandbits(1)
         yield {name: round(bit + chance.uniform(-0.5, 0.5), 3) for name, bit in (("a", a), ("b", b))}, bool(a ^ b)
@@ -33,10 +32,10 @@ def briers(rows, bounds):
     return f"{float(ours):.4f}", f"{total / len(rows):.4f}"
 
 
-def our_rounds(marks):
+def our_rounds(chance, marks):
     """Milliseconds a round, in the window that ends at each mark."""
     forecaster, times = verify.Forecaster(kernel_spec(dict.fromkeys("ab", (-0.5, 1.5)))), []
-    for x, y in xor_stream(max(marks)):
+    for x, y in xor_stream(chance, max(marks)):
         start = time.perf_counter()
         forecaster.forecast(inputs=x)
         forecaster.observe(y)
@@ -57,22 +56,11 @@ def numpy_round(past):
     return 1000 * best_time(forecast, 20)
 
 
-def predictor(bits, language, size):
-    start = time.perf_counter()
-    result = verify.certify({"kind": "predictor", "bits": bits, "language": language, "size": size})
-    return (
-        language,
-        size,
-        result.errors[-1],
-        ", ".join(sorted(set(result.grades))),
-        f"{time.perf_counter() - start:.1f}",
-    )
-
-
-if __name__ == "__main__":
-    streams = [("Phishing", list(datasets.Phishing()), (0, 1)), ("XOR", list(xor_stream(2000)), (-0.5, 1.5))]
-    print_table(["stream", "our Brier", "river's"], ((name, *briers(*rest)) for name, *rest in streams))
-    problems = [(3, "(x[0] != x[1]) != x[2]", 6), (4, "sum(x) in [1, 3]", 4), (4, "sum(x) == 2 or x[0] > x[3]", 4)]
-    print_table(["language", "size", "error", "grades", "seconds"], (predictor(*problem) for problem in problems))
-    costs = [*our_rounds([100, 100_000]), numpy_round(20_000)]
-    print_table(["ms at round 100", "at round 100,000", "NumPy at round 20,000"], [[f"{x:.2f}" for x in costs]])
+def section(run: Run) -> Iterator[str]:
+    xor, last = list(xor_stream(run.chance("xor"), 2_000)), max(WINDOW, run.scaled(100_000))
+    streams = [("Phishing", list(datasets.Phishing()), (0, 1)), ("the XOR of two noisy inputs", xor, (-0.5, 1.5))]
+    yield "Brier scores with the default features, beside river's logistic regression with its defaults."
+    yield table(["stream", "`verify`", "river"], ((name, *briers(*rest)) for name, *rest in streams))
+    early, late = our_rounds(run.chance("rounds"), [WINDOW, last])
+    yield paragraph(f"""On the second, round {WINDOW} takes {early:.2f} ms and round {last:,} takes {late:.2f} ms. A
+        NumPy K29 that sums over the past takes {numpy_round(20_000):.1f} ms at round 20,000.""")
