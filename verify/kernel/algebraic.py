@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mat, fmpq_poly
-from gmpy2 import mpfr
+from gmpy2 import context, mpfr
 
 from verify.kernel import fields, numbers
 from verify.kernel.errors import BadInput
@@ -103,7 +103,8 @@ class Algebraic(Ordered):
 
     def __str__(self) -> str:
         minimal = polynomial_text(_texts(self.own_root().polynomial.numer().coeffs()))
-        return f"root of {minimal} near {format(mpfr(self.cut(), 128), '.20g')}"
+        with context():  # not the caller's rounding: this text is among a certificate's claims
+            return f"root of {minimal} near {format(mpfr(self.cut(), 128), '.20g')}"
 
 
 def polynomial_text(coefficients: list[str]) -> str:
@@ -130,7 +131,7 @@ def read_root(value: object) -> Root:
     """{"minpoly": coefficients from the constant up, "interval": [low, high] holding exactly one root}."""
     entry = fields.table(value, ["minpoly", "interval"])
     polynomial = _read_polynomial(entry["minpoly"])
-    low, high = (Root.rational(_read_rational(end)) for end in fields.sequence(entry["interval"], 2, 2))
+    low, high = (Root.rational(read_rational(end)) for end in fields.sequence(entry["interval"], 2, 2))
     inside = [root for root in RootFinder().roots(polynomial) if low < root < high]
     if len(inside) != 1 or inside[0].polynomial.degree() != polynomial.degree():
         raise BadInput("a root needs an irreducible polynomial, and an interval that holds exactly one root")
@@ -144,12 +145,12 @@ def read_exact(value: object, root: Root | None) -> Exact:
     return fields.number(value, MAX_PLAYED_DIGITS)
 
 
-def _read_rational(value: object) -> fmpq:
+def read_rational(value: object) -> fmpq:
     return to_flint(fields.number(value, MAX_PLAYED_DIGITS))
 
 
 def _read_polynomial(value: object) -> fmpq_poly:
-    return fmpq_poly([_read_rational(item) for item in fields.sequence(value, 1, MAX_DEGREE + 1)])
+    return fmpq_poly([read_rational(item) for item in fields.sequence(value, 1, MAX_DEGREE + 1)])
 
 
 def write_root(root: Root) -> dict[str, list[str]]:

@@ -14,7 +14,7 @@ MAX_ROUNDS = 50_000
 _EXACT_BITS, _EXACT_WORK = 4 * 10**6, 2 * 10**9  # of L's denominator; and that times n
 _SMALL_WORK = 3 * 10**6
 _PLACES = 10**12
-_UP = gmpy2.context(precision=128, round=gmpy2.RoundUp)
+_UP, _DOWN = (gmpy2.context(precision=128, round=way) for way in (gmpy2.RoundUp, gmpy2.RoundDown))
 
 
 def count_claims(n: int, count: int) -> dict[str, Any]:
@@ -28,8 +28,10 @@ def count_claims(n: int, count: int) -> dict[str, Any]:
 
 
 def regret_bounds(n: int, count: int, *, is_exact: bool) -> dict[str, Any]:
-    lower = _half_expected_maximum(n, count) if is_exact else _half_expected_maximum_below(n, count)
-    scale = mpq(-(-mpq(_UP.sqrt(_UP.mul(_UP.log(gmpy2.mpfr(count, 128, _UP)), n / 2))) * _PLACES // 1), _PLACES)
+    with gmpy2.context(_UP):  # and none of the caller's traps or exponent limits
+        lower = _half_expected_maximum(n, count) if is_exact else _half_expected_maximum_below(n, count)
+        above = mpq(gmpy2.sqrt(gmpy2.log(gmpy2.mpfr(count)) * (n / 2)))
+    scale = mpq(-(-above * _PLACES // 1), _PLACES)
     ratio = scale and mpq(
         lower.numerator * _PLACES * scale.denominator // (lower.denominator * scale.numerator), _PLACES
     )
@@ -53,11 +55,11 @@ def _half_expected_maximum(n: int, count: int) -> Rational:
 
 def _half_expected_maximum_below(n: int, count: int) -> Rational:
     """The same sum, with each power rounded up as exp(N·log(1 - tail))."""
-    down, everything = gmpy2.context(precision=128, round=gmpy2.RoundDown), mpz(1) << n
+    everything = mpz(1) << n
     total = gmpy2.mpfr(2.0**-200)  # a total that underflows would be a fraction of a billion bits
     for ways in _at_most(n):
         logarithm = _UP.log1p(_UP.div_2exp(gmpy2.mpfr(ways - everything, 128, _UP), n))
-        total = _UP.add(total, _UP.exp(_UP.mul(logarithm, gmpy2.mpfr(count, 128, down))))
+        total = _UP.add(total, _UP.exp(_UP.mul(logarithm, gmpy2.mpfr(count, 128, _DOWN))))
     return max(0, mpq((mpq(n, 2) - mpq(total)) * _PLACES // 1, _PLACES))
 
 

@@ -1,13 +1,24 @@
 """Real roots of rational polynomials, in intervals that shrink on demand. FLINT certifies the isolation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
+from threading import RLock
 from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import ctx, fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from verify.kernel.numbers import Rational
+
+_precision_lock = RLock()
+
+
+@contextmanager
+def precision(bits: int = 53) -> Iterator[None]:
+    """FLINT has one precision for the whole process. What the kernel accepts must not depend on who else sets it."""
+    with _precision_lock, ctx.workprec(bits):
+        yield
 
 
 def to_flint(value: Any) -> fmpq:
@@ -67,8 +78,9 @@ class RootFinder:
 def _isolate(irreducible: fmpq_poly) -> list[Root]:
     if irreducible.degree() == 1:
         return [Root.rational(-irreducible[0])]
-    found: Any = irreducible.numer().complex_roots()  # real roots have an imaginary part of exactly 0
-    balls = [ball.real for ball, _ in found if ball.imag.is_zero()]
+    with precision():
+        found: Any = irreducible.numer().complex_roots()
+    balls = [ball.real for ball, _ in found if ball.imag.is_zero()]  # FLINT makes it exactly 0 for real roots
     ends = [(exact_value(ball.mid()), exact_value(ball.rad())) for ball in balls]
     return [Root(irreducible, middle - radius, middle + radius) for middle, radius in ends]
 

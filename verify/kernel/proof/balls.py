@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gmpy2
-from flint import arb, ctx
+from flint import arb
 from gmpy2 import mpq
 
 from verify.kernel import terms
@@ -12,7 +12,7 @@ from verify.kernel.algebraic import Algebraic
 from verify.kernel.compiler import Result, compile_function
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.ordered import Ordered
-from verify.kernel.roots import to_flint
+from verify.kernel.roots import precision, to_flint
 from verify.kernel.terms import Term
 
 POINT_BITS = 2_048  # enough to tell 1 from 1 + 1e-400
@@ -84,7 +84,7 @@ def evaluator(formulas: Sequence[Term], bits: int = POINT_BITS) -> Callable[[Map
         for variable in variables:
             if variable not in point:
                 raise BadInput(f"{variable.value} has no value")
-        with ctx.workprec(bits):
+        with precision(bits):
             values: tuple[Any, ...] = function([point[variable] for variable in variables])
         return values
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from flint import fmpq, fmpq_mpoly
 
 from verify.kernel import fields
+from verify.kernel.algebraic import read_rational
 from verify.kernel.errors import BadInput
-from verify.kernel.proof.polynomials import composed, read_rational
+from verify.kernel.proof.polynomials import composed
 
 
 def halves(form: fmpq_mpoly, i: int, j: int, share: fmpq) -> list[fmpq_mpoly]:

@@ -11,7 +11,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly
 
 from verify.kernel import fields
-from verify.kernel.algebraic import Exact, value_at, value_of
+from verify.kernel.algebraic import Exact, read_rational, value_at, value_of
 from verify.kernel.errors import BadInput
 from verify.kernel.proof import bernstein
 from verify.kernel.proof.polynomials import (
@@ -21,7 +21,6 @@ from verify.kernel.proof.polynomials import (
     composed,
     in_one_unknown,
     read_polynomial,
-    read_rational,
     ring_of,
     times,
 )

@@ -9,6 +9,7 @@ from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.numbers import Rational
 from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.goals import Goal, fact_at, sides
+from verify.kernel.roots import precision
 from verify.kernel.terms import Term
 
 Box: TypeAlias = dict[Term, tuple[Rational, Rational]]
@@ -39,8 +40,10 @@ def excluder(fact: Term) -> Callable[[Box], bool]:
     evaluate = evaluator([fact], _BITS)
 
     def excludes(box: Box) -> bool:
+        with precision():
+            balls = {x: Ball.spanning(*ends) for x, ends in box.items()}
         try:
-            return not evaluate({x: Ball.spanning(*ends) for x, ends in box.items()})[0]
+            return not evaluate(balls)[0]
         except Undecided:
             return False
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
 from verify.kernel import fields, terms
+from verify.kernel.algebraic import read_rational
 from verify.kernel.errors import BadInput
-from verify.kernel.numbers import MAX_PLAYED_DIGITS
 from verify.kernel.proof.goals import comparison
 from verify.kernel.roots import to_flint
 from verify.kernel.terms import Term
@@ -149,10 +149,6 @@ def _cleared(powers: list[fmpq_mpoly], top: fmpq_mpoly, bottom: fmpq_mpoly, is_p
         scale = times(scale, bottom)
         total = times(total, top) + times(coefficient, scale)
     return total if is_positive or len(powers) % 2 else times(total, bottom)
-
-
-def read_rational(value: object) -> fmpq:
-    return to_flint(fields.number(value, MAX_PLAYED_DIGITS))
 
 
 def read_polynomial(value: object, ring: fmpq_mpoly_ctx) -> fmpq_mpoly:

@@ -1,0 +1,49 @@
+"""gmpy2 and FLINT keep settings that belong to the whole program. No verdict may depend on them."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import flint
+import gmpy2
+import pytest
+from gmpy2 import mpq
+
+from verify.kernel import terms
+from verify.kernel.algebraic import read_root, value_of, write_root
+from verify.kernel.expert_counts import regret_bounds
+from verify.kernel.formulas import parse
+from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.intervals import excluder
+
+X = terms.var("x")
+
+
+def kernel_answers():
+    root = read_root({"minpoly": ["-2", "0", "1"], "interval": ["1", "2"]})
+    is_excluded = excluder(parse("exp(x) > 2.01", {"x": X}, analytic=True))({X: (mpq(69, 100), mpq(691, 1000))})
+    return write_root(root), str(value_of(root)), is_excluded, regret_bounds(300, 2**90, is_exact=False)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        lambda: gmpy2.context(precision=2, round=gmpy2.RoundUp),
+        lambda: gmpy2.context(precision=2, round=gmpy2.RoundDown),
+        lambda: gmpy2.context(trap_inexact=True, trap_underflow=True, emin=-20, emax=20, rational_division=True),
+        lambda: flint.ctx.workprec(2),
+        lambda: flint.ctx.workprec(2_000),
+    ],
+)
+def test_answers_do_not_depend_on_the_callers_settings(settings):
+    usual = kernel_answers()
+    with settings():
+        assert kernel_answers() == usual
+
+
+def test_threads_neither_share_nor_leak_a_precision():
+    sum_of_exps = "sum(exp(x * k) for k in range(2000))"
+    is_increasing = parse(f"{sum_of_exps} + 1e-400 > {sum_of_exps}", {"x": X}, analytic=True)
+    is_positive = parse(f"{sum_of_exps} > 0", {"x": X}, analytic=True)
+    tests, before = [evaluator([is_increasing]), evaluator([is_positive], 64)] * 8, flint.ctx.prec
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda test: test({X: mpq(1, 3000)}), tests)) == {(True,)}
+    assert flint.ctx.prec == before
