@@ -16,7 +16,7 @@ import verify
 _CRASH = """
 import os, sys, verify
 game = getattr(verify, sys.argv[1])(log=sys.argv[2])
-while game._log.lines + 2 < game._snapshot_due:
+while game._log.lines + 2 < game._ledger.due:
     game.forecast(0.5)
     game.observe(1)
 os.write(1, b"killed")

@@ -14,8 +14,8 @@ import verify
 
 SERVICE = """
 import os, random, sys, verify
-from verify.online import logged_game
-logged_game._SNAPSHOT_LINES = 150  # so that many kills land in a snapshot
+from verify.online import ledger
+ledger._SNAPSHOT_LINES = 150  # so that many kills land in a snapshot
 kind, log, life = sys.argv[1:]
 getattr(verify, kind)  # imported before the clock starts
 os.write(1, b"ready\\n")

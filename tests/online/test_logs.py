@@ -14,7 +14,7 @@ from support import SPECS, game
 
 import verify
 from verify.kernel.rounds import RoundReplay
-from verify.online import logged_game, snapshots
+from verify.online import ledger, snapshots
 
 KELLY = game("capital * (x - p) * (y - p) / 2", inputs={"x": [0, 1]})
 CATEGORIES = game("(x - p) * (y - p)", inputs={"x": {"values": ["low", "high"]}})
@@ -69,8 +69,8 @@ def log(tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 def test_restarts_leave_no_trace(name, tmp_path, monkeypatch):
     """Some follow `close`, and some drop the game, so that the log is ahead of its snapshot."""
-    monkeypatch.setattr(logged_game, "_SNAPSHOT_LINES", 7)
-    monkeypatch.setattr(logged_game, "_STATE_BYTES_PER_LINE", 10**9)
+    monkeypatch.setattr(ledger, "_SNAPSHOT_LINES", 7)
+    monkeypatch.setattr(ledger, "_STATE_BYTES_PER_LINE", 10**9)
     kind, spec, settings, arguments = GAMES[name]
     for path, restarts in ((tmp_path / "once.jsonl", 0), (tmp_path / "often.jsonl", 0.25)):
         player, chance, fate = kind(spec, log=path, **settings), random.Random(1), random.Random(2)
@@ -201,6 +201,14 @@ def test_another_file_is_not_taken_for_a_log(log, text):
     with pytest.raises(verify.LogError, match="cannot be resumed: line 1"):
         verify.Forecaster(log=log)
     assert (log.read_text(), list(log.parent.iterdir())) == (text, [log])
+
+
+def test_a_log_that_has_lost_its_line_ends_is_not_taken_for_a_torn_one(log):
+    play(log)
+    log.write_bytes(joined := log.read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(verify.LogError, match="line 1"):
+        verify.Forecaster(log=log)
+    assert log.read_bytes() == joined
 
 
 def test_only_its_own_kind_of_log_resumes(log, tmp_path):

@@ -74,7 +74,7 @@ class Certificate:
                 read(record)
                 if watch:
                     watch(record)
-            raise BadInput("the certificate ends here, without a closing record; it was cut short")
+            raise BadInput("it ends here, without a closing record; it was cut short, or is a log that is still open")
         except BadInput as error:
             raise BadInput(f"line {number}: {error}") from None
 

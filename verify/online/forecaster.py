@@ -67,19 +67,19 @@ class Forecaster(LoggedGame):
         with self._guard:
             self._get_ready()
             named = self._arguments.named(given)
-            if not self._opened:
+            if not self._ledger.opened:
                 self._fix_names(given=list(named), groups=list(groups or ()))
             read = self._arguments
             facts = Facts(read.inputs(inputs), read.given(named), read.groups(groups))
             bet = self._new_id() if id is None else read_id(id)
-            if bet not in self._waiting:
+            if bet not in self._ledger.waiting:
                 self._begin_forecast()
                 if self._play.drawing:
                     self._play.drawing.draw = partial(draw, self._stream())
                 with suppress(Foul):
-                    self._note_forecast(bet, facts, self._play.forecast(bet, facts), self._play.mixture)
+                    self._ledger.note_forecast(bet, facts, self._play.forecast(bet, facts), self._play.mixture)
                 self._end_move()
-            elif self._waiting[bet][0] != facts:
+            elif self._ledger.waiting[bet][0] != facts:
                 raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome, and had other arguments")
             return self._exact(bet)
 
@@ -94,7 +94,7 @@ class Forecaster(LoggedGame):
         return f"{seed} {cancelled}" if (cancelled := self._play.referee.withdrawn) else seed
 
     def _take_over(self) -> None:
-        self._play = Play.resumed(self._replay.referee, self._writer)
+        self._play = Play.resumed(self._ledger.referee, self._writer)
 
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
         with suppress(Foul):

@@ -19,18 +19,15 @@ from verify.certificate_writer import RoundWriter, closing_line
 from verify.exact_forecast import ExactForecast
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
-from verify.kernel.randomized import Mixture
+from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.kernel.verdict import Verdict
-from verify.online import resuming, states
+from verify.online import resuming
 from verify.online.arguments import Arguments, read_id
+from verify.online.ledger import Ledger
 from verify.online.logs import Log, LogFile
 from verify.online.settings import Settings, game_of
 from verify.online.snapshots import Snapshot
 from verify.result import Refuted, Result
-
-_SNAPSHOT_LINES = 4_096
-_STATE_BYTES_PER_LINE = 200  # a large state is saved less often, so that its cost for each line stays small
 
 
 class LoggedGame(ABC):
@@ -46,7 +43,7 @@ class LoggedGame(ABC):
 
     @abstractmethod
     def _take_over(self) -> None:
-        """Get ready to play on from where `_replay` stands."""
+        """Get ready to play on from where the ledger stands."""
 
     @abstractmethod
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None: ...
@@ -54,7 +51,8 @@ class LoggedGame(ABC):
     @abstractmethod
     def _describe(self, verdict: Verdict) -> Result: ...
 
-    def _mark(self, p: Forecast) -> str:
+    @staticmethod
+    def _mark(p: Forecast) -> str:
         """What is remembered of a forecast once it is settled."""
         return ""
 
@@ -67,7 +65,7 @@ class LoggedGame(ABC):
         """The forecasts that have no outcome yet, by id, oldest first."""
         with self._guard:
             self._catch_up()
-            return {bet: self._exact(bet) for bet in self._waiting}
+            return {bet: self._exact(bet) for bet in self._ledger.waiting}
 
     def cancel(self, id: BetId | None = None) -> None:
         """No outcome will come for this forecast. If one does, it is ignored."""
@@ -77,18 +75,18 @@ class LoggedGame(ABC):
         """The verdict on the play so far."""
         with self._guard:
             self._catch_up()
-            return self._describe(self._replay.close())
+            return self._describe(self._ledger.replay.close())
 
     def close(self) -> Result:
         """The same, and the log becomes a certificate, free for another writer. The play can go on afterwards."""
         with self._guard:
             try:
                 self._catch_up()
-                verdict = self._replay.close()
+                verdict = self._ledger.replay.close()
                 if self._log.is_held:
                     self._log.seal(closing_line(verdict.claims))
                     if isinstance(self._log, LogFile):
-                        self._save_snapshot()
+                        self._ledger.save()
             finally:
                 self._release()
             return self._describe(verdict)
@@ -105,7 +103,7 @@ class LoggedGame(ABC):
                     with Path(staging, "certificate").open("wb") as file, self._log.reader() as log:
                         copyfileobj(log, file)
                         file.truncate(file.seek(self._log.length))
-                        file.write(closing_line(self._replay.close().claims).encode())
+                        file.write(closing_line(self._ledger.replay.close().claims).encode())
                     Path(file.name).replace(path)
             finally:
                 if not was_held:
@@ -122,7 +120,7 @@ class LoggedGame(ABC):
             raise TypeError(f"{self._log.name} can have one writer only, so it cannot be copied; close and resume it")
         with self._guard:
             self._catch_up()
-            self._save_snapshot()
+            self._ledger.save()
             return self._settings, bytes(self._log.data[: self._log.length]), self._snapshot.as_bytes()
 
     def __setstate__(self, state: tuple[Settings, bytes, bytes | None]) -> None:
@@ -143,76 +141,68 @@ class LoggedGame(ABC):
 
     def _fix_names(self, **names: list[str]) -> None:
         """The first forecast names the forecasters and groups that the caller has not."""
-        if self._log.lines == 1 and (terms := self._settings.renamed(self._statement, names)):
+        if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate.statement, names)):
             self._resume(self._new_game(terms), is_replaced=True)
 
     def _new_id(self) -> int:
-        bet = self._opened + 1
-        while bet in self._waiting:
+        bet = self._ledger.opened + 1
+        while bet in self._ledger.waiting:
             bet += 1
         return bet
 
     def _begin_forecast(self) -> None:
-        if len(self._waiting) >= self._arguments.game.max_open:
+        if len(waiting := self._ledger.waiting) >= self._arguments.game.max_open:
             raise BadInput(
-                f"{len(self._waiting):,} forecasts are waiting for outcomes, which is all max_open allows; observe or "
-                f"cancel one, such as the oldest, {quoted(next(iter(self._waiting)))}"
+                f"{len(waiting):,} forecasts are waiting for outcomes, which is all max_open allows; "
+                f"observe or cancel one, such as the oldest, {quoted(next(iter(waiting)))}"
             )
         self._begin_move()
 
     def _begin_move(self) -> None:
-        if self._replay.referee.foul:
+        if self._ledger.referee.foul:
             raise BadInput("the game has already ended in a refutation")
         self._is_current = False
 
     def _end_move(self) -> None:
         self._writer.flush()
         self._is_current = True
-        if self._replay.referee.foul:
+        if self._ledger.referee.foul:
             raise Refuted(self.close())
-        if self._log.lines >= self._snapshot_due:
-            self._save_snapshot()
+        if self._log.lines >= self._ledger.due:
+            self._ledger.save()
 
     def _label(self, outcome: object, id: BetId | None) -> None:
         with self._guard:
             self._get_ready()
-            y = self._arguments.outcome(outcome)
-            if id is None and len(self._waiting) != 1:
-                raise BadInput(f"{len(self._waiting)} forecasts are waiting for an outcome; this needs one, or an id")
-            bet = next(iter(self._waiting)) if id is None else read_id(id)
-            if bet not in self._waiting:
+            y, waiting = self._arguments.outcome(outcome), self._ledger.waiting
+            if id is None and len(waiting) != 1:
+                raise BadInput(f"{len(waiting)} forecasts are waiting for an outcome; this needs one, or an id")
+            bet = next(iter(waiting)) if id is None else read_id(id)
+            if bet not in waiting:
                 self._require_repeated(bet, y)
                 return
             self._begin_move()
             self._play_outcome(bet, y)
-            self._note_outcome(bet, y)
+            self._ledger.note_outcome(bet, y)
             self._end_move()
 
     def _require_repeated(self, bet: BetId, y: Outcome | None) -> None:
-        if (note := self._note_of(bet)) is None:
+        if (note := self._recall(bet)) is None:
             raise BadInput(f"no forecast {quoted(bet)} is waiting for an outcome, and none had that id")
-        if (earlier := note.partition(" ")[0]) not in (str(y), "None") and y is not None:
+        if (earlier := note[0]) not in (str(y), "None") and y is not None:
             shown = self.outcomes[int(earlier)] if earlier.isdigit() else earlier
             raise BadInput(f"the forecast {quoted(bet)} already has a different outcome, {quoted(shown)}")
 
-    def _note_forecast(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
-        self._opened += 1
-        self._waiting[bet] = facts, p, mixture
-
-    def _note_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        self._settled[bet] = f"{y} {self._mark(self._waiting.pop(bet)[1])}"
-
-    def _note_of(self, bet: BetId) -> str | None:
+    def _recall(self, bet: BetId) -> list[str] | None:
         try:
-            return self._settled.get(bet) or self._snapshot.note_of(bet)
+            return self._ledger.recall(bet)
         except sqlite3.Error:
-            self._is_current = False
             self._snapshot.discard()
             self._resume()
-            return self._settled.get(bet) or self._snapshot.note_of(bet)
+            return self._ledger.recall(bet)
 
     def _exact(self, bet: BetId) -> ExactForecast:
-        _, p, mixture = self._waiting[bet]
+        _, p, mixture = self._ledger.waiting[bet]
         return ExactForecast(p, self._arguments.game.outcomes, mixture, bet)
 
     # Starting and resuming.
@@ -229,64 +219,33 @@ class LoggedGame(ABC):
         try:
             self._log.hold()
             self._log.rewind()
-            with self._log.reader() as file:
-                with self._log.blamed():
-                    certificate = None if is_replaced else resuming.header_of(file)
-                    if certificate:
-                        self._settings.require_match(certificate)
-                    elif self._has_header and not is_replaced:
-                        raise BadInput("it has been emptied")
-                if certificate:
-                    with self._log.blamed():
-                        self._read(file, certificate)
-                else:
-                    header, certificate = new or self._new_game({})
-                    self._start(certificate)
-                    self._snapshot.discard()
-                    self._log.append(header)
-            self._has_header = True
+            with self._log.reader() as file, self._log.blamed():
+                found = None if is_replaced else self._read(file)
+            self._ledger = found or self._start(*new or self._new_game({}))
+            certificate, self._has_header = self._ledger.certificate, True
+            self._arguments = Arguments(game_of(certificate.statement), certificate.categories)
+            self._writer = RoundWriter(self._log.append)
+            self._writer.root = self._ledger.replay.reader.root
             self._take_over()
         except BaseException:
             self._release()
             raise
         self._is_current = True
 
-    def _start(self, certificate: Certificate) -> None:
-        self._replay: Any = certificate.replay
-        self._statement = certificate.statement
-        self._arguments = Arguments(game_of(certificate.statement), certificate.categories)
-        self._writer = RoundWriter(self._log.append)
-        self._waiting: dict[BetId, tuple[Facts, Forecast, Mixture]] = {}
-        self._settled: dict[BetId, str] = {}  # since the snapshot
-        self._opened, self._snapshot_lines, self._snapshot_due = 0, 0, _SNAPSHOT_LINES
+    def _read(self, file: BinaryIO) -> Ledger | None:
+        if not (certificate := resuming.header_of(file)):
+            if self._has_header:
+                raise BadInput("it has been emptied")
+            return None
+        self._settings.require_match(certificate)
+        ledger = Ledger(certificate, self._snapshot, self._mark)
+        ledger.read(file)
+        return ledger
 
-    def _read(self, file: BinaryIO, certificate: Certificate) -> None:
-        self._start(certificate)
-        replay = self._replay
-        if notes := resuming.skip_to_snapshot(file, self._log, self._snapshot, replay.referee):
-            self._opened, self._waiting = notes
-            self._snapshot_lines = self._log.lines
-            self._snapshot_due += self._log.lines
-        for record in resuming.records(file, self._log, certificate):
-            bet, opening, is_settled, y = replay.reader.read(record)
-            if opening and not replay.referee.foul:
-                self._note_forecast(bet, opening[0], opening[1], getattr(replay.referee, "mixture", ()))
-            if is_settled and bet in self._waiting:
-                self._note_outcome(bet, y)
-            if self._log.lines >= self._snapshot_due:
-                self._save_snapshot()
-        self._writer.root = replay.reader.root
-
-    def _save_snapshot(self) -> None:
-        lines = self._log.lines
-        if lines == self._snapshot_lines or not self._log.is_held:
-            return
-        state = states.freeze(self._replay.referee, (self._opened, self._waiting))
-        if state and self._snapshot.write(state, self._settled):
-            self._settled, self._snapshot_lines = {}, lines
-            self._snapshot_due = lines + max(_SNAPSHOT_LINES, len(state) // _STATE_BYTES_PER_LINE)
-        else:
-            self._snapshot_due = 2 * lines - self._snapshot_lines
+    def _start(self, header: str, certificate: Certificate) -> Ledger:
+        self._snapshot.discard()
+        self._log.append(header)
+        return Ledger(certificate, self._snapshot, self._mark)
 
     def _release(self) -> None:
         self._snapshot.close()

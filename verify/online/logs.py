@@ -99,7 +99,8 @@ class LogFile(Log):
             raise LogError(f"{self.name} already has a writer; close that one, or give each a log of its own") from None
         except OSError as error:
             raise LogError(f"{self.name} cannot be opened for writing: {error.strerror}") from error
-        self.is_held, self.may_create, self.process = True, False, os.getpid()
+        self.status = os.fstat(self.file.fileno())
+        self.is_held, self.may_create, self.process, self.size = True, False, os.getpid(), self.status.st_size
 
     def release(self) -> None:
         import fcntl
@@ -111,8 +112,7 @@ class LogFile(Log):
                     fcntl.flock(self.file, fcntl.LOCK_UN)
 
     def reader(self) -> BinaryIO:
-        self.status = os.fstat(self.file.fileno())
-        self.size = self.status.st_size
+        self._require_in_place()
         self.file.seek(0)
         return open(self.file.fileno(), "rb", closefd=False)
 
@@ -124,15 +124,18 @@ class LogFile(Log):
 
     def _is_in_place(self) -> bool:
         try:
-            now = os.stat(self.path)  # noqa: PTH116 (it is on the path of every record)
+            now = self.path.stat()
         except OSError:
             return False
         return now.st_ino == self.status.st_ino and now.st_size == self.size
 
-    def put(self, data: bytes, is_last: bool = False) -> None:
+    def _require_in_place(self) -> None:
         self._require_own_process()
         if not (self.is_held and self._is_in_place()):
             raise LogError(f"{self.name} was moved, removed or changed while it was being written")
+
+    def put(self, data: bytes, is_last: bool = False) -> None:
+        self._require_in_place()
         try:
             if self.size != self.length:
                 self.size = self.file.truncate(self.length)

@@ -55,7 +55,7 @@ class Monitor(LoggedGame):
         """Once true, it stays true."""
         with self._guard:
             self._catch_up()
-            return self._replay.referee.first_crossing is not None and not self._replay.referee.foul
+            return self._ledger.referee.first_crossing is not None and not self._ledger.referee.foul
 
     def forecast(
         self, forecast: Any, *, inputs: Columns = None, groups: Columns = None, id: BetId | None = None
@@ -91,7 +91,7 @@ class Monitor(LoggedGame):
     def _bet(self, forecast: object, outcome: object, inputs: Columns, groups: Columns, id: BetId | None) -> BetId:
         with self._guard:
             self._get_ready()
-            if not self._opened:
+            if not self._ledger.opened:
                 self._fix_names(groups=list(groups or ()))
             read = self._arguments
             facts, p = Facts(read.inputs(inputs), (), read.groups(groups)), read.forecast(forecast)
@@ -104,42 +104,43 @@ class Monitor(LoggedGame):
                     self._label(outcome, bet)
                 return bet
             self._begin_forecast()
-            self._replay.referee.open(bet, facts, p)
+            self._ledger.referee.open(bet, facts, p)
             self._writer.opened(bet, facts, p)
-            if not self._replay.referee.foul:
-                self._note_forecast(bet, facts, p)
+            if not self._ledger.referee.foul:
+                self._ledger.note_forecast(bet, facts, p)
                 if outcome is not _ABSENT:
                     self._play_outcome(bet, y)
-                    self._note_outcome(bet, y)
+                    self._ledger.note_outcome(bet, y)
             self._end_move()
             return bet
 
     def _unused_id(self) -> int:
-        bet = self._opened + 1
-        while bet in self._waiting or self._note_of(bet):
+        bet = self._ledger.opened + 1
+        while bet in self._ledger.waiting or self._recall(bet):
             bet += 1
         return bet
 
     def _is_repeated(self, bet: BetId, facts: Facts, p: Forecast) -> bool:
         """An id is for one event, for good: an outcome that counted twice would make evidence."""
-        if bet in self._waiting:
-            is_same = self._waiting[bet][:2] == (facts, p)
-        elif note := self._note_of(bet):
-            is_same = note.partition(" ")[2] == self._mark(p)
+        if bet in self._ledger.waiting:
+            is_same = self._ledger.waiting[bet][:2] == (facts, p)
+        elif note := self._recall(bet):
+            is_same = note[1] == self._mark(p)
         else:
             return False
         if not is_same:
             raise BadInput(f"the id {quoted(bet)} already has a different forecast; give each event an id of its own")
         return True
 
-    def _mark(self, p: Forecast) -> str:
+    @staticmethod
+    def _mark(p: Forecast) -> str:
         return ",".join(map(str, p[1:]))
 
     def _take_over(self) -> None:
         """The bets follow from the records, so there is no solver to start."""
 
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        self._replay.referee.settle(bet, y)
+        self._ledger.referee.settle(bet, y)
         self._writer.settled(bet, y)
 
     def _describe(self, verdict: Verdict) -> Result:
@@ -148,5 +149,5 @@ class Monitor(LoggedGame):
         summary = audits.audit_summary(verdict, {name: figures}, lambda bet: f"id {bet}")
         keys = {"assumption": audits.assumption("", None, bool(game.groups)), "alpha": verdict.statement["alpha"]}
         return Result(
-            verdict.word, summary, False, **keys, forecasters={name: figures}, **figures, open=len(self._waiting)
+            verdict.word, summary, False, **keys, forecasters={name: figures}, **figures, open=len(self._ledger.waiting)
         )

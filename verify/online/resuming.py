@@ -1,28 +1,26 @@
-"""Reads a log back through the kernel: from its snapshot on, where that fits, and up to its last whole record."""
+"""Reads a log back through the kernel, up to its last whole record."""
 
 import io
+import json
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
 
 from verify.certificate_writer import header_line
 from verify.kernel.certificate import MAX_LINE_BYTES, Certificate, read_record
 from verify.kernel.errors import BadInput
-from verify.online import states
 from verify.online.logs import Log
-from verify.online.snapshots import Snapshot
 
 _OPENING = header_line({}).encode().removesuffix(b"}}\n")
 
 
 def _is_torn(line: bytes) -> bool:
-    """Whether a write was cut short. A whole record that lacks only its line end is not."""
+    """Whether a write was cut short. What starts with a whole record was not, and is never dropped."""
     if line.endswith(b"\n") or len(line) == MAX_LINE_BYTES:
         return False
     try:
-        read_record(line)
-    except BadInput:
+        json.JSONDecoder().raw_decode(line.decode("utf-8-sig", "replace").lstrip())
+    except (ValueError, RecursionError):
         return True
     return False
 
@@ -34,17 +32,6 @@ def header_of(file: BinaryIO) -> Certificate | None:
     if _is_torn(line) and _OPENING.startswith(line[: len(_OPENING)]):
         return None
     return Certificate(io.BytesIO(line))
-
-
-def skip_to_snapshot(file: BinaryIO, log: Log, snapshot: Snapshot, referee: object) -> Any:
-    """Returns the notes that were kept with the referee's state; or None, and then nothing has been read."""
-    with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
-        if state := snapshot.read(file):
-            return states.thaw(state, referee)
-    snapshot.discard()
-    log.rewind()
-    file.seek(0)
-    return None
 
 
 def records(file: BinaryIO, log: Log, certificate: Certificate) -> Iterator[dict[str, Any]]:
