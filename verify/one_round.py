@@ -1,8 +1,8 @@
 """`verify.defend`: one round of the randomized game against any Python function."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from operator import mul
 from typing import Any
 
@@ -15,17 +15,20 @@ from verify.kernel.mixtures import mixture_rules
 from verify.kernel.numbers import Rational, read_number
 from verify.kernel.protocol import MAX_OUTCOMES
 from verify.result import Refuted, Result
-from verify.solvers.simplex.oracle import Mixture, Oracle, Point, nearest
+from verify.solvers.points import Point, nearest
+from verify.solvers.simplex.oracle import Oracle
 from verify.solvers.simplex.searches import find_mixture
 
+Gains = Sequence[Sequence[Rational]]  # [forecast][outcome]
 Move = Callable[[tuple[Fraction, ...]], Iterable[Any]]
 _NEARLY_NOTHING = mpq(1, 10**30)
-_TESTS = ("is_mixture", "is_narrow", "mean_gain")
+_NOT_LISTS = (dict, set, str)  # their items would pass for gains
+_probability = lru_cache(maxsize=1_024)(Fraction)  # slow to build, and searches on a grid repeat them
 
 
 def _exact(value: Any) -> Rational:
     """A float means its shortest decimal spelling."""
-    return mpq(value) if type(value) in (Fraction, int) else read_number(str(value))
+    return mpq(value) if type(value) in (Fraction, int, mpq) else read_number(str(value))
 
 
 @cache
@@ -50,21 +53,21 @@ def defend(
 
     def ask(point: Point) -> list[Rational]:
         if point not in recorded:
-            p = tuple([Fraction(count, point.total) for count in point.counts])
+            p = tuple([_probability(count, point.total) for count in point.counts])
             recorded[point] = p, _legal_gains(move(p), point, p)
         return recorded[point][1]
 
     mixture = find_mixture(Oracle(outcomes, ask, allowed or _NEARLY_NOTHING, width), _uniform(outcomes))
-    gains = [recorded[point][1] for _, point in mixture]
+    forecasts, gains = zip(*[recorded[point] for _, point in mixture], strict=True)
     weights = [weight for weight, _ in mixture] if allowed else _best_weights(gains)
-    if not _passes(list(zip(weights, (point for _, point in mixture), strict=True)), gains, allowed, width):
+    if not _passes(weights, [point for _, point in mixture], gains, allowed, width):
         raise Undecided("no mixture was found within the slack; allow a larger one")
-    return [(as_fraction(w), recorded[point][0]) for w, (_, point) in zip(weights, mixture, strict=True) if w]
+    return [(as_fraction(weight), p) for weight, p in zip(weights, forecasts, strict=True) if weight]
 
 
 def _legal_gains(returned: Any, point: Point, p: tuple[Fraction, ...]) -> list[Rational]:
     try:
-        gains = list(map(_exact, returned))
+        gains = [] if isinstance(returned, _NOT_LISTS) else list(map(_exact, returned))
     except (TypeError, BadInput):
         gains = []
     if len(gains) != len(p):
@@ -76,17 +79,20 @@ def _legal_gains(returned: Any, point: Point, p: tuple[Fraction, ...]) -> list[R
     return gains
 
 
-def _best_weights(gains: list[list[Rational]]) -> list[Rational]:
+def _best_weights(gains: Gains) -> list[Rational]:
     from verify.solvers.matrix_games import optimal_strategies
 
     return optimal_strategies(gains)[0]
 
 
-def _passes(mixture: Mixture, gains: list[list[Rational]], slack: Rational, diameter: Rational | None) -> bool:
+def _passes(
+    weights: list[Rational], points: list[Point], gains: Gains, slack: Rational, diameter: Rational | None
+) -> bool:
     """By the referee's rules, with the gains not rounded."""
-    points = [[mpq(count, point.total) for count in point.counts] for _, point in mixture]
-    test = mixture_rules(len(points[0]), len(points), _TESTS, is_rounded=False)
-    is_mixture, is_narrow, means = test(
-        [weight for weight, _ in mixture], points, gains, (0, 1, 0, 0, 0, diameter or 2)
-    )
-    return bool(is_mixture and is_narrow and min(map(min, points)) >= 0 and max(means) <= slack)
+    if not all(min(counts) >= 0 and sum(counts) == total > 0 for counts, total in points):
+        return False
+    tests = ("mean_gain", "is_mixture", "is_narrow") if diameter else ("mean_gain", "is_mixture")
+    forecasts = [[mpq(count, total) for count in counts] for counts, total in points]
+    rules = mixture_rules(len(forecasts[0]), len(forecasts), tests, is_rounded=False)
+    means, *conditions = rules(weights, forecasts, gains, (0, 1, 0, 0, 0, diameter))
+    return all(conditions) and max(means) <= slack

@@ -10,9 +10,10 @@ from verify.kernel.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.numbers import GRID, to_grid
 from verify.kernel.ordered import Ordered
 from verify.kernel.protocol import Forecast
+from verify.solvers.points import nearest
 from verify.solvers.refereed import as_forecast, oracle_for
-from verify.solvers.simplex.oracle import nearest
-from verify.solvers.simplex.searches import approximations, simple_forecasts_near
+from verify.solvers.simple_fractions import simple_forecasts_near
+from verify.solvers.simplex.searches import approximations
 
 _MESHES = 400
 _NEARLY_NOTHING = (mpq(1, 10**40), mpq(1, 10**280))  # with epsilon 0: close enough to read a rational root off

@@ -11,8 +11,8 @@ from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.errors import Undecided
 from verify.kernel.numbers import GRID, Scaled, to_grid
 from verify.kernel.protocol import Forecast
+from verify.solvers.points import nearest
 from verify.solvers.refereed import as_forecast, oracle_for
-from verify.solvers.simplex.oracle import nearest
 from verify.solvers.simplex.searches import approximations
 
 _CELL_CHANGES = 12

@@ -6,8 +6,8 @@ from verify.kernel.errors import Undecided
 from verify.kernel.numbers import GRID
 from verify.kernel.protocol import Forecast
 from verify.kernel.randomized import RandomizedReferee
+from verify.solvers.points import Point, nearest
 from verify.solvers.refereed import as_forecast, oracle_for
-from verify.solvers.simplex.oracle import Point, nearest
 from verify.solvers.simplex.searches import find_mixture
 
 

@@ -5,7 +5,8 @@ from gmpy2 import mpq
 from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.numbers import GRID, Rational, to_grid
 from verify.kernel.protocol import Forecast
-from verify.solvers.simplex.oracle import Oracle, Point
+from verify.solvers.points import Point
+from verify.solvers.simplex.oracle import Oracle
 
 
 def as_forecast(point: Point) -> Forecast:

@@ -16,7 +16,7 @@ from verify.kernel.matrices import means
 from verify.kernel.numbers import Rational
 from verify.solvers import lp
 from verify.solvers.matrix_games import optimal_strategies
-from verify.solvers.simplex.shrinking import simplest_between
+from verify.solvers.simple_fractions import simplest_between
 
 _ASCENTS = 4
 Split = tuple[int, int, Rational]

@@ -12,7 +12,7 @@ from verify.kernel.numbers import GRID, Rational
 from verify.solvers import lp
 from verify.solvers.approach.projection import Projector
 from verify.solvers.matrix_games import optimal_strategies
-from verify.solvers.simplex.oracle import nearest
+from verify.solvers.points import nearest
 
 
 class Separated(Exception):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from operator import mul
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from gmpy2 import mpq
 
 from verify.kernel.errors import Undecided
 from verify.kernel.numbers import Rational, Scaled
+from verify.solvers.points import Point
 
 ALLOWED = 2**20  # the slack, in the units of `Oracle.gains`
 _COARSE_BITS = 16
@@ -15,33 +16,7 @@ COARSE_ALLOWED = ALLOWED >> _COARSE_BITS
 MAX_STEPS = 60_000
 
 
-class Point(NamedTuple):
-    """The forecast counts/total. Totals are products of 2s and 5s, so that forecasts are short decimals."""
-
-    counts: tuple[int, ...]
-    total: int
-
-    def on_grid(self, total: int) -> "Point":
-        return nearest(self.counts, total)
-
-    def is_near(self, other: "Point", distance: Rational) -> bool:
-        gaps = [a * other.total - b * self.total for a, b in zip(self.counts, other.counts, strict=True)]
-        return bool(sum(map(mul, gaps, gaps)) <= (distance * self.total * other.total) ** 2)
-
-
 Mixture: TypeAlias = list[tuple[Rational, Point]]
-
-
-def nearest(weights: Sequence[Scaled], total: int) -> Point:
-    """In proportion to the weights; the largest takes what rounding leaves."""
-    whole = sum(weights)
-    counts = [int((2 * weight * total + whole) // (2 * whole)) for weight in weights]
-    counts[counts.index(max(counts))] += total - sum(counts)
-    return Point(tuple(counts), total)
-
-
-def power_of_ten_above(number: int) -> int:
-    return int(10 ** (number.bit_length() * 30_103 // 100_000 + 1))
 
 
 class Defended(Exception):
@@ -58,7 +33,7 @@ class Oracle:
     ) -> None:
         """The slack is positive, and in the units of the move's gains."""
         self.size, self.move, self.diameter = size, move, diameter
-        self.top, self.bottom = -ALLOWED * int(slack.denominator), int(slack.numerator)
+        self.minus_unit = mpq(slack) / -ALLOWED
         self.steps = 0
 
     def step(self) -> None:
@@ -70,8 +45,7 @@ class Oracle:
     def gains(self, point: Point) -> list[int]:
         """Rounded up, so whatever keeps these within ALLOWED keeps the true ones within the slack."""
         self.step()
-        top, bottom = self.top, self.bottom
-        gains = [-int(gain.numerator * top // (gain.denominator * bottom)) for gain in self.move(point)]
+        gains = [-int(gain // self.minus_unit) for gain in self.move(point)]
         if max(gains) <= ALLOWED:
             raise Defended(point)
         return gains

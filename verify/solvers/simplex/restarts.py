@@ -11,10 +11,11 @@ from functools import cache
 from operator import add, itemgetter, mul
 from typing import NamedTuple
 
+from verify.solvers.points import Point, nearest
 from verify.solvers.simplex.basis import Basis
-from verify.solvers.simplex.oracle import Oracle, Point
+from verify.solvers.simplex.oracle import Oracle
 
-_BACK = 5  # rungs at most; the meshes go 10, 20, 50, 100, ...
+_BACK = 5  # rungs at most
 _PATIENCE = 8  # pivots, per outcome squared
 Vertex = tuple[int, ...]  # the counts, then the level
 
@@ -27,6 +28,9 @@ class Cell(NamedTuple):
     def centre(self) -> list[int]:
         """In proportion."""
         return [sum(map(mul, self.weights, counts)) for counts in zip(*(x.counts for x in self.points), strict=True)]
+
+    def near_centre(self) -> Point:
+        return nearest(self.centre(), self.points[0].total * 100)
 
 
 def _column(label: list[int]) -> list[int]:
@@ -47,13 +51,18 @@ def _first_facet(size: int) -> tuple[list[Vertex], list[int], Basis]:
     return vertices, total, basis
 
 
+def _mesh(rung: int) -> int:
+    """4, 20, 50, 100, 200, ... The first only finds the neighbourhood, which takes few pivots on a coarse mesh."""
+    return int((10, 20, 50)[rung % 3] * 10 ** (rung // 3)) if rung else 4
+
+
 def cells(oracle: Oracle, start: Point) -> Iterator[Cell]:
     """One for each mesh, without end: the oracle's budget stops it."""
     size, chance = oracle.size, None
     centre, order, patience = list(start.counts), list(range(size)), _PATIENCE * size**2
     coarsest = rung = 0 if size <= 5 else 1 if size <= 10 else 2
     while True:
-        found = _path(oracle, centre, (10, 20, 50)[rung % 3] * 10 ** (rung // 3), order, patience)
+        found = _path(oracle, centre, _mesh(rung), order, patience)
         if isinstance(found, Cell):
             yield found
             centre, rung = found.centre(), rung + 1

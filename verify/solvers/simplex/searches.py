@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from itertools import islice
 
 from gmpy2 import mpq
 
 from verify.kernel.errors import Undecided
-from verify.kernel.numbers import Rational
+from verify.solvers.points import Point
 from verify.solvers.simplex.bracket import by_bracket
 from verify.solvers.simplex.columns import by_columns
 from verify.solvers.simplex.newton import by_newton
-from verify.solvers.simplex.oracle import Defended, Mixture, Oracle, Point, is_within_slack, mixture_of, nearest
+from verify.solvers.simplex.oracle import Defended, Mixture, Oracle, is_within_slack, mixture_of
 from verify.solvers.simplex.restarts import Cell, cells
 from verify.solvers.simplex.shrinking import shrunk
 
@@ -30,7 +29,7 @@ def _cells_with_newton(oracle: Oracle, start: Point, is_smooth: bool) -> Iterato
     for count, cell in enumerate(cells(oracle, start)):
         yield cell
         if is_smooth and (count < _NEWTON_MESHES or count % _NEWTON_MESHES == 0):
-            _smooth_search(oracle, nearest(cell.centre(), cell.points[0].total * 100))
+            _smooth_search(oracle, cell.near_centre())
 
 
 def _by_cells(oracle: Oracle, start: Point, is_smooth: bool, meshes: int | None) -> Mixture:
@@ -64,18 +63,7 @@ def approximations(oracle: Oracle, start: Point, meshes: int) -> Iterator[Point]
     """Points ever nearer to a defensive one. If one is within the slack, it is the last."""
     try:
         _smooth_search(oracle, start)
-        for cell, _ in zip(_cells_with_newton(oracle, start, True), range(meshes), strict=False):
-            yield nearest(cell.centre(), cell.points[0].total * 100)
+        for cell in islice(_cells_with_newton(oracle, start, True), meshes):
+            yield cell.near_centre()
     except Defended as defended:
         yield defended.point
-
-
-def simple_forecasts_near(point: Point) -> Iterator[list[Rational]]:
-    """An exact root or a breakpoint is often a simple fraction, which no decimal grid holds."""
-    exact = [Fraction(count, point.total) for count in point.counts]
-    for bound in dict.fromkeys(max(2, int(point.total.bit_length() * share)) for share in (0.1, 0.25, 0.45)):
-        simple = [value.limit_denominator(2**bound) for value in exact]
-        loosest = max(range(len(simple)), key=lambda w: (simple[w].denominator, simple[w]))
-        simple[loosest] += 1 - sum(simple)
-        if simple[loosest] >= 0:
-            yield list(map(mpq, simple))

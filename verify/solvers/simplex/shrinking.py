@@ -1,41 +1,35 @@
 """A guess that saves many meshes: near a point where jumps meet, a move looks the same at every scale.
 
-Jumps usually lie at simple fractions. So shrink a cell toward the simplest point that it spans, and see
-whether its weights still serve.
+Jumps usually lie at short decimals or simple fractions. So shrink a cell toward such a point that it spans, and
+see whether its weights still serve.
 """
 
 from gmpy2 import mpq
 
 from verify.kernel.numbers import Rational
-from verify.solvers.simplex.oracle import (
-    COARSE_ALLOWED,
-    Mixture,
-    Oracle,
-    Point,
-    is_within_slack,
-    mixture_of,
-    nearest,
-    power_of_ten_above,
-)
+from verify.solvers.points import Point, nearest, power_of_ten_above
+from verify.solvers.simple_fractions import as_distribution, least_simple, shortest_decimal_between, simplest_between
+from verify.solvers.simplex.oracle import COARSE_ALLOWED, Mixture, Oracle, is_within_slack, mixture_of
 from verify.solvers.simplex.restarts import Cell
 
-
-def simplest_between(low: Rational, high: Rational) -> Rational:
-    """The fraction of least denominator in [low, high], for low >= 0."""
-    whole = -(-low // 1)
-    return (
-        mpq(whole) if whole <= high else whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
-    )
+_DECIMAL_MESH = 200  # it shows jumps at hundredths; longer decimals are no likelier than other fractions
 
 
 def shrunk(oracle: Oracle, cell: Cell) -> Mixture | None:
-    total = cell.points[0].total
-    spans = zip(*(point.counts for point in cell.points), strict=True)
-    focus = [simplest_between(mpq(min(span), total), mpq(max(span), total)) for span in spans]
-    loosest = max(range(oracle.size), key=lambda w: (focus[w].denominator, focus[w]))
-    focus[loosest] += 1 - sum(focus)
-    if focus[loosest] < 0:
-        return None
+    total, tried = cell.points[0].total, []
+    by_outcome = zip(*(point.counts for point in cell.points), strict=True)
+    spans = [(mpq(min(counts), total), mpq(max(counts), total)) for counts in by_outcome]
+    for guess in (shortest_decimal_between, simplest_between) if total <= _DECIMAL_MESH else (simplest_between,):
+        focus = as_distribution([guess(low, high) for low, high in spans])
+        if focus and focus not in tried:
+            tried.append(focus)
+            if mixture := _shrunk_toward(oracle, cell, focus):
+                return mixture
+    return None
+
+
+def _shrunk_toward(oracle: Oracle, cell: Cell, focus: list[Rational]) -> Mixture | None:
+    total, loosest = cell.points[0].total, least_simple(focus)
     needed = max(abs(gain) for gains in cell.gains for gain in gains) // COARSE_ALLOWED
     if oracle.diameter is not None:
         needed = max(needed, int(1 / oracle.diameter))
