@@ -62,6 +62,12 @@ def test_a_true_certificate_of_another_spec_is_rejected(tmp_path):
     assert verify.check(path, game("0", epsilon="1/2")).verdict == "invalid"
 
 
+def test_a_fault_in_the_spec_is_not_the_certificates(tmp_path):
+    path = verify.certify(game("0"), rounds=3, out=tmp_path).certificate
+    with pytest.raises(verify.BadInput, match="unknown key 'epsilom'"):
+        verify.check(path, game("0") | {"epsilom": 0})
+
+
 def test_check_needs_no_solver(records, tmp_path):
     absent = "import sys; sys.modules.update(dict.fromkeys(['sympy', 'z3', 'scipy', 'numpy', 'flint']))"
     program = f"{absent}; from verify.cli import main; sys.exit(main(['check', 'certificate.jsonl']))"

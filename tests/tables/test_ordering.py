@@ -94,3 +94,7 @@ def test_what_is_not_a_time(read):
     table = read("version,season,date,y / 1.2.10,2011-12,2020,1 / 1.1.10,2010-11,2019,0")
     assert (table.time_column, lines(table)) == (None, [[2], [3]])
     assert "'date'" in table.warnings[0]
+
+
+def test_months_are_read_when_they_are_named_as_the_time(read):
+    assert lines(read(dated("Feb 2024", "Dec-2023", "2024-01"), time="t")) == [[3], [4], [2]]

@@ -4,6 +4,7 @@ import gzip
 import io
 import subprocess
 import sys
+import zipfile
 from datetime import date
 
 import openpyxl
@@ -85,6 +86,22 @@ def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(PLAIN.encode()))))
     table = load("-", forecast="p", outcome="y")
     assert (table.name, played_lines(table)) == ("standard input", [2, 3])
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_a_zipped_table(tmp_path, monkeypatch, is_piped):
+    with zipfile.ZipFile(path := tmp_path / "t.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("data/t.csv", PLAIN)
+        archive.writestr("__MACOSX/data/._t.csv", "resource fork")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
+    assert played_lines(load("-" if is_piped else path, forecast="p", outcome="y")) == [2, 3]
+
+
+def test_t_is_true_only_beside_f(read):
+    assert happened(read("y / T / f / NA")) == [1, 0, None]
+    for text in ("y / T / 1 / 0", "y / T / F / 1", "y / T"):
+        with pytest.raises(BadInput, match="'T' is not one of the outcomes"):
+            read(text)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
 import datetime
+import io
+import subprocess
+import sys
 from decimal import Decimal
 from fractions import Fraction
 
@@ -6,7 +9,7 @@ import pytest
 from tables.table_helpers import happened, lines, load, seconds
 
 from verify.kernel.errors import BadInput
-from verify.tables import cell_text, sheet
+from verify.tables import cell_text, record_count, sheet
 
 
 def test_lines_are_the_files_own(read):
@@ -53,6 +56,28 @@ def test_row_limit(read, monkeypatch):
     assert read("y / 1 / 0").size == 2
     with pytest.raises(BadInput, match="limit of 2 rows"):
         read("y / 1 / 0 / 1")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"Title\n\ny,note\n" + b'1,"a\nb ""c""\n\nd"\n' * 300,
+        b"y,note\r\r\n" + b'1,5" disc\r\r\n  \n' * 300,
+        ("y,note\n" + "1,上海\n" * 300).encode("utf-16"),
+    ],
+    ids=["breaks in cells", "blank lines", "UTF-16"],
+)
+def test_only_rows_count_toward_the_limit(read, monkeypatch, content):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 300)
+    monkeypatch.setattr(record_count, "_CHUNK_BYTES", 50)
+    assert read(content).size == 300
+
+
+def test_an_endless_pipe_is_refused(monkeypatch):
+    with subprocess.Popen(["yes", "0.5,1"], stdout=subprocess.PIPE) as endless:
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(endless.stdout))
+        with pytest.raises(BadInput, match="limit of 10,000,000 rows"):
+            load("-", outcome="1")
 
 
 def test_python_values():

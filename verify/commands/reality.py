@@ -47,7 +47,7 @@ class TableReality:
     row_word = "line"
 
     def __init__(self, table: Table) -> None:
-        self.table, self.forecasts = table, PlayedForecasts()
+        self.table, self.rounds, self.forecasts = table, table.size, PlayedForecasts()
 
     def play(self, game: Play) -> None:
         """All rows of a batch are forecast before any of their outcomes is shown."""

@@ -1,6 +1,7 @@
 """The formula language: a subset of Python, parsed into terms and never run."""
 
 import ast
+import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,11 @@ from typing import TypeAlias
 
 from verify.kernel import terms
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import read_number
+from verify.kernel.numbers import MAX_LITERAL_DIGITS, read_number
 from verify.kernel.terms import ONE, ZERO, Term
 
 MAX_CHARACTERS = 10_000
-MAX_NESTING = 120  # levels of the tree; a bracket that holds a sum of products is two
+MAX_NESTING = 160  # levels of the tree; a call that holds a sum of products is three
 MAX_POWER = 64
 MAX_NODES = 300_000
 
@@ -49,6 +50,11 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
 _ANALYTIC_FUNCTIONS = {"exp": terms.exp, "log": terms.log, "sqrt": terms.sqrt}
 _AGGREGATES = ("sum", "min", "max", "all", "any")
 _UNDEFINED = terms.div(ONE, ZERO)
+_TOO_DEEP = f"the formula is past the limit of {MAX_NESTING} levels of nesting"
+_PYTHONS_LIMITS = {  # which its parser meets before we can test ours
+    "too many nested": _TOO_DEEP,
+    "integer string conversion": f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits",
+}
 
 
 def parse(
@@ -65,18 +71,28 @@ def parse(
     if len(text) > MAX_CHARACTERS:
         raise BadInput(f"the formula is past the limit of {MAX_CHARACTERS:,} characters")
     source = f"[{text}\n]"  # the brackets let a formula span lines
+    functions = _FUNCTIONS | _ANALYTIC_FUNCTIONS if analytic else _FUNCTIONS
+    try:
+        return _Parser(source, functions, compare_text, max_nodes).value(_tree(source, text), scope)
+    except RecursionError:
+        raise BadInput(_TOO_DEEP) from None
+
+
+def _tree(source: str, text: str) -> ast.expr:
+    if sys.getrecursionlimit() < len(text) // 4:  # to Python's parser, a sum is as deep as it is long
+        sys.setrecursionlimit(len(text) // 4)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError) as error:
         cause = str(getattr(error, "msg", error)).replace("']'", "at the end")
-        raise BadInput(f"cannot read the formula {quoted(text)}: {cause}") from None
-    except (RecursionError, MemoryError):
-        raise BadInput(f"the formula is past the limit of {MAX_NESTING} levels of nesting") from None
+        limit = next((ours for theirs, ours in _PYTHONS_LIMITS.items() if theirs in cause), None)
+        raise BadInput(limit or f"cannot read the formula {quoted(text)}: {cause}") from None
+    except MemoryError:  # the parser's own stack
+        raise BadInput(_TOO_DEEP) from None
     if not isinstance(tree, ast.List) or len(tree.elts) != 1:
         raise BadInput(f"expected one formula, found {quoted(text)}")
-    functions = _FUNCTIONS | _ANALYTIC_FUNCTIONS if analytic else _FUNCTIONS
-    return _Parser(source, functions, compare_text, max_nodes).value(tree.elts[0], scope)
+    return tree.elts[0]
 
 
 def as_term(value: Value) -> Term:
@@ -141,7 +157,7 @@ class _Parser:
     def value(self, node: ast.expr, scope: Scope) -> Value:
         self.count(1)
         if self.depth > MAX_NESTING:
-            raise BadInput(f"the formula is past the limit of {MAX_NESTING} levels of nesting")
+            raise BadInput(_TOO_DEEP)
         self.depth += 1
         value = self.construct(node, scope)
         self.depth -= 1
@@ -179,7 +195,7 @@ class _Parser:
             case ast.BinOp(op=ast.Pow()):
                 exponent = _whole(self.value(node.right, scope), "an exponent")
                 if abs(exponent) > MAX_POWER:
-                    raise BadInput(f"an exponent is too large: the limit is {MAX_POWER}")
+                    raise BadInput(f"an exponent is too large: it is past the limit of {MAX_POWER}")
                 self.count(abs(exponent))
                 return terms.power(self.number(node.left, scope), exponent)
             case ast.BinOp(op=ast.BitXor()):
@@ -292,7 +308,9 @@ class _Parser:
             bounds = [_whole(arg, "a bound of range") for arg in args]
             if bounds[2:] == [0]:
                 raise BadInput("the step of a range cannot be 0")
-            return self.counted([terms.const(i) for i in range(*bounds)[: MAX_NODES + 1]])
+            span = range(*bounds)[: self.max_nodes + 1]
+            self.count(len(span))  # before its terms take any room
+            return [terms.const(i) for i in span]
         if name in _AGGREGATES and (len(args) == 1 or name in ("min", "max")):
             return _aggregate(name, self.counted(as_list(args[0]) if len(args) == 1 else args))
         known = [*self.functions, *_AGGREGATES, "range"]

@@ -35,7 +35,7 @@ def read_number(text: str, max_digits: int = MAX_LITERAL_DIGITS) -> Rational:
         (sign, top, bottom), shift = match.groups(), 0
     else:
         raise BadInput(f"{quoted(text)} is not a number; write a decimal such as 0.25 or a fraction, 1/4")
-    if max(len(top), len(bottom)) > max_digits:
+    if max(len(top.removeprefix("0")), len(bottom)) > max_digits:
         raise BadInput(f"{quoted(text)} is past the limit of {max_digits:,} digits")
     if not bottom.strip("0"):
         raise BadInput(f"{quoted(text)} divides by zero")

@@ -5,6 +5,7 @@ from verify.tables.options import TableOptions
 from verify.tables.outcomes import outcome_reader
 from verify.tables.probabilities import rescale
 from verify.tables.reading import read_table
+from verify.tables.sources import UnreadableTable
 from verify.tables.store import PlayedForecasts
 from verify.tables.table import Table
 from verify.tables.writing import write_forecasts, write_simulated
@@ -13,6 +14,7 @@ __all__ = [
     "PlayedForecasts",
     "Table",
     "TableOptions",
+    "UnreadableTable",
     "cell_text",
     "outcome_reader",
     "read_table",

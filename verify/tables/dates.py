@@ -28,7 +28,7 @@ _YEAR_FIRST, _DAY_AND_MONTH, *_NAMED_MONTH = (
 )
 _COMPACT = r"(?P<year>(?:19|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-2]\d|3[01])" + _REST
 _FORMS = (_YEAR_FIRST, _DAY_AND_MONTH, *_NAMED_MONTH, _COMPACT)
-_MONTH_ALONE = r"(?P<year>\d{4})[-/](?P<month>\d\d)"
+_MONTH_ALONE = (r"(?P<year>\d{4})[-/](?P<month>\d\d)", rf"{_NAME}[-/ ](?P<year>\d{{4}})")
 _CLOCK = r"(\d\d?)(:[\d:.,]+)? *(?:([ap])\.?m\.?)? *(?:(?:UTC|GMT|Z)?([+-][\d:]+)|(UTC|GMT|Z))?"
 _ANY_FORM = "|".join(re.sub(r"\(\?P<\w+>", "(?:", form.replace("(?P=mark)", "[-/.]")) for form in _FORMS)
 _FLAGS = re.ASCII | re.IGNORECASE
@@ -89,7 +89,7 @@ def microseconds(moment: datetime) -> int:
 
 
 def _parts(text: str) -> dict[str, str]:
-    matches = (re.fullmatch(form, text, _FLAGS) for form in (*_FORMS, _MONTH_ALONE))
+    matches = (re.fullmatch(form, text, _FLAGS) for form in (*_FORMS, *_MONTH_ALONE))
     return next((match.groupdict("") for match in matches if match), {})
 
 

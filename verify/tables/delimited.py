@@ -1,4 +1,4 @@
-"""CSV and its relatives, in any encoding and with any usual separator."""
+"""CSV and its relatives, with any usual separator."""
 
 import csv
 import io
@@ -11,60 +11,30 @@ from typing import IO, Any
 
 from verify.kernel.errors import BadInput
 from verify.tables import layout
+from verify.tables.encodings import CODE_PAGES, encoding_of
 from verify.tables.layout import HEAD_ROWS, Wanted
-from verify.tables.sheet import BLOCK_ROWS, Sheet
+from verify.tables.record_count import least_records
+from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
 
 _SEPARATORS = ",;\t| "
-_WINDOWS = (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258, 932, 949, 950, 874)
-_CODE_PAGES = [*(f"cp{number}" for number in _WINDOWS), "gb18030", "mac_roman"]
-_UNICODE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_NOT_TEXT = "it is not text, a workbook or Parquet; save it as CSV in UTF-8"
-_MAX_MESS = 10.0  # short labels full of symbols look like noise to the detector, and are no reason to refuse
 
 
 def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
-    """UTF-8 is read as a stream, with nothing to import or detect."""
-    start = file.read(1024)
+    records, encoding = least_records(file), encoding_of(file, wanted)
     file.seek(0)
-    if 10 * start.count(0) > len(start):  # UTF-16, which would pass for UTF-8
-        return _decoded(name, file, _encoding(file.read(), _UNICODE, wanted), wanted)
-    with suppress(UnicodeDecodeError):
-        return _decoded(name, file, "utf-8", wanted)
-    if 0 in start:
-        raise BadInput(_NOT_TEXT)
-    file.seek(0)
-    # Among a table's digits the few letters that tell code pages apart would be lost.
-    cells = (cell for line in file if not line.isascii() for cell in re.split(rb'[,;\t"\r\n]', line))
-    encoding = _encoding(b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii())), _CODE_PAGES, wanted)
-    sheet = _decoded(name, file, encoding, wanted)
-    sheet.warnings.append(f"The file is not UTF-8, and is read as {encoding}; if names look wrong, save it as UTF-8.")
+    with io.TextIOWrapper(file, encoding, newline="") as text:
+        sheet = _from_lines(name, text, wanted, records)
+    if encoding in CODE_PAGES:
+        sheet.warnings.append(
+            f"The file is not UTF-8, and is read as {encoding}; if names look wrong, save it as UTF-8."
+        )
     return sheet
 
 
-def _encoding(data: bytes, candidates: list[str], wanted: Wanted) -> str:
-    """Of those that fit: the one that spells the options' words, else Western Windows, else the likeliest."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=candidates, threshold=_MAX_MESS)
-    if not matches:
-        raise BadInput(_NOT_TEXT)
-    least = min(match.chaos for match in matches)
-    western = {x.encoding for x in matches if x.chaos == least and "cp1252" in x.could_be_from_charset}
-    return max(matches, key=lambda x: (wanted.words_in(str(x)), x.encoding in western)).encoding
-
-
-def _decoded(name: str, file: IO[bytes], encoding: str, wanted: Wanted) -> Sheet:
-    file.seek(0)
-    text = io.TextIOWrapper(file, encoding, newline="")
-    try:
-        return _from_lines(name, text, wanted)
-    finally:
-        text.detach()  # or it would close the file
-
-
-def _from_lines(name: str, file: Iterator[str], wanted: Wanted) -> Sheet:
+def _from_lines(name: str, file: Iterator[str], wanted: Wanted, records: int) -> Sheet:
     head = [line.lstrip("\ufeff") for line in islice(file, HEAD_ROWS)]
     separator, skipped = _separator_and_titles(head, wanted)
+    require_row_count(records - skipped - 1)
     lines = _with_standard_quotes(chain(head[skipped:], file), "".join(head), separator)
     head = list(islice(lines, HEAD_ROWS))
     header, *below = _records(head, separator) or [[]]

@@ -139,9 +139,7 @@ class Times:
             )
 
     def _cell(self, row: int) -> str:
-        block = next(block for block in self.rows.sheet.blocks if row in block.rows)
-        text = block.column(self.position)[row - block.rows.start]
-        return f"{quoted(text)} (line {self.rows.sheet.lines[row]})"
+        return f"{quoted(self.rows.sheet.cell(row, self.position))} (line {self.rows.sheet.lines[row]})"
 
 
 def input_order(rows: Rows) -> Schedule:

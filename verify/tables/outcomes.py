@@ -8,6 +8,7 @@ from verify.kernel.numbers import Rational
 from verify.kernel.protocol import Outcome
 from verify.tables.cells import Missing, cell_number, folded, number_if_any
 
+BINARY = ("0", "1")
 _USUALLY_MISSING = Missing()
 _INITIALS = ("n", "y")  # not f and t: T may be a tie
 
@@ -29,7 +30,7 @@ def outcome_reader(outcomes: Sequence[str], missing: Missing = _USUALLY_MISSING)
             return None
         if meanings.count(meaning := _meaning(text)) == 1:
             return meanings.index(meaning)
-        if tuple(outcomes) == ("0", "1") and meaning in _INITIALS:
+        if tuple(outcomes) == BINARY and meaning in _INITIALS:
             return _INITIALS.index(meaning)
         if is_positional and (share := number_if_any(text)) is not None and 0 <= share <= 1:
             return _whole_or_partial(share)

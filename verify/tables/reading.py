@@ -1,7 +1,7 @@
 """From a source and the table options to a table that is ready to play."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain, compress
 from typing import Any
 
@@ -12,7 +12,7 @@ from verify.kernel.protocol import MAX_GROUPS, Outcome
 from verify.tables import ordering, sources
 from verify.tables.cells import Missing, cell_number, cell_scaled, gist, varied_numbers
 from verify.tables.options import TableOptions
-from verify.tables.outcomes import indicated_outcome, outcome_reader
+from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
 from verify.tables.probabilities import GivenForecasts
 from verify.tables.roles import Roles
 from verify.tables.row_formulas import RowFormula
@@ -35,6 +35,9 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
     if options.where is not None:
         select(rows, options.where, roles.outcome_columns)
+    groups = cache(lambda: [_group(rows, name) for name in options.group])
+    if not options.skip_bad_rows:  # then the rows in use are known, and too many groups are refused before slower work
+        groups()
     happened = _outcomes(rows, roles)
     given = GivenForecasts(rows, roles.forecasters)
     named = options.categories or {}
@@ -54,7 +57,7 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
         schedule=times.schedule(options.same_time == "dependent") if times else ordering.input_order(rows),
         inputs=inputs,
         given=given.columns,
-        groups=[_group(rows, name) for name in options.group],
+        groups=groups(),
         happened=happened,
     )
 
@@ -98,7 +101,7 @@ def _outcomes(rows: Rows, roles: Roles) -> list[Outcome | None]:
         return rows.values(roles.indicators, partial(indicated_outcome, rows.missing))
     formula = roles.formula
     if formula is None:
-        return rows.values(roles.outcome_columns, outcome_reader(roles.outcomes, rows.missing))
+        return rows.values(roles.outcome_columns, outcome_reader(_spellings(rows, roles), rows.missing))
     read = outcome_reader(roles.outcomes)
 
     def computed(*cells: str) -> Outcome | None:
@@ -108,6 +111,13 @@ def _outcomes(rows: Rows, roles: Roles) -> list[Outcome | None]:
     happened = rows.values(formula.columns, computed)
     rows.warnings += formula.warnings()
     return happened
+
+
+def _spellings(rows: Rows, roles: Roles) -> Sequence[str]:
+    """T may be a tie, so it means true only in a column of T and F."""
+    cells = rows.sheet.sample(rows.sheet.position(roles.outcome_columns[0]))
+    is_lettered = {cell.upper() for cell in set(cells) if cell not in rows.missing} == {"F", "T"}
+    return ("F", "T") if is_lettered and roles.outcomes == BINARY else roles.outcomes
 
 
 def _category(rows: Rows, name: str, values: Sequence[str]) -> list[Scaled]:

@@ -7,11 +7,10 @@ from difflib import get_close_matches
 from verify.kernel.errors import BadInput, at, quoted
 from verify.tables.cells import folded, number_if_any
 from verify.tables.options import TableOptions, outcome_names, split_names
+from verify.tables.outcomes import BINARY
 from verify.tables.row_formulas import RowFormula
 from verify.tables.rows import Rows
 from verify.tables.sheet import Sheet
-
-_BINARY = ("0", "1")
 
 
 class Roles:
@@ -36,7 +35,7 @@ class Roles:
     def _default_outcomes(self) -> tuple[str, ...]:
         names = self.indicators or next((columns for columns in self.forecasters if columns[1:]), [])
         if not self.indicators and len(names) < 3 and not self._outcome_uses(names):
-            return _BINARY
+            return BINARY
         with at("the outcomes"):
             return outcome_names(self._labels(names))
 
@@ -60,7 +59,7 @@ class Roles:
                 _require_second_forecast(columns[0], names)
             else:
                 _require_one_each(columns, names)
-        if len(columns) == 2 and self.outcomes == _BINARY and not (self.formula or self.indicators):
+        if len(columns) == 2 and self.outcomes == BINARY and not (self.formula or self.indicators):
             _require_second_outcome(self.outcome_columns[0], columns)
         if columns[1:]:  # nor may two forecasters disagree with each other
             _require_one_each(columns, next(other for other in self.forecasters if other[1:]))

@@ -97,6 +97,11 @@ class Sheet:
         """The header's own spelling."""
         return self.header[self.position(name)]
 
+    def cell(self, row: int, position: int) -> str:
+        """As it is written."""
+        block = next(block for block in self.blocks if row in block.rows)
+        return block.column(position)[row - block.rows.start]
+
     def cells(self, block: Block, position: int) -> Sequence[str]:
         """A block's column as it is read: with plain letters, and numbers with a decimal point."""
         cells, text = block.column(position), block.text(position)

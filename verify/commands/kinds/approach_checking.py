@@ -16,7 +16,7 @@ from verify.kernel.numbers import GRID, Rational
 from verify.reporting.approach import describe, figures
 from verify.result import Result
 from verify.spec_files import Spec
-from verify.tables import Table, TableOptions, cell_text
+from verify.tables import Table, TableOptions
 from verify.tables.moves import read_moves
 
 
@@ -24,11 +24,11 @@ def opponent_moves(table: Table) -> Iterator[tuple[int, list[Rational]]]:
     return ((line, [mpq(x, GRID) for x in facts.inputs]) for batch in table.batches() for line, facts, _ in batch)
 
 
-def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: object) -> Result:
+def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str | None) -> Result:
     game, matched = read_vector_game(certificate.statement), ""
     if spec:
         default = None if "epsilon" in spec.body else certificate.statement["epsilon"]
-        if game != read_vector_game(approach_statement(spec, default if epsilon is None else cell_text(epsilon))):
+        if game != read_vector_game(approach_statement(spec, default if epsilon is None else epsilon)):
             raise BadInput(f"it is not about the game of {spec.name}")
     if table is None:
         verdict = certificate.check()

@@ -15,17 +15,17 @@ from verify.kernel.rounds import RoundReplay, Watcher
 from verify.reporting import forecasting
 from verify.result import Result
 from verify.spec_files import Spec
-from verify.tables import Table, TableOptions, cell_text, read_table
+from verify.tables import Table, TableOptions, read_table
 
 
-def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: object) -> Result:
+def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str | None) -> Result:
     """Raises BadInput if the certificate is false, or is about something else."""
     replay = certificate.replay
     if not isinstance(replay, RoundReplay):
         raise BadInput("it is not about forecasts")
     game, matched = replay.referee.game, []
     if spec:
-        stated = ForecastingSpec(spec, None if epsilon is None else cell_text(epsilon))
+        stated = ForecastingSpec(spec, epsilon)
         _match_spec(certificate.statement, game, stated)
         matched.append(f"It is about the Sceptic of {spec.name}.")
         if not _follows_data(certificate.table, stated):

@@ -12,11 +12,14 @@ from verify.commands.request import Request
 from verify.exact_forecast import ExactForecast
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.numbers import MAX_BITS
 from verify.kernel.protocol import Forecast, Foul
 from verify.play import Play
 from verify.reporting import forecasting
 from verify.result import Result
 from verify.tables import TableOptions, read_table
+
+_HALVING_ROUNDS = MAX_BITS // 2
 
 
 class ForecastsResult(Result):
@@ -53,6 +56,7 @@ def certify(
         _require_no_table(table, options)
         played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
         statement = game.statement(chosen.outcomes, as_given=as_given)
+    _require_schedule_lasts(statement, played.rounds)
     with staged_output(request.out, request.report, [request.spec.path, table], [*USUAL_FILES, *also_writes]) as output:
         with output.open(CERTIFICATE) as file:
             with at(game.spec.name):
@@ -81,6 +85,12 @@ def certify(
             extend(result, statement, output)
         output.publish(result, game.spec.about)
         return result
+
+
+def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:
+    """The referee would refuse too, but only after playing all that it can."""
+    if statement.get("schedule") == "halving" and not statement["as_given"] and rounds > _HALVING_ROUNDS:
+        raise BadInput(f'{rounds:,} rounds are past the limit of {_HALVING_ROUNDS:,} for the "halving" schedule')
 
 
 def _require_no_table(table: Any, options: dict[str, Any]) -> None:
