@@ -60,7 +60,7 @@ def test_a_copy_comes_with_the_lemmas_that_its_lemmas_use(tmp_path):
 
 
 def test_copying_all_gives_the_whole_folder_and_a_short_message(tmp_path, capsys):
-    assert main(["specs", "--out", str(tmp_path)]) == 0
+    assert main(["specs", "specs/", "--out", str(tmp_path)]) == 0
     assert contents(tmp_path) == contents(SPECS)
     assert "vovk" not in capsys.readouterr().out
 

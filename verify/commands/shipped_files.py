@@ -49,7 +49,8 @@ def _named(name: str) -> Sequence[Path]:
         place = _relative(path).with_suffix("")
         for alias in dict.fromkeys([*map(Path.as_posix, place.parents), place.name, place.as_posix()]):
             known.setdefault(alias, []).append(path)
-    wanted = Path(name).as_posix().removeprefix("specs/").removesuffix(".toml")
+    parts = Path(name).parts
+    wanted = Path(*parts[1:] if parts[:1] == ("specs",) else parts).as_posix().removesuffix(".toml")
     if wanted not in known:
         hint = suggestion(wanted, known)
         remedy = hint if hint.endswith("?") else "verify specs lists them"
