@@ -1,6 +1,8 @@
 import importlib
 import os
 import shlex
+import subprocess
+import sys
 from fractions import Fraction
 from functools import partial
 
@@ -14,6 +16,9 @@ from support import SPECS, game, lemma, run
 import verify
 from verify import strategies
 from verify.commands.workers import in_order
+from verify.fuzzing.forecasting_trials import shipped_portfolios
+from verify.fuzzing.hunting import hunt
+from verify.kernel.accounts import Accounts
 
 COUNTER = {"state": {"m": 0}, "update": {"m": "m + p"}}
 
@@ -42,6 +47,8 @@ def test_planted_faults(name, monkeypatch):
         lemma("x y", ["3*x + 7*y == 5/11"], "x < 1/2"),
         game("(y - p) / (7 * p - 2)"),
         game("1e-9 if p == 1 else 0"),
+        game("0", parameters={"c": [0, 1]}, state={"m": "1 / c"}),
+        lemma("x", [], "x >= 0", sizes={"using": [1]}),
         game("0", state={"m": 1}, update={"m": "1 / (2 * y - 2 * p)"}),
         game("0", **COUNTER, invariant=["m < 3"]),
         game("c * capital * (y - p)", parameters={"c": [0, 2]}, nonnegative=True),
@@ -113,6 +120,39 @@ def test_the_result_does_not_depend_on_the_workers():
         proved = verify.prove(lemma("x", [], "x*x >= 0"), lemma("x", [], "x >= 0"), **places[2])
     assert results[0] == results[1] == results[2]
     assert [x["verdict"] for x in proved.specs] == ["proved", "refuted"]
+
+
+def drawn_numbers():
+    numbers = []
+    hunt(lambda data: numbers.append(data.draw(st.integers(0, 10**6))) or "numbers", 200, "seed")
+    return numbers
+
+
+def test_a_run_does_not_depend_on_what_is_loaded_or_was_tested_before(tmp_path_factory, monkeypatch):
+    usual, folder = drawn_numbers(), tmp_path_factory.mktemp("program")
+    (folder / "with_constants.py").write_text(f"NUMBERS = {list(range(777_000, 777_100))}")
+    monkeypatch.syspath_prepend(folder)
+    importlib.import_module("with_constants")
+    given(st.lists(st.integers(0, 10**6)))(lambda _: None)()
+    assert drawn_numbers() == usual
+
+
+def test_fuzzing_needs_no_private_part_of_hypothesis():
+    program = """if True:
+        import sys, verify
+        from unittest import mock
+        from verify.fuzzing.repeatability import without_constants
+        with mock.patch.dict(sys.modules, {"hypothesis": None}), without_constants():
+            pass  # the one attempt to reach into Hypothesis has now failed
+        print(verify.fuzz({"kind": "lemma", "variables": ["x"], "claim": "x < 1"}).verdict)
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "failed\n"
+
+
+def test_an_account_that_is_paid_the_wrong_way_is_found(monkeypatch):
+    repay = Accounts.repay
+    monkeypatch.setattr(Accounts, "repay", lambda accounts, taken, gain: repay(accounts, taken, abs(gain)))
+    assert "the accounts do not gain" in hunt(shipped_portfolios, 20, "seed").finding.cause
 
 
 def dies_once_or_always(task):

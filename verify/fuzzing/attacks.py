@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 from hypothesis import target
 
 from verify.forecasting_spec import ForecastingSpec
-from verify.fuzzing.findings import Case
+from verify.fuzzing.findings import ANY_SLACK, Case
 from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.numbers import GRID, Rational, read_scaled, to_grid
 from verify.kernel.protocol import Facts, Forecast, Foul
 from verify.online import Forecaster
+from verify.provers.defended_plays import as_continuous
 from verify.tables import cell_text, rescale
 
 _LENGTHS = [1, 3, 10, 30, 100, 300]
-_ANY_SLACK = "1e300"
 Features = dict[str, Any]
 
 
@@ -61,8 +61,7 @@ class ForecasterTrial:
         self, make: Callable[[], Any], game: ForecastingSpec, rows: Sequence[Features], threshold: Rational
     ) -> None:
         self.make, self.game, self.rows, self.threshold = make, game, rows, threshold
-        stated = {key: x for key, x in game.statement().items() if key not in ("diameter", "schedule")}
-        self.statement = stated | {"kind": "continuous", "epsilon": _ANY_SLACK}  # so every forecast is played
+        self.statement = as_continuous(game.statement()) | {"epsilon": ANY_SLACK}
         sceptic = {"use": "portfolio"} if game.sceptic.get("use") == "standard" else game.sceptic
         self.spec = {"kind": game.spec.kind, "outcomes": self.statement["outcomes"], "sceptic": sceptic}
         ContinuousReferee(self.statement)
@@ -106,13 +105,7 @@ class ForecasterTrial:
         try:
             referee.announce(0, Facts(scaled))
             gains = referee.judge(p)[0]
-            y = (
-                gains.index(max(gains))
-                if policy == "greedy"
-                else p.index(min(p))
-                if policy == "least likely"
-                else policy
-            )
+            y = {"greedy": gains.index(max(gains)), "least likely": p.index(min(p))}.get(policy, policy)
             referee.offer(p)
             referee.settle(0, y)
         except Foul as foul:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+ANY_SLACK = "1e300"  # an epsilon with which every forecast is played
+
 
 @dataclass
 class Finding:

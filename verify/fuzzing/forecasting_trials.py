@@ -17,8 +17,9 @@ from verify.certificate_writer import closing_line
 from verify.exact_forecast import ExactForecast
 from verify.forecasting_spec import ForecastingSpec
 from verify.fuzzing.findings import Case
+from verify.kernel.accounts import MONEY, Accounts
 from verify.kernel.certificate import Certificate
-from verify.kernel.numbers import to_grid
+from verify.kernel.numbers import Rational, to_grid
 from verify.kernel.protocol import Facts, Foul
 from verify.play import Play
 
@@ -26,6 +27,7 @@ Mixture = Sequence[tuple[Fraction, Sequence[Fraction]]]
 _EPSILONS = [Fraction(1, 10**9), Fraction(1, 2), Fraction(1, 10**30)]
 _BONUSES = [Fraction(1), Fraction(1, 10**40)]
 _ROUNDING = Fraction(1, 10**28)
+_ACCOUNT_ROUNDING = mpq(1, 10**15)
 
 
 def _realities(size: int) -> st.SearchStrategy[list[int | None]]:
@@ -49,6 +51,10 @@ def _require_mixture(case: Case, mixture: Mixture, size: int, diameter: Fraction
     for (_, p), (_, q) in combinations(mixture, 2) if diameter else ():
         distance = sum((a - b) ** 2 for a, b in zip(p, q, strict=True))
         case.require(diameter and distance <= diameter**2, f"{shown} is wider than the diameter {diameter}")
+
+
+def _giving(forecast: Sequence[Fraction]) -> Facts:
+    return Facts((), (tuple(to_grid(mpq(x)) for x in forecast),), ())
 
 
 def _finish(case: Case, play: Play, lines: list[str]) -> dict[str, Any]:
@@ -104,9 +110,8 @@ def given_forecasts(data: st.DataObject) -> str:
         totals.append(totals[-1] + max(Fraction(0), *sceptic.gains(state, n, p)))
         state = sceptic.updated(state, p, y)
     # About as much slack as the play needs, so that it is decided near the boundary.
-    epsilon = totals[-1] * (1 + Fraction(data.draw(st.sampled_from([9, 11, 10, 5, 30])), 10 * len(rounds))) or Fraction(
-        1
-    )
+    spare = Fraction(data.draw(st.sampled_from([9, 11, 10, 5, 30])), 10 * len(rounds))
+    epsilon = totals[-1] * (1 + spare) or Fraction(1)
     spec = sceptic.spec(epsilon, data.draw(st.sampled_from(["continuous", "randomized"])))
     case, lines = Case(spec, ("certify", "--as-given")), list[str]()
     with case.blaming("the game"):
@@ -115,7 +120,7 @@ def given_forecasts(data: st.DataObject) -> str:
             case.add_row(y, p)
             margin = epsilon * n / (n + 1) - totals[n]
             with suppress(Foul):
-                play.forecast(n, Facts((), (tuple(to_grid(mpq(x)) for x in p),), ()))
+                play.forecast(n, _giving(p))
                 case.require(margin >= 0 and not sceptic.bonus, "a forecast that should be refuted was accepted")
                 play.observe(n, y)
             if play.referee.foul:
@@ -123,6 +128,12 @@ def given_forecasts(data: st.DataObject) -> str:
                 break
         _finish(case, play, lines)
     return "illegal Sceptics" if sceptic.bonus else "plays as given"
+
+
+def _money_outside(play: Play, accounts: set[Accounts]) -> Rational:
+    """The capital, less what these accounts hold."""
+    held = sum(sum(account.wealth) for account in accounts)
+    return mpq(play.referee.capital) / play.referee.units - mpq(held, MONEY)
 
 
 def shipped_portfolios(data: st.DataObject) -> str:
@@ -137,8 +148,13 @@ def shipped_portfolios(data: st.DataObject) -> str:
         play = Play(ForecastingSpec.load(spec).statement(given=["given"]), lines.append)
         for n, (given, y) in enumerate(rounds, 1):
             case.add_row(y, given)
-            p = ExactForecast(play.forecast(n, Facts((), (tuple(to_grid(mpq(x)) for x in given),), ())), ())
+            facts = _giving(given)
+            scaled, move = play.forecast(n, facts), play.referee.sceptic.move(facts, n)
+            betting = {accounts for accounts, _ in move.common_stakes(scaled)}
+            before, p = _money_outside(play, betting), ExactForecast(scaled, ())
             play.observe(n, y)
+            leak = abs(_money_outside(play, betting) - before)
+            case.require(leak <= _ACCOUNT_ROUNDING, "the accounts do not gain what the capital gains")
             regret += sum(
                 (a - (w == y)) ** 2 - (b - (w == y)) ** 2 for w, (a, b) in enumerate(zip(p, given, strict=True))
             )

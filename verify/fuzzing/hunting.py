@@ -5,20 +5,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
-from unittest import mock
 
 import hypothesis
 from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
 from verify.fuzzing.findings import Failure, Finding
+from verify.fuzzing.repeatability import without_constants
 
 # Draws an example and tries it. Raises Failure, or returns a word for the kind of example that it was.
 Trial = Callable[[st.DataObject], str]
-
 
 _SHRINK_CALLS = 400
 
@@ -59,7 +56,6 @@ def hunt(trial: Trial, examples: int, seed: str) -> Hunt:
             raise
         tried[kind] += not findings
 
-    # Hypothesis mixes in constants from whichever modules are loaded, which differs from worker to worker.
-    with mock.patch.object(providers, "_get_local_constants", Constants), suppress(Failure, Flaky, _ShrunkEnough):
+    with without_constants(), suppress(Failure, Flaky, _ShrunkEnough):
         test()
     return Hunt(tried, min(reversed(findings), key=lambda finding: len(finding.rows), default=None))

@@ -13,7 +13,8 @@ from verify.forecasting_spec import ForecastingSpec
 from verify.fuzzing import forecasting_trials, game_trials
 from verify.fuzzing.attacks import ForecasterTrial
 from verify.fuzzing.hunting import Hunt, Trial, hunt
-from verify.fuzzing.spec_trials import LemmaTrial, ScepticTrial
+from verify.fuzzing.lemma_trials import LemmaTrial
+from verify.fuzzing.sceptic_trials import ScepticTrial
 from verify.kernel.errors import BadInput, at
 from verify.kernel.numbers import Rational
 from verify.proof_spec import proof_body

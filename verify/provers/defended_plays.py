@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -15,11 +16,20 @@ from verify.kernel.protocol import Facts, Foul
 from verify.play import Play
 
 
+def as_continuous(statement: dict[str, Any]) -> dict[str, Any]:
+    """The same Sceptic, in the game without draws."""
+    return {key: x for key, x in statement.items() if key not in ("diameter", "schedule")} | {"kind": "continuous"}
+
+
+def with_parameters(sceptic: FormulaObligations, parameters: Point) -> dict[str, Any]:
+    """The [sceptic] table, with a number in place of each range."""
+    table: dict[str, Any] = sceptic.statement["sceptic"]
+    return table | {"parameters": table.get("parameters", {}) | {x.value: str(v) for x, v in parameters.items()}}
+
+
 def defender(sceptic: FormulaObligations, parameters: Point) -> Play:
-    table = sceptic.statement["sceptic"]
-    fixed = table.get("parameters", {}) | {x.value: str(value) for x, value in parameters.items()}
-    statement = {key: x for key, x in sceptic.statement.items() if key not in ("diameter", "schedule")}
-    return Play(statement | {"kind": "continuous", "sceptic": table | {"parameters": fixed, "invariant": []}}, len)
+    table: dict[str, Any] = with_parameters(sceptic, parameters) | {"invariant": []}
+    return Play(as_continuous(sceptic.statement) | {"sceptic": table}, write=len)  # nothing is recorded
 
 
 def defended_play(

@@ -1,0 +1,45 @@
+"""Where a condition is likely to fail: values worth trying, and a measure for Hypothesis to steer by."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from verify.exact_forecast import as_fraction
+from verify.kernel import terms
+from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.ordered import Ordered
+from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.goals import comparison, goal_of
+from verify.kernel.proof.obligations import Point
+from verify.kernel.proof.polynomials import System, in_one_unknown
+from verify.kernel.roots import from_flint, sign_samples
+from verify.kernel.terms import Term
+
+
+def critical_values(condition: Term) -> list[Fraction]:
+    """Where a comparison in one variable turns, points in between, and the condition's constants."""
+    nodes, values = terms.walk([condition])[:2_000], list[Any]()
+    for test in nodes:
+        with suppress(BadInput):
+            if test.op in ("le", "lt", "eq") and len((system := System([test])).atoms) == 1:
+                roots = sign_samples([in_one_unknown(system.literals[0].polynomial, 0)])
+                values += [from_flint(root.low) for root in roots if root.low == root.high]
+    values += [
+        x for term in nodes if term.op == "const" and term.value for x in (abs(term.value), 1 / abs(term.value))
+    ][:200]
+    return list(map(as_fraction, dict.fromkeys(values)))
+
+
+def nearness(condition: Term) -> Callable[[Point], float]:
+    """How near a failure's last comparison is to holding: what Hypothesis steers by."""
+    compared = [found[0] for fact in goal_of([condition]) if (found := comparison(fact))]
+    evaluate = evaluator(compared[-1:] or [terms.ZERO], 64)
+
+    def margin(point: Point) -> float:
+        with suppress(Undecided, BadInput):
+            [value] = evaluate(point)
+            return 0.0 if isinstance(value, Ordered) else float(max(-(10**100), min(value, 10**100)))
+        return 0.0
+
+    return margin
