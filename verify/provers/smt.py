@@ -32,7 +32,7 @@ class SolverRun:
 
     def answer(self, seconds: float = 0) -> str:
         """ "sat", "unsat" or, if there is none after waiting so long, "unknown"."""
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(subprocess.TimeoutExpired, json.JSONDecodeError):  # where SIGCHLD is ignored, a crash gives 0
             if self._process and self._process.wait(max(0, seconds)) == 0:
                 self._output.seek(0)
                 self.reply, self._process = json.load(self._output), None

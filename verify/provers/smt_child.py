@@ -8,6 +8,7 @@ import math
 import resource
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 MEMORY_BYTES = 4 * 2**30
@@ -16,7 +17,7 @@ MEMORY_BYTES = 4 * 2**30
 def ask_z3(text: str) -> dict[str, Any]:
     import z3
 
-    solver = z3.SolverFor("QF_NRA") if "(set-logic QF_NRA)" in text else z3.Solver()
+    solver = z3.SolverFor("QF_NRA") if text.startswith("(set-logic QF_NRA)") else z3.Solver()
     solver.from_string(text)
     answer, model = str(solver.check()), {}
     for name in solver.model().decls() if answer == "sat" else []:
@@ -39,9 +40,15 @@ def ask_cvc5(text: str) -> dict[str, Any]:
     return {"answer": printed.split()[0], "model": {}}
 
 
+def limit_memory() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if soft == resource.RLIM_INFINITY or soft > MEMORY_BYTES:
+        with suppress(ValueError):  # macOS refuses this limit
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, hard))
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(math.ceil(float(sys.argv[2])))
-    hard_limit = resource.getrlimit(resource.RLIMIT_AS)[1]
-    if hard_limit == resource.RLIM_INFINITY or hard_limit > MEMORY_BYTES:
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    limit_memory()
     json.dump({"z3": ask_z3, "cvc5": ask_cvc5}[sys.argv[1]](sys.stdin.read()), sys.stdout)
