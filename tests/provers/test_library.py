@@ -1,13 +1,23 @@
+import time
 import tomllib
 
 import pytest
 from support import SPECS
 
-import verify
 from verify.kernel import rules
 from verify.kernel.approach import rules as approach_rules
+from verify.proof_spec import proof_body
+from verify.provers.campaign import Campaign
+from verify.spec_files import load_spec
 
 LIBRARY = SPECS / "theorems"
+
+
+def verdict_in_this_process(theorem, seconds):
+    """`prove` may search in a process that does not see patched rules."""
+    campaign = Campaign(proof_body(load_spec(LIBRARY / f"{theorem}.toml")), time.monotonic() + seconds)
+    list(campaign.records())
+    return campaign.proofs.claims()["verdict"]
 
 
 @pytest.mark.parametrize("path", sorted(LIBRARY.glob("*.toml")), ids=lambda path: path.stem)
@@ -33,6 +43,6 @@ def test_each_theorem_says_what_is_checked(path):
     ],
 )
 def test_a_flipped_sign_in_a_referee_fails_its_theorem(monkeypatch, theorem, table, rule, old, new):
-    assert verify.prove(LIBRARY / f"{theorem}.toml")
+    assert verdict_in_this_process(theorem, 60) == "proved"
     monkeypatch.setitem(table, rule, table[rule].replace(old, new))
-    assert not verify.prove(LIBRARY / f"{theorem}.toml", timeout=3)
+    assert verdict_in_this_process(theorem, 3) != "proved"
