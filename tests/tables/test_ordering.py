@@ -2,6 +2,7 @@ import pytest
 from tables.table_helpers import lines
 
 from verify.kernel.errors import BadInput
+from verify.tables import ordering, sheet
 
 
 def dated(*times):
@@ -98,3 +99,13 @@ def test_what_is_not_a_time(read):
 
 def test_months_are_read_when_they_are_named_as_the_time(read):
     assert lines(read(dated("Feb 2024", "Dec-2023", "2024-01"), time="t")) == [[3], [4], [2]]
+
+
+@pytest.mark.parametrize("last", ["3", "2.5", "9" * 19])
+def test_a_long_table_is_ordered_as_a_short_one(read, monkeypatch, last):
+    text = "t,y / " + "7,1 / bad,0 / 0,0 / 5,1 / " * 200 + f"{last},1"
+    short = lines(read(text, time="t", skip_bad_rows=True))
+    assert short[0] == list(range(4, 802, 4)) and len(short) == 4
+    monkeypatch.setattr(ordering, "_MANY_ROWS", 0)
+    monkeypatch.setattr(sheet, "_PLAIN_CHARACTERS", 0)
+    assert lines(read(text, time="t", skip_bad_rows=True)) == short

@@ -19,29 +19,12 @@ from verify.kernel.errors import BadInput, at
 from verify.reporting.forecasting import plural
 from verify.result import Result
 from verify.spec_files import SpecSource
-from verify.tables import TableOptions, cell_text
-from verify.tables import sources as table_sources
-from verify.tables.cells import Missing, number_if_any
+from verify.tables import cell_text
+from verify.tables.features import read_features
 
 SPEC, TABLE = "reproducer.toml", "reproducer.csv"
 _SHARD, _FORECASTER_SHARD = 250, 50
 _WORST_CASE = " This is a worst case that was searched for, not statistical evidence about real outcomes."
-
-
-def _features(source: Any) -> list[dict[str, Any]]:
-    """Each row's cells by column: numbers as floats, other text as it is, and missing ones left out."""
-    sheet, missing, rows = table_sources.load(source, TableOptions()), Missing(), []
-    for block in sheet.blocks[:10]:
-        for cells in zip(*map(block.column, range(len(sheet.header))), strict=True):
-            present = {
-                name: cell.strip()
-                for name, cell in zip(sheet.header, cells, strict=True)
-                if cell.strip() not in missing
-            }
-            rows.append(
-                {name: text if (x := number_if_any(text)) is None else float(x) for name, text in present.items()}
-            )
-    return rows
 
 
 def fuzz(
@@ -67,7 +50,7 @@ def fuzz(
     shard = _SHARD if forecaster is None else _FORECASTER_SHARD
     with at("--examples"):
         count = fields.whole(4 * shard if examples is None else examples, 1, 10**8)
-    loaded, features = spec_or_standard(spec), [] if data is None else _features(data)
+    loaded, features = spec_or_standard(spec), [] if data is None else read_features(data)
     campaign = Campaign(None if spec is None else loaded, loaded, forecaster, solver, features, goal, str(Path.cwd()))
     campaign.trial()  # bad input is found here, before any worker starts
     if (spec, forecaster, solver) == (None, None, None):  # enough shards for every kind of game

@@ -34,6 +34,11 @@ def read(name: str, source: Any) -> Sheet:
     return sheet
 
 
+def extend(sheet: Sheet, frame: Any) -> None:
+    """With more rows of the polars frame that it was read from."""
+    _append(sheet, [_values(column.name, column) for column in frame.get_columns()])
+
+
 def _named_columns(source: Any) -> _Named | None:
     if isinstance(source, Mapping):
         return list(source.items())
@@ -80,11 +85,16 @@ def _from_columns(name: str, named: _Named) -> Sheet:
         if len(column) != size:
             first = quoted(sheet.header[0])
             raise BadInput(f"column {quoted(title)} has {len(column):,} values, but {first} has {size:,}")
-    texts = [map(cell_text, column) for column in columns]
-    lines = range(2, size + 2)
-    for start in range(0, size, BLOCK_ROWS):
-        sheet.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in texts])
+    _append(sheet, columns)
     return sheet
+
+
+def _append(sheet: Sheet, columns: Sequence[Any]) -> None:
+    """The first row of all is line 2, as if below a header."""
+    texts = [map(cell_text, column) for column in columns]
+    lines = range(len(sheet) + 2, len(sheet) + 2 + (len(columns[0]) if columns else 0))
+    for start in range(0, len(lines), BLOCK_ROWS):
+        sheet.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in texts])
 
 
 def _values(title: object, column: Any) -> Any:

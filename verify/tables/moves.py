@@ -4,7 +4,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.errors import BadInput, at
+from verify.kernel.errors import BadInput
 from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import ordering, sources
 from verify.tables.cells import Missing, cell_number
@@ -29,8 +29,7 @@ def _mixed_action(*cells: str) -> tuple[tuple[Scaled, ...], Rational]:
 
 def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Table:
     """Each row's inputs are the opponent's action. The table's outcomes name ours."""
-    sheet = sources.load(source, options)
-    with at(sheet.name):
+    with sources.loaded(source, options) as sheet:
         rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
         time_column = time_column_of(rows, options.time)
         named = [title for title in sheet.titles if title and title != time_column]

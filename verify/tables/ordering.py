@@ -2,11 +2,12 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, compress, count, islice, pairwise
 from operator import le, ne, sub
+from types import NoneType
 from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
@@ -19,6 +20,7 @@ from verify.tables.store import picked
 _OR_NONE = "--time none keeps the file's order"
 _DATE_NAME = r".*(?:(?<!candi)(?<!up)(?<!man)date|datum|fecha|дата|日付|日期|날짜).*|timestamp"
 _TIME_NAME = rf"{_DATE_NAME}|data|day|month|time|tag|zeit|jour"
+_MANY_ROWS = 500_000  # from here, Python's sort takes more room than importing NumPy
 _SERIAL_DAYS = range(3_000, 80_000)  # 1908 to 2119; smaller numbers may be years
 _MAX_SHORT_YEAR_SPAN = 80 * 365 * 86_400 * 10**6
 
@@ -65,7 +67,7 @@ class Times:
         self.position = rows.sheet.position(column)
         self.sample = [text for text in set(rows.sheet.sample(self.position)) if text not in rows.missing]
         self.readings = self._best_readings()
-        self.keys = rows.values([column], next(iter(self.readings.values())))
+        self.keys = _compact(rows.blocks([column], next(iter(self.readings.values()))))
 
     def _best_readings(self) -> dict[str, Callable[[str], Any]]:
         if self._mostly(lambda text: number_if_any(numerals.plain(plain_text(text), lambda _: ".")) is not None):
@@ -146,13 +148,23 @@ def input_order(rows: Rows) -> Schedule:
     return Schedule(_in_use(rows), None, "in the table's order")
 
 
+def _compact(blocks: Iterable[list[Any]]) -> Sequence[Any]:
+    """In eight bytes each, if all are whole and fit. A bad row has no time, and is never compared."""
+    whole, rest = array("q"), iter(blocks)
+    for block in rest:
+        if not set(map(type, block)) <= {int, NoneType} or max(map(abs, filter(None, block)), default=0) >= 2**63:
+            return [*whole, *block, *chain.from_iterable(rest)]
+        whole.fromlist([key or 0 for key in block])
+    return whole
+
+
 def _has_zone(text: str) -> bool:
     with suppress(BadInput):
         return dates.readings(text)[0].tzinfo is not None
     return False
 
 
-def _sign(keys: list[Any], a: int, b: int) -> int:
+def _sign(keys: Sequence[Any], a: int, b: int) -> int:
     return int(keys[a] < keys[b]) - int(keys[a] > keys[b])
 
 
@@ -161,14 +173,21 @@ def _in_use(rows: Rows) -> Sequence[int]:
     return array("i", rows.used(everything)) if 0 in rows.in_use else everything
 
 
-def _neighbours(test: Callable[[Any, Any], bool], rows: Sequence[int], keys: list[Any]) -> Iterator[bool]:
+def _neighbours(test: Callable[[Any, Any], bool], rows: Sequence[int], keys: Sequence[Any]) -> Iterator[bool]:
     return map(test, picked(keys, rows), islice(picked(keys, rows), 1, None))
 
 
-def _sorted(rows: Sequence[int], keys: list[Any]) -> Sequence[int]:
-    return rows if all(_neighbours(le, rows, keys)) else array("i", sorted(rows, key=keys.__getitem__))
+def _sorted(rows: Sequence[int], keys: Sequence[Any]) -> Sequence[int]:
+    if all(_neighbours(le, rows, keys)):
+        return rows
+    if len(rows) < _MANY_ROWS or not isinstance(keys, array):
+        return array("i", sorted(rows, key=keys.__getitem__))
+    import numpy
+
+    used = numpy.fromiter(rows, numpy.intc, len(rows))
+    return array("i", used[numpy.asarray(keys)[used].argsort(kind="stable")].tobytes())
 
 
-def _run_lengths(order: Sequence[int], keys: list[Any]) -> Sequence[int]:
+def _run_lengths(order: Sequence[int], keys: Sequence[Any]) -> Sequence[int]:
     edges = array("i", chain([0], compress(count(1), _neighbours(ne, order, keys)), [len(order)]))
     return array("i", map(sub, edges[1:], edges))

@@ -22,8 +22,7 @@ from verify.tables.table import Table
 
 def read_table(source: Any, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]]) -> Table:
     """`inputs` are the columns that Sceptic reads, each with its closed range."""
-    sheet = sources.load(source, options, inputs)
-    with at(sheet.name):
+    with sources.loaded(source, options, inputs) as sheet:
         return _read(Rows(sheet, Missing(options.missing), options.skip_bad_rows), options, inputs)
 
 

@@ -1,5 +1,6 @@
 """The text of every cell of a table, held compactly by column."""
 
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
@@ -15,6 +16,7 @@ from verify.tables.cells import folded, plain_text
 # Fewer rows than the allocations that wake the garbage collector.
 BLOCK_ROWS = 500
 _SAMPLE_BLOCKS = 3
+_PLAIN_CHARACTERS = 2**27  # past so many, room matters more than time
 
 
 class Block:
@@ -22,14 +24,25 @@ class Block:
 
     def __init__(self, start: int, size: int, columns: Iterable[Sequence[str]]) -> None:
         self.rows = range(start, start + size)
-        self._columns = [_joined(cells) for cells in columns]
+        self._columns: list[Sequence[str] | bytes] = [_joined(cells) for cells in columns]
+        self.characters = sum(map(len, self._columns))
+
+    def compress(self) -> None:
+        self._columns = [
+            zlib.compress(held.encode(errors="surrogatepass"), 1) if isinstance(held, str) else held
+            for held in self._columns
+        ]
+
+    def _held(self, position: int) -> Sequence[str]:
+        held = self._columns[position]
+        return zlib.decompress(held).decode(errors="surrogatepass") if isinstance(held, bytes) else held
 
     def column(self, position: int) -> Sequence[str]:
-        held = self._columns[position]
+        held = self._held(position)
         return held.split("\n") if isinstance(held, str) else held
 
     def text(self, position: int) -> str:
-        held = self._columns[position]
+        held = self._held(position)
         return held if isinstance(held, str) else "\n".join(held)
 
 
@@ -48,9 +61,10 @@ class Sheet:
         self.wide: dict[str, dict[str, str]] = {}  # a matrix's name -> its columns -> their own labels
         self.warnings: list[str] = []
         self.blocks: list[Block] = []
-        self.lines = array("q")  # where each row starts
+        self.lines = array("I")  # where each row starts
         self.ragged: dict[int, int] = {}  # row -> its number of cells, where that is not the header's
         self.empty: list[int] = []  # rows of nothing but separators, and totals and notes
+        self._characters = 0
         self._marks: dict[int, str | None] = {}
 
     def __len__(self) -> int:
@@ -59,8 +73,11 @@ class Sheet:
     def add(self, lines: Sequence[int], columns: Iterable[Sequence[str]]) -> None:
         require_row_count(len(self) + len(lines))
         if lines:
-            self.blocks.append(Block(len(self), len(lines), columns))
+            self.blocks.append(block := Block(len(self), len(lines), columns))
             self.lines.fromlist(list(lines))
+            self._characters += block.characters
+            if self._characters > _PLAIN_CHARACTERS:
+                block.compress()
 
     def add_records(self, lines: Sequence[int], records: Sequence[list[str]]) -> None:
         width = len(self.header)

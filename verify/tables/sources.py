@@ -6,18 +6,18 @@ import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
-from verify.kernel.errors import BadInput
-from verify.tables import delimited, frames, workbooks
+from verify.kernel.errors import BadInput, at
+from verify.tables import delimited, frames, parquet, workbooks
 from verify.tables.layout import Wanted
 from verify.tables.options import TableOptions
 from verify.tables.pipes import Rewindable
-from verify.tables.sheet import Sheet, require_row_count
+from verify.tables.sheet import Sheet
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _WORKBOOKS = (_ZIP, b"\xd0\xcf\x11\xe0")
@@ -27,20 +27,22 @@ class UnreadableTable(BadInput):
     """No options could make a table of it."""
 
 
-def load(source: Any, options: TableOptions, inputs: Iterable[str] = ()) -> Sheet:
-    """The source is read once, here. The columns that are asked for show where a file's header is."""
-    is_path = isinstance(source, str | os.PathLike)
-    path = str(os.fspath(source)) if is_path else None
+@contextmanager
+def loaded(source: Any, options: TableOptions, inputs: Iterable[str] = ()) -> Iterator[Sheet]:
+    """The source is read once, here, and named in any refusal inside. The wanted columns show where its header is."""
+    path = str(os.fspath(source)) if isinstance(source, str | os.PathLike) else None
     name = "the table" if path is None else "standard input" if path == "-" else path
     try:
-        sheet = frames.read(name, source) if path is None else _from_file(name, path, Wanted(options, inputs))
-    except BadInput as error:
-        raise UnreadableTable(f"{name}: {error}") from None
+        try:
+            sheet = frames.read(name, source) if path is None else _from_file(name, path, Wanted(options, inputs))
+        except BadInput as error:
+            raise UnreadableTable(f"{name}: {error}") from None
+        with at(name):
+            if len(sheet) == len(sheet.empty):
+                raise BadInput("it has no rows")
+            yield sheet
     except MemoryError:
         raise UnreadableTable(f"{name}: it does not fit in memory; leave out the columns that are not used") from None
-    if len(sheet) == len(sheet.empty):
-        raise BadInput(f"{name}: it has no rows")
-    return sheet
 
 
 def _from_file(name: str, path: str, wanted: Wanted) -> Sheet:
@@ -50,7 +52,7 @@ def _from_file(name: str, path: str, wanted: Wanted) -> Sheet:
             start = _start(file)
             if start.startswith(_WORKBOOKS):
                 return workbooks.read(name, file, wanted)
-            return _from_parquet(name, file) if start == b"PAR1" else delimited.read(name, file, wanted)
+            return parquet.read(name, file) if start == b"PAR1" else delimited.read(name, file, wanted)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise BadInput(f"cannot read it: {getattr(error, 'strerror', None) or error}") from None
 
@@ -86,15 +88,3 @@ def _start(file: IO[bytes]) -> bytes:
     start = file.read(4)
     file.seek(0)
     return start
-
-
-def _from_parquet(name: str, file: IO[bytes]) -> Sheet:
-    import polars
-
-    try:
-        scan = polars.scan_parquet(file.read())
-        require_row_count(scan.select(polars.len()).collect().item())
-        frame = scan.collect()
-    except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
-        raise BadInput(f"it is not a readable Parquet file ({error}); save it again") from None
-    return frames.read(name, frame)
