@@ -1,6 +1,7 @@
 import json
 import random
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from gmpy2 import mpq
@@ -9,10 +10,14 @@ from hypothesis import strategies as st
 from support import read_csv, read_records, write_records
 
 import verify
+from verify import strategies
+from verify.approach_spec import approach_statement
 from verify.kernel.approach import rules
 from verify.kernel.approach.games import VectorGame
+from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.approach.replies import require_replies
 from verify.solvers.approach.projection import Projector
+from verify.spec_files import load_spec
 
 
 def corner(bound):
@@ -143,3 +148,31 @@ def test_projection_onto_flat_and_redundant_targets(normals, inside, points):
         for weight, normal, bound in zip(weights, normals, bounds, strict=True):
             room = bound - sum(c * x for c, x in zip(normal, nearest, strict=True))
             assert min(weight, room) == 0
+
+
+entries = st.sampled_from([0, 0, 0, 1, -2, Fraction(1, 3), Fraction(-5, 7)])
+
+
+@given(st.data(), st.integers(1, 3), st.integers(1, 3), st.integers(1, 3))
+def test_the_referee_pays_by_the_definition(data, ours, theirs, size):
+    payoff = [[[data.draw(entries) for _ in range(size)] for _ in range(theirs)] for _ in range(ours)]
+    statement = {"kind": "approach", "epsilon": "0", "target": {"normals": [["1"] * size], "bounds": ["9"]}}
+    referee = ApproachReferee(statement | {"payoff": [[list(map(str, vector)) for vector in row] for row in payoff]})
+    actions, total = data.draw(st.lists(strategies.forecasts(ours), min_size=2, max_size=2)), [0] * size
+    for p in actions * 2:
+        q = data.draw(strategies.forecasts(theirs))
+        assert referee.offer(list(map(mpq, p)))
+        referee.settle(list(map(mpq, q)))
+        assert referee.project([0])
+        for i, j, c in product(range(ours), range(theirs), range(size)):
+            total[c] += p[i] * q[j] * payoff[i][j][c]
+        assert list(referee.total) == total
+
+
+def test_an_action_that_was_safe_is_tested_again():
+    referee = ApproachReferee(approach_statement(load_spec(corner("1/4"))))
+    first = [mpq(1), mpq(0)]
+    assert referee.offer(first)
+    referee.settle(first)
+    assert referee.project([mpq(3, 4), mpq(0)])
+    assert not referee.offer(first)

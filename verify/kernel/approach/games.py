@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import lcm, mpq
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
@@ -27,6 +27,11 @@ class VectorGame:
     @property
     def largest_squared(self) -> Rational:
         return max(sum(x * x for x in vector) for row in self.payoff for vector in row)
+
+    def whole_payoff(self) -> tuple[int, list[list[list[int]]]]:
+        """A common denominator, and the payoffs times it."""
+        scale = int(lcm(*{x.denominator for row in self.payoff for vector in row for x in vector}))
+        return scale, [[[int(x * scale) for x in vector] for vector in row] for row in self.payoff]
 
     def excess(self) -> list[Matrix]:
         """[row of the target][our action][theirs]: how far the payoff is past that row's bound."""

@@ -9,6 +9,7 @@ Or, at any time, a mixed q and a half-space show that the target cannot be appro
 """
 
 from collections.abc import Sequence
+from operator import mul
 from typing import Any
 
 import gmpy2
@@ -16,8 +17,7 @@ from gmpy2 import mpq
 
 from verify.kernel import fields
 from verify.kernel.approach.games import read_vector_game
-from verify.kernel.approach.rules import approach_scope, handed_on
-from verify.kernel.compiler import Result, compile_function, leaves, natural_scales
+from verify.kernel.approach.stages import Stages
 from verify.kernel.errors import BadInput
 from verify.kernel.matrices import means, read_distribution
 from verify.kernel.numbers import GRID, MAX_BITS, MAX_PLAYED_DIGITS, Rational, bits, to_grid
@@ -29,66 +29,46 @@ Vector = Sequence[Rational]
 class ApproachReferee:
     def __init__(self, statement: dict[str, Any], _ask_solver: object = None) -> None:
         self.statement, self.game = statement, read_vector_game(statement)
-        rule = approach_scope(self.game)
-        free = approach_scope(self.game, handed_on(rule))
-        self._project = compile_function(
-            [rule["total"], rule["t"], rule["multiplier"]],
-            {},
-            [
-                Result(rule[name])
-                for name in ("is_projection", "is_on_rate", "normal", "offset", "gap_squared", "limit")
-            ],
-        )
-        on_grid = dict.fromkeys(rule["p"], GRID)
-        [self.reply_scale] = natural_scales([rule["reply"]], on_grid)
-        scales = dict.fromkeys(leaves(free["reply"]), self.reply_scale)
-        self._reply = compile_function([rule["p"]], on_grid, [Result(rule["reply"], self.reply_scale)])
-        self._is_safe = compile_function(
-            [free["normal"], free["offset"], free["reply"]], scales, [Result(free["is_safe"])]
-        )
-        self._next_total = compile_function(
-            [free["total"], free["reply"], free["q"]], scales, [Result(free["next_total"])]
-        )
+        self._stages = Stages(self.game)
+        self.reply_scale = self._stages.reply_scale
         self.t = 0
-        self.total: Vector = [mpq(0)] * len(rule["total"])
+        self.total: Vector = [mpq(0)] * len(self.game.normals[0])
         self.normal: Vector = self.total
         self.offset = self.gap_squared = self.limit = mpq(0)
-        self.replies: Sequence[Vector] | None = (
-            None  # the payoff for each reply to the action on offer, times reply_scale
-        )
+        self.replies: Sequence[Vector] | None = None  # the action on offer against each reply, times reply_scale
         self.is_projected = True
         self.separation: dict[str, Any] | None = None
 
     def offer(self, p: Vector) -> bool:
-        if self.separation or not self.is_projected or min(p) < 0 or sum(p) != 1:
+        scaled = tuple(map(to_grid, p))
+        if self.separation or not self.is_projected or min(scaled) < 0 or sum(scaled) != GRID:
             raise BadInput("it is not the player's turn, or the action is not a distribution")
-        [replies] = self._reply(list(map(to_grid, p)))
-        [is_safe] = self._is_safe(self.normal, self.offset, replies)
+        replies = self._stages.replies(scaled)
+        [is_safe] = self._stages.is_safe(self.normal, self.offset, replies)
         self.replies = replies if is_safe else None
         return bool(is_safe)
 
     def settle(self, q: Vector) -> None:
         if self.replies is None or min(q) < 0 or sum(q) != 1:
             raise BadInput("no safe action is on offer, or the reply is not a distribution")
-        [self.total] = self._next_total(self.total, self.replies, q)
+        [self.total] = self._stages.next_total(self.total, self.replies, q)
         self.t, self.replies, self.is_projected = self.t + 1, None, False
         if max(map(bits, self.total)) > MAX_BITS:
             raise BadInput(f"the total payoff has grown past the limit of {MAX_BITS:,} bits; use epsilon > 0")
 
     def project(self, multipliers: Vector) -> bool:
         """Whether the distance is within the rate. If not, only a separation can follow."""
-        is_projection, self.is_projected, self.normal, self.offset, self.gap_squared, self.limit = self._project(
-            self.total, self.t, multipliers
-        )
+        projected = self._stages.project(self.total, self.t, multipliers)
+        self.normal, self.offset, self.gap_squared, self.limit, is_projection, is_on_rate = projected
+        self.is_projected = is_projection and is_on_rate
         if not is_projection:
-            self.is_projected = False
             raise BadInput("the multipliers do not give the target's nearest point")
         return bool(self.is_projected)
 
     def separate(self, q: Vector, multipliers: Vector) -> None:
         """Against q, every action's payoff is beyond a half-space that holds the target."""
-        _, _, normal, offset, _, _ = self._project(self.total, self.t, multipliers)
-        along = [[sum(map(mpq.__mul__, map(mpq, normal), vector)) for vector in row] for row in self.game.payoff]
+        normal, offset, *_ = self._stages.project(self.total, self.t, multipliers)
+        along = [[sum(map(mul, normal, vector)) for vector in row] for row in self.game.payoff]
         margin = min(means(q, along)) - offset
         if min(multipliers) < 0 or min(q) < 0 or sum(q) != 1 or margin <= 0:
             raise BadInput("the half-space does not separate the payoffs from the target")

@@ -3,6 +3,7 @@
 After t rounds the payoffs sum to `total`. It is compared with t times the target, so nothing is divided.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from verify.kernel import terms
@@ -35,20 +36,29 @@ def _constants(value: Any) -> Value:
     return list(map(_constants, value)) if isinstance(value, list | range) else terms.const(value)
 
 
-def approach_scope(game: VectorGame, overrides: dict[str, Any] | None = None) -> dict[str, Any]:
-    """Every name that the rules read or define. Overrides take the place of variables or of rules."""
+def given_scope(game: VectorGame, overrides: dict[str, Any]) -> dict[str, Any]:
+    """The game's constants and the variables of a round. Overrides take the place of these or of rules."""
     sizes = {"ours": len(game.payoff), "theirs": len(game.payoff[0]), "rows": len(game.normals)}
     sizes["coordinates"] = len(game.normals[0])
     known = {"payoff": game.payoff, "normals": game.normals, "bounds": game.bounds, "epsilon": game.epsilon}
     known |= {"largest_squared": game.largest_squared} | {name: range(size) for name, size in sizes.items()}
-    scope: dict[str, Any] = {name: _constants(value) for name, value in known.items()}
+    scope: dict[str, Any] = {name: _constants(value) for name, value in known.items() if name not in overrides}
     vectors = {"p": "ours", "q": "theirs", "multiplier": "rows", "total": "coordinates"}
     scope |= {name: vector(name, sizes[size]) for name, size in vectors.items()}
-    scope |= {"t": terms.var("t"), "is_cone": terms.FALSE if any(game.bounds) else terms.TRUE} | (overrides or {})
-    for name, formula in APPROACH.items():
-        if name not in scope:
-            scope[name] = parse(formula, scope, max_nodes=_MAX_NODES)
+    return scope | {"t": terms.var("t"), "is_cone": terms.FALSE if any(game.bounds) else terms.TRUE} | overrides
+
+
+def with_rules(given: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    scope = dict(given)
+    for name in names:
+        if name not in given:
+            scope[name] = parse(APPROACH[name], scope, max_nodes=_MAX_NODES)
     return scope
+
+
+def approach_scope(game: VectorGame, overrides: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Every name that the rules read or define."""
+    return with_rules(given_scope(game, overrides or {}), APPROACH)
 
 
 def handed_on(scope: dict[str, Any]) -> dict[str, Any]:

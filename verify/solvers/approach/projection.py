@@ -19,7 +19,9 @@ class Projector:
     """
 
     def __init__(self, game: VectorGame) -> None:
-        self.game, self.size = game, len(game.bounds)
+        self.size = len(game.bounds)
+        nonzero = [[(k, c) for k, c in enumerate(normal) if c] for normal in game.normals]
+        self.target = list(zip(nonzero, game.bounds, strict=True))
         self.rows = [
             [mpq(i == j) for j in range(self.size)] + [-sum(map(mul, a, b)) for b in game.normals] + [mpq(0)]
             for i, a in enumerate(game.normals)
@@ -27,10 +29,9 @@ class Projector:
         self.is_active = [False] * self.size  # row i holds multiplier i if so, and room i if not
 
     def multipliers(self, total: Sequence[Rational], t: int) -> list[Rational]:
-        room = [
-            t * bound - sum(map(mul, normal, total))
-            for normal, bound in zip(self.game.normals, self.game.bounds, strict=True)
-        ]
+        room = [t * bound - sum([c * total[k] for k, c in entries]) for entries, bound in self.target]
+        if min(room) >= 0:
+            return [mpq(0)] * self.size
         rows = self.rows
         for row in rows:
             row[-1] = sum(map(mul, row, room))

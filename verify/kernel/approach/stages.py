@@ -1,0 +1,51 @@
+"""The rules of Blackwell's game, compiled: one function for each stage of a round."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+
+from verify.kernel import terms
+from verify.kernel.approach.games import VectorGame
+from verify.kernel.approach.rules import given_scope, handed_on, with_rules
+from verify.kernel.compiler import Result, compile_function, leaves
+from verify.kernel.numbers import GRID, Scaled
+
+REMEMBERED_ACTIONS = 8  # an action often serves again, and its payoffs are most of a round's work
+_PROJECTED = ("normal", "offset", "gap_squared", "limit", "is_projection", "is_on_rate")
+
+
+class Stages:
+    """p is in units of 1/GRID, and the replies in units of 1/reply_scale."""
+
+    def __init__(self, game: VectorGame) -> None:
+        # The payoffs against one reply are arguments: as constants, all of them would take long to compile.
+        ours, coordinates = range(len(game.payoff)), range(len(game.normals[0]))
+        places = [(i, c) for i, c in product(ours, coordinates) if any(vector[c] for vector in game.payoff[i])]
+        entries = {(i, c): terms.var(f"payoff[{i}][{c}]") for i, c in places}
+        payoff = [[[entries.get((i, c), terms.ZERO) for c in coordinates]] for i in ours]
+        given = given_scope(game, {"payoff": payoff})
+        scale, whole = game.whole_payoff()
+        self.reply_scale = GRID * scale
+        self._columns = [[whole[i][j][c] for i, c in places] for j in range(len(game.payoff[0]))]
+
+        [reply] = with_rules(given | {"theirs": [terms.ZERO]}, ["reply"])["reply"]
+        scales = dict.fromkeys(given["p"], GRID) | dict.fromkeys(entries.values(), scale)
+        self._reply = compile_function([given["p"], list(entries.values())], scales, [Result(reply, self.reply_scale)])
+        self.replies = lru_cache(REMEMBERED_ACTIONS)(self._replies)
+
+        rule = with_rules(given | handed_on(given), ["slack", "is_safe", "paid", "next_total"])
+        scales = dict.fromkeys(leaves(rule["reply"]), self.reply_scale)
+        self.is_safe = compile_function(
+            [rule["normal"], rule["offset"], rule["reply"]], scales, [Result(rule["is_safe"])]
+        )
+        self.next_total = compile_function(
+            [rule["total"], rule["reply"], rule["q"]], scales, [Result(rule["next_total"])]
+        )
+
+        rule = with_rules(given, ["normal", "room", "slack", *_PROJECTED[1:]])
+        self.project = compile_function(
+            [rule["total"], rule["t"], rule["multiplier"]], {}, [Result(rule[name]) for name in _PROJECTED]
+        )
+
+    def _replies(self, p: tuple[Scaled, ...]) -> Sequence[Sequence[Scaled]]:
+        return tuple([self._reply(p, column)[0] for column in self._columns])
