@@ -1,9 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import highspy
 import pytest
 from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.solvers import lp
+from verify.solvers.lp.float_basis import float_basis
 
 
 def program(objective, rows, bounds, equalities=0):
@@ -54,3 +58,18 @@ def test_wrong_answers_have_none():
     problem = program([1], [[1]], [1])
     wrong = [("optimal", [0], [0]), ("optimal", [2], [2]), ("infeasible", [], [-1]), ("unbounded", [0], [], [1])]
     assert not any(lp.certifies(problem, lp.Solution(*answer)) for answer in wrong)
+
+
+def test_highs_keeps_the_number_of_threads_that_its_other_user_chose():
+    def run_theirs():
+        highs = highspy.Highs()
+        highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("threads", 2)
+        highs.addVar(0, 1)
+        return highs.run()
+
+    def in_turn():
+        return [(float_basis(program([1], [[1]], [1]), None), run_theirs()) for _ in range(2)]
+
+    with ThreadPoolExecutor(1) as fresh_thread:
+        assert fresh_thread.submit(in_turn).result() == [([0], highspy.HighsStatus.kOk)] * 2

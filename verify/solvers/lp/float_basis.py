@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 import numpy as np
@@ -11,7 +12,7 @@ from gmpy2 import mpq
 from verify.kernel.roots import from_flint, to_flint
 from verify.solvers.lp.programs import Program, Solution
 
-_LARGEST = 1e15  # HiGHS reads larger bounds as infinite, and refuses larger entries
+_LARGEST = 1e15  # well short of 1e20, from which HiGHS reads a bound or a cost as infinite
 
 
 def _floats(values: Sequence[object]) -> np.ndarray:
@@ -32,6 +33,13 @@ def float_basis(program: Program, deadline: float | None) -> list[int]:
     lp.a_matrix_.start_ = np.cumsum([0, *map(len, program.rows)]).tolist()
     lp.a_matrix_.index_ = [j for row in program.rows for j in row]
     lp.a_matrix_.value_ = [float(x / size) for row, size in zip(program.rows, sizes, strict=True) for x in row.values()]
+    # HiGHS fixes its number of threads once for each thread that calls it, and then refuses any other number.
+    # On a thread of its own, it neither meets nor sets the choice of a user who also solves with it.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_optimal_basis, lp, deadline).result()
+
+
+def _optimal_basis(lp: highspy.HighsLp, deadline: float | None) -> list[int]:
     highs = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, value in {"output_flag": False, "threads": 1, "solver": "simplex", "presolve": "off"}.items():
         highs.setOptionValue(option, value)  # type: ignore[arg-type]
