@@ -80,3 +80,10 @@ def test_soccer(shared, tmp_path):
     [given] = result["brier_given"].values()
     assert (code, result["rows"], round(given, 9)) == (0, 21394, 0.596416386)
     assert result["brier"] <= given + 0.001
+
+
+@pytest.mark.parametrize("size", [3, 12])
+def test_the_standard_sceptic_leaves_every_outcome_possible(size):
+    spec = game(outcomes=[f"o{w}" for w in range(size)], use="standard")
+    result = verify.certify(spec, outcome=["o0"] * 300 + ["o1"] * 300)
+    assert 0 < min(map(min, result.forecasts)) < 1e-15

@@ -1,7 +1,4 @@
-import importlib
-import random
 from fractions import Fraction
-from itertools import combinations
 
 import pytest
 from support import SPECS, game, read_csv, read_records, write_records
@@ -9,32 +6,7 @@ from support import SPECS, game, read_csv, read_records, write_records
 import verify
 from verify.kernel import rules
 
-SLACK = Fraction(1, 10**6)
 JUMP = "(y - p) * (1 if p < 1/2 else -1)"
-
-
-@pytest.mark.parametrize("sort", ["smooth", "binned", "different everywhere"])
-@pytest.mark.parametrize(("size", "diameter"), [(2, None), (5, None), (12, None), (2, "1/1000"), (3, "1/1000")])
-def test_defend(sort, size, diameter, monkeypatch):
-    monkeypatch.syspath_prepend(SPECS.parent / "benchmarks")
-    generated = importlib.import_module("one_round")
-    for seed in range(20 if size < 12 else 3):
-        move = generated.fair_move(generated.SORTS[sort](random.Random(seed), size), [0])
-        mixture = verify.defend(move, outcomes=size, slack=SLACK, diameter=diameter and Fraction(diameter))
-        assert len(mixture) <= size and sum(weight for weight, _ in mixture) == 1
-        assert all(weight > 0 and sum(p) == 1 and min(p) >= 0 for weight, p in mixture)
-        assert all(sum(weight * move(p)[w] for weight, p in mixture) <= SLACK for w in range(size))
-        for (_, p), (_, q) in combinations(mixture, 2) if diameter else ():
-            assert sum((a - b) ** 2 for a, b in zip(p, q, strict=True)) <= Fraction(diameter) ** 2
-
-
-def test_defend_refuses_what_it_cannot_use():
-    with pytest.raises(verify.Refuted, match="illegal"):
-        verify.defend(lambda p: [1, 1])
-    with pytest.raises(verify.BadInput, match="3 numbers"):
-        verify.defend(lambda p: [0, 0], outcomes=3)
-    with pytest.raises(verify.Undecided):
-        verify.defend(lambda p: [-p[1], p[0]] if p[1] < Fraction(1, 3) else [p[1], -p[0]], slack=0)
 
 
 @pytest.mark.parametrize("schedule", ["harmonic", "halving"])
@@ -113,3 +85,20 @@ def test_the_guarantee_is_proved_from_the_rules_that_run(rule, old, new, monkeyp
     assert verify.prove(spec).verdict == "proved"
     monkeypatch.setitem(rules.RANDOMIZED, rule, rules.RANDOMIZED[rule].replace(old, new))
     assert verify.prove(spec, timeout=10).verdict == "refuted"
+
+
+@pytest.mark.parametrize("epsilon", ["1e-9", "1e-40"])
+def test_a_resumed_game_plays_the_mixtures_of_an_unbroken_one(epsilon, tmp_path):
+    move = "(y - p) * (1 if p < 1/3 + 1/(9 + floor(n/3)) else -1)"
+    spec = game(move, kind="randomized", epsilon=epsilon)
+
+    def mixtures(log, *stretches):
+        played = []
+        for rounds in stretches:
+            with verify.Forecaster(spec, log=log, seed=1) as forecaster:
+                for _ in range(rounds):
+                    played.append(forecaster.forecast().mixture)
+                    forecaster.observe(1)
+        return played
+
+    assert mixtures(tmp_path / "broken.jsonl", 3, 1, 5) == mixtures(tmp_path / "unbroken.jsonl", 9)

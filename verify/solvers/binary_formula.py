@@ -76,7 +76,7 @@ class BinaryFormulaSolver:
     def _search(self, move: Move, start: Forecast) -> Forecast:
         # These import FLINT, which is slow, and most games never need them.
         from verify.kernel.algebraic import value_of
-        from verify.solvers.number_fields import offer_exact
+        from verify.solvers.algebraic_offers import offer_exact
         from verify.solvers.pieces import Cells
 
         referee, sceptic = self.referee, self.sceptic

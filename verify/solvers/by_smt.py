@@ -22,7 +22,8 @@ from verify.kernel.terms import ZERO, Term
 from verify.provers.effort import Found
 from verify.provers.portfolio import Question
 from verify.provers.smt import Solvers
-from verify.solvers.number_fields import extend, offer_exact
+from verify.solvers.algebraic_offers import offer_exact
+from verify.solvers.number_fields import extend
 
 SECONDS = 20
 _ROOT = terms.var("root#")
@@ -63,10 +64,8 @@ def forecast_by_smt(referee: ContinuousReferee, sceptic: FormulaSceptic, move: M
             pinned = terms.and_(is_root, terms.le(low, _ROOT), terms.le(_ROOT, high))
         else:
             known[variable] = terms.const(value)
-    gains, allowed = (
-        terms.substitute(strategy.gains, known),
-        terms.const(referee.fair_share() if referee.game.epsilon else mpq(0)),
-    )
+    gains = terms.substitute(strategy.gains, known)
+    allowed = terms.const(referee.fair_share()) if referee.game.epsilon else ZERO
     if root and len(gains) == 2:
         for candidate in _roots_of_norm(gains, strategy.p, root):
             if p := offer_exact(referee, sceptic, (1 - candidate, candidate)):
@@ -75,7 +74,6 @@ def forecast_by_smt(referee: ContinuousReferee, sceptic: FormulaSceptic, move: M
     try:
         with suppress(Undecided):
             Question(wanted).thoroughly(time.monotonic() + SECONDS, Solvers(0), wants_kernel_grade=False)
-            raise Undecided
     except Found as found:
         if root and root.image is None:
             embed(root, found.point[_ROOT])

@@ -4,6 +4,8 @@ The stake on each outcome is piecewise linear in its own probability. A forecast
 are level, but for outcomes of probability 0, which may be lower. Given each outcome's cell, that is linear.
 """
 
+from math import prod
+
 from gmpy2 import mpq
 
 from verify.kernel.accounts import Move
@@ -35,12 +37,21 @@ class ManyPortfolioSolver:
 
     def _play_near(self, move: Move, start: Forecast) -> Forecast | None:
         if root := _level_point(move, start):
-            if self.referee.game.epsilon and self.referee.offer(p := nearest(root, GRID).counts):
+            if self.referee.game.epsilon and self.referee.offer(p := _off_zero(nearest(root, GRID).counts)):
                 return p
             whole = sum(root)
             if self.referee.offer(p := tuple([to_grid(mpq(value, whole)) for value in root])):
                 return p
         return None
+
+
+def _off_zero(counts: tuple[int, ...]) -> Forecast:
+    """The slack pays for one step of the grid, and then a log loss is finite."""
+    if 0 not in counts:
+        return counts
+    raised = [count or 1 for count in counts]
+    raised[raised.index(max(raised))] -= counts.count(0)
+    return tuple(raised)
 
 
 def _level_point(move: Move, start: Forecast) -> list[Scaled] | None:
@@ -50,14 +61,11 @@ def _level_point(move: Move, start: Forecast) -> list[Scaled] | None:
     cells: list[int] = [min(int(p // width), count - 1) for p in start]  # -1: the probability is 0
     for _ in range(_CELL_CHANGES):
         lines = {w: (stake(w, c * width), stake(w, (c + 1) * width)) for w, c in enumerate(cells) if c >= 0}
-        product = 1
-        for left, right in lines.values():
-            product *= left - right
+        falls = [left - right for left, right in lines.values()]
+        product = prod(falls)
         if not product or not lines:
             return None
-        runs = {
-            w: _exact_quotient(product, left - right) for w, (left, right) in lines.items()
-        }  # 1/fall, times the product
+        runs = {w: prod(falls[:i] + falls[i + 1 :]) for i, w in enumerate(lines)}  # 1/fall, times the product
         # In cells, outcome w is at cells[w] + (left - level)/fall, and these sum to `count`.
         top = sum([lines[w][0] * run + cells[w] * product for w, run in runs.items()]) - count * product
         bottom = sum(runs.values())
@@ -79,7 +87,3 @@ def _level_point(move: Move, start: Forecast) -> list[Scaled] | None:
             return point if min(point) >= 0 else None
         cells = moved
     return None
-
-
-def _exact_quotient(top: Scaled, bottom: Scaled) -> Scaled:
-    return top // bottom if type(top) is int else top / bottom

@@ -7,12 +7,8 @@ from itertools import count
 from flint import fmpq_mat, fmpq_mpoly_ctx, fmpq_poly
 
 from verify.kernel.algebraic import MAX_DEGREE, Algebraic, Exact, embed, value_at, value_of
-from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.errors import BadInput
-from verify.kernel.formula_sceptic import FormulaSceptic
-from verify.kernel.numbers import GRID, Rational, to_grid
 from verify.kernel.ordered import inverse
-from verify.kernel.protocol import Forecast
 from verify.kernel.roots import Root, RootFinder, from_flint, to_flint
 
 _MAX_RESULTANT_DEGREE = 1_024
@@ -96,11 +92,3 @@ def _remainder(top: Sequence[Exact], bottom: Sequence[Exact]) -> list[Exact]:
         for back, coefficient in enumerate(reversed(bottom[:-1]), 1) if lead else ():
             rest[-back] = rest[-back] - lead * coefficient
     return rest
-
-
-def offer_exact(referee: ContinuousReferee, sceptic: FormulaSceptic, probabilities: Sequence[Exact]) -> Forecast | None:
-    """Offer a forecast that may be algebraic. It will meet the state, and through it the open bets."""
-    in_play = [*sceptic.state, *(q for bet in referee.open.values() for q in bet[1])] if sceptic.state else []
-    unite([*probabilities, *in_play])
-    p = tuple(q * GRID if isinstance(q, Algebraic) else to_grid(Rational(q)) for q in probabilities)
-    return p if referee.offer(p) else None

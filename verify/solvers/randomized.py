@@ -6,21 +6,20 @@ from verify.kernel.errors import Undecided
 from verify.kernel.numbers import GRID
 from verify.kernel.protocol import Forecast
 from verify.kernel.randomized import RandomizedReferee
-from verify.solvers.points import Point, nearest
-from verify.solvers.refereed import as_forecast, oracle_for
+from verify.solvers.points import nearest
+from verify.solvers.refereed import as_forecast, as_point, oracle_for
 from verify.solvers.simplex.searches import find_mixture
 
 
 class MixtureSolver:
     def __init__(self, referee: RandomizedReferee) -> None:
         self.referee = referee
-        self.support: list[Point] = []
 
     def play(self, move: Any, start: Forecast) -> Forecast:
         referee = self.referee
         oracle = oracle_for(referee, referee.fair_share(), referee.diameter())
-        mixture = find_mixture(oracle, nearest(start, GRID), self.support if len(self.support) == 2 else ())
-        self.support = [point for _, point in mixture]
+        earlier = [as_point(p) for _, p in referee.mixture] if referee.size == len(referee.mixture) == 2 else ()
+        mixture = find_mixture(oracle, nearest(start, GRID), earlier)
         if drawn := referee.offer_mixture([(weight, as_forecast(point)) for weight, point in mixture]):
             return drawn
         raise Undecided("the mixture that was found did not pass the referee")

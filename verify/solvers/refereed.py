@@ -1,5 +1,7 @@
 """Lets the searches of the simplex question a referee about the move that it has announced."""
 
+from math import lcm
+
 from gmpy2 import mpq
 
 from verify.kernel.continuous import ContinuousReferee
@@ -12,6 +14,11 @@ from verify.solvers.simplex.oracle import Oracle
 def as_forecast(point: Point) -> Forecast:
     factor, rest = divmod(GRID, point.total)
     return tuple([to_grid(mpq(count, point.total)) if rest else count * factor for count in point.counts])
+
+
+def as_point(p: Forecast) -> Point:
+    fineness = lcm(*[int(q.denominator) for q in p])
+    return Point(tuple([int(q * fineness) for q in p]), GRID * fineness)
 
 
 def oracle_for(referee: ContinuousReferee, slack: Rational, diameter: Rational | None = None) -> Oracle:

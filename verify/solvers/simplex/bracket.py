@@ -1,7 +1,7 @@
 """Two outcomes: close in on a place where the stake turns from positive to negative, and mix the two sides."""
 
 from collections.abc import Sequence
-from math import isqrt
+from math import isqrt, lcm
 
 from verify.solvers.points import Point, power_of_ten_above
 from verify.solvers.simplex.oracle import ALLOWED, Mixture, Oracle, mixture_of
@@ -18,7 +18,7 @@ def by_bracket(oracle: Oracle, start: Point, earlier: Sequence[Point] = ()) -> M
         known = [(start, gains), (end, oracle.gains(end))][:: 1 if end.counts[1] else -1]
     (left, (left_loss, up)), (right, (right_loss, down)) = known
     up, down = up - left_loss, right_loss - down  # the stake is `up` on the left and `-down` on the right
-    total = max(left.total, right.total, power_of_ten_above(max(up, down) // ALLOWED * 8))
+    total = lcm(left.total, right.total, power_of_ten_above(max(up, down) // ALLOWED * 8))
     low, high = (point.counts[1] * (total // point.total) for point in (left, right))
     diameter = oracle.diameter
     widest = None if diameter is None else diameter * diameter / 2
