@@ -5,6 +5,7 @@ from typing import Any
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.kernel.game import Game
+from verify.sceptics.features import hat
 
 _DEFAULT_CELLS = 8
 
@@ -45,7 +46,7 @@ def _basis(settings: dict[str, Any]) -> tuple[str, int]:
     if "degree" not in settings:
         with at("cells"):
             cells = fields.whole(settings.get("cells", _DEFAULT_CELLS), 1, 100)
-        return f"max(0, 1 - abs({cells} * p[w] - i))", cells + 1
+        return hat("p[w]", cells, "i"), cells + 1
     if "cells" in settings:
         raise BadInput("give cells (triangular bumps) or degree (powers of p), not both")
     with at("degree"):
