@@ -107,6 +107,19 @@ def test_a_forged_certificate_is_not_drawn(folders, tmp_path):
     assert (code, result["verdict"]) == (1, "invalid") and not Path(tmp_path, "report.html").exists()
 
 
+def test_the_forecasts_of_a_refuted_game_are_not_called_certified(tmp_path):
+    assert verify.certify(game("(n > 5) / 2"), rounds=9, out=tmp_path).verdict == "refuted"
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "played forecasts" in page and "certified forecasts" not in page
+
+
+def test_the_report_of_a_monitor_states_its_assumption(tmp_path):
+    with verify.Monitor(log=tmp_path / "log.jsonl") as monitor:
+        monitor.observe(0.7, 1)
+    verify.report(tmp_path / "log.jsonl", out=tmp_path)
+    assert "given the rows logged before it" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_junit(folders, tmp_path):
     false = lemma("x", [], "x > 0")
     run_specs = [lemma("x", [], "x**2 >= 0"), false, false | {"expect": "refuted"}, {"kind": "lemma"}]

@@ -52,7 +52,7 @@ def prove(
     """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec."""
     if not 0 < timeout < float("inf"):
         raise BadInput("--timeout: give a number of seconds above 0")
-    sources = list(_spec_sources(specs or [SHIPPED_SPECS / "theorems"]))
+    sources = list(_spec_sources(specs))
     with staged_output(out, report, sources, (*USUAL_FILES, JUNIT)) as output:
         if len(sources) == 1:
             attempts = [_attempt(load_spec(sources[0]), timeout, bool(output.folder))]
@@ -74,9 +74,9 @@ def prove(
 
 
 def _spec_sources(given: Sequence[Any]) -> Iterator[SpecSource]:
-    for source in given:
+    for source in given or [SHIPPED_SPECS / "theorems"]:
         if isinstance(source, list | tuple):
-            yield from _spec_sources(source or [SHIPPED_SPECS / "theorems"])
+            yield from _spec_sources(source)
         elif isinstance(source, str | os.PathLike) and Path(source).is_dir():
             if not (files := sorted(Path(source).rglob("*.toml"))):
                 raise BadInput(f"{source}: the folder has no .toml file")
@@ -163,12 +163,7 @@ def _combined(attempts: list[_Attempt]) -> Result:
         summary,
         obligations=[entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.obligations],
         specs=[
-            {
-                "spec": x.name,
-                "verdict": x.result.verdict,
-                "holds": bool(x.result),
-                "summary": x.result.summary,
-            }
+            {"spec": x.name, "verdict": x.result.verdict, "holds": bool(x.result), "summary": x.result.summary}
             for x in attempts
         ],
     )

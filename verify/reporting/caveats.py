@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-_ROWS = "that the rows are complete and real (the check can match them to a table)"
+_COMPLETE = "that no rows were left out"
+_ROWS = f"{_COMPLETE} or made up (the check can match them to a table)"
 _IN_ADVANCE = "that each forecast was made before its outcome was known"
+_DRAWS = "that the draws were random, or kept from Reality"
+_CHOSEN = "Sceptic and the options were chosen before the outcomes were known"
 _BEYOND = "anything about rounds that were not played"
 _FORECASTS = "The Sceptic is the one stated below, and it reads only the inputs that are recorded."
 _TARGET = "The payoffs and the target are the ones stated.", [_BEYOND, "that the opponent's recorded moves are real"]
 _CAVEATS = {
     "continuous": (_FORECASTS, [_IN_ADVANCE, _ROWS, "that another Sceptic could not win"]),
-    "randomized": (_FORECASTS, [_IN_ADVANCE, _ROWS, "that the draws were random, or kept from Reality"]),
+    "randomized": (_FORECASTS, [_IN_ADVANCE, _ROWS, _DRAWS]),
     "audit": (
-        "The Sceptic and the options were chosen before the outcomes were known, and each forecast is meant as the "
-        "probability of its outcome given the rows {earlier}.",
+        f"The {_CHOSEN}, and each forecast is meant as the probability of its outcome given the rows {{earlier}}.",
         [_IN_ADVANCE, _ROWS, "that forecasts with no evidence against them are right"],
     ),
     "compare": ("The two forecasters were picked before the outcomes were known.", [_ROWS, _BEYOND]),
@@ -30,6 +32,20 @@ _CAVEATS = {
 
 
 def caveats(statement: Mapping[str, Any]) -> tuple[str, list[str]]:
+    """For a report: what is assumed, and what is not claimed."""
     assumed, unclaimed = _CAVEATS[statement["kind"]]
     lag = statement.get("lag", 1)
-    return assumed.format(earlier="before it" if lag == 1 else f"at least {lag} times earlier"), unclaimed
+    earlier = {1: "before it", None: "logged before it"}.get(lag, f"at least {lag} times earlier")
+    return assumed.format(earlier=earlier), unclaimed
+
+
+def unchecked(kind: str, has_table: bool) -> list[str]:
+    """For the summary of `check`: what a replay of forecasts or of bets on them cannot show."""
+    legal = f"It shows that each forecast was legal, not {_IN_ADVANCE}."
+    sentences = {
+        "continuous": [legal],
+        "randomized": [legal, f"It holds for any draws, and does not show {_DRAWS}."],
+        "audit": [f"It cannot show that the {_CHOSEN}."],
+        "compare": [],
+    }[kind]
+    return sentences if has_table else [*sentences, f"Without the table, it does not show {_COMPLETE}."]

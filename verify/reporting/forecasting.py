@@ -134,13 +134,3 @@ def _refutation(keys: dict[str, Any], row_word: str) -> str:
             )
     batches = " Several bets were open at once, each with part of the weight." * (keys["max_open"] > 1)
     return f"{place}, the invariant {witness['formula']!r} is false after the forecast {forecast}.{batches}"
-
-
-def limits(verdict: Verdict, has_table: bool) -> list[str]:
-    """What a valid certificate does not show."""
-    if verdict.word != "certified":
-        return []
-    caveats = ["It shows that each forecast was legal, not that it was made before its outcome was known."]
-    if verdict.statement["kind"] == "randomized":
-        caveats.append("It holds for any draws, and does not show that they were random or kept from Reality.")
-    return caveats if has_table else [*caveats, "Without the table, it does not show that no rows were left out."]

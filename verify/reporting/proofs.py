@@ -7,6 +7,7 @@ from verify.kernel.algebraic import polynomial_text
 from verify.reporting import approach
 from verify.reporting.forecasting import plural, short
 
+ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
 _SHOWN_VALUES = 12
 _SHOWN_ROUNDS = 6
 _FAILURES = {
@@ -69,7 +70,8 @@ def summary(verdict: str, entries: list[dict[str, Any]]) -> str:
     by_z3 = Counter(entry["grade"] for entry in entries)["smt"]
     grades = f"{by_z3} of them on z3's word (grade smt)" if by_z3 else "each with evidence that the kernel checked"
     opening = f"{approach.APPROACHABLE} " * any(entry["name"] == "approachable" for entry in entries)
-    return f"{opening}All {plural(len(entries), 'obligation')} are proved, {grades}."
+    proved = "Its one obligation is" if len(entries) == 1 else f"All {len(entries):,} obligations are"
+    return f"{opening}{proved} proved, {grades}."
 
 
 def details(entries: list[dict[str, Any]]) -> list[str]:
@@ -84,6 +86,3 @@ def details(entries: list[dict[str, Any]]) -> list[str]:
         if entry.get("witness"):
             lines.append(f"{'':17}at {point_text(entry['witness'])}")
     return lines
-
-
-ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."

@@ -6,8 +6,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.approach_spec import approach_statement
-from verify.commands.table_notes import read_with
-from verify.kernel import fields
+from verify.commands.recorded_tables import read_with, recorded_options
 from verify.kernel.approach.games import read_vector_game
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
@@ -16,7 +15,7 @@ from verify.kernel.numbers import GRID, Rational
 from verify.reporting.approach import describe, figures
 from verify.result import Result
 from verify.spec_files import Spec
-from verify.tables import Table, TableOptions
+from verify.tables import Table
 from verify.tables.moves import read_moves
 
 
@@ -33,15 +32,12 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str 
     if table is None:
         verdict = certificate.check()
     else:
-        options = TableOptions.from_mapping(fields.mapping(certificate.table or {}))
-        rows = read_moves(table, options, len(game.payoff[0]), len(game.payoff))
+        options = recorded_options(certificate)
+        rows = read_moves(table, options, theirs := len(game.payoff[0]), len(game.payoff))
         moves, matched = opponent_moves(rows), f" {read_with(rows, options)}"
 
         def compare(record: dict[str, Any]) -> None:
-            if "p" in record and next(moves, None) != (
-                record.get("id"),
-                read_distribution(record["q"], len(game.payoff[0])),
-            ):
+            if "p" in record and next(moves, None) != (record.get("id"), read_distribution(record["q"], theirs)):
                 raise BadInput(f"the opponent's move is not the next one in {rows.name}")
 
         verdict = certificate.check(compare)

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from verify.commands.recorded_tables import read_with, recorded_table
 from verify.commands.sources import forecast_options
-from verify.commands.table_notes import read_with
 from verify.forecasting_spec import ForecastingSpec
-from verify.kernel import fields
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput, at
+from verify.kernel.errors import BadInput
 from verify.kernel.game import Game
 from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.rounds import RoundReplay, Watcher
 from verify.reporting import forecasting
+from verify.reporting.caveats import unchecked
 from verify.result import Result
 from verify.spec_files import Spec
-from verify.tables import Table, TableOptions, read_table
+from verify.tables import Table
 
 
 def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str | None) -> Result:
@@ -38,8 +38,9 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str 
     if rows and verdict.word == "certified":
         rows.require_end()
     row_word = "round" if certificate.table is None else "line"
-    limits = forecasting.limits(verdict, has_table=rows is not None)
-    opening = "The certificate is valid." if verdict.word == "certified" else "This is a valid refutation."
+    opening, limits = "This is a valid refutation.", []
+    if verdict.word == "certified":
+        opening, limits = "The certificate is valid.", unchecked(verdict.statement["kind"], rows is not None)
     summary = " ".join([opening, forecasting.summary(verdict, row_word), *matched, *limits])
     return Result("valid", summary, claim=verdict.word, **forecasting.figures(verdict, row_word))
 
@@ -66,12 +67,8 @@ class _TableMatch:
     """The table, read with the options in the header, must give the same moves of Reality in the same order."""
 
     def __init__(self, certificate: Certificate, game: Game, source: Any) -> None:
-        if certificate.table is None:
-            raise BadInput("it was not made from a table")
-        with at("the table options in its header"):
-            options = TableOptions.from_mapping(fields.mapping(certificate.table))
-        ranges = {name: fields.interval(bounds) for name, bounds in game.sceptic.get("inputs", {}).items()}
-        self.table = table = read_table(source, options, ranges)
+        table, options = recorded_table(certificate, game.sceptic, source)
+        self.table = table
         found = table.outcomes, table.forecasters, options.group, table.largest_batch
         if found != (game.outcomes, game.given, game.groups, game.max_open):
             raise BadInput(f"its outcomes, forecasters, groups or largest batch differ from {table.name}")

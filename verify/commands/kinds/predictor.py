@@ -55,8 +55,8 @@ def _describe(verdict: Verdict) -> str:
     return (
         f"The least Brier errors with 0 to {len(claims['errors']) - 1} NAND gates are "
         f"{', '.join(map(short, claims['errors']))}, {how}. All {len(claims['inequalities'])} inequalities hold on "
-        "this "
-        "instance. Whether errors lie in an error space is about an infinite family, and no finite check decides it."
+        "this instance. Whether errors lie in an error space is about an infinite family, and no finite check "
+        "decides it."
     )
 
 

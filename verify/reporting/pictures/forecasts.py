@@ -49,7 +49,8 @@ class ForecastTrace:
         game, pictures = self.referee.game, [self._capital()]
         names = game.given[:_GIVEN_SHOWN]
         before = [x.series(f"before: {name}") for name, x in zip(names, self.given, strict=True)]
-        after = [] if game.as_given else [self.ours.series("after: certified" if before else "certified forecasts")]
+        word = "played" if self.referee.foul else "certified"
+        after = [] if game.as_given else [self.ours.series(f"after: {word}" if before else f"{word} forecasts")]
         pictures.append(reliability_diagram([*before, *after]))
         if names and not game.as_given:
             series = [self.samples.series(f"against {name}", 2 + i) for i, name in enumerate(names)]
