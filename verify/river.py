@@ -12,6 +12,8 @@ from verify.online.defence import Defence, Said
 class Defended(base.Wrapper[base.Classifier], base.Classifier):
     """Defends a classifier's probabilities. Each `learn_one` certifies those that `predict_proba_one` gave before it.
 
+    Wrap a whole pipeline: a step outside would change the features between the two calls.
+
     Parameters
     ----------
     classifier
@@ -32,7 +34,7 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
         self.forecaster = Defence(classes, 1)
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        return dict(zip(self.classes, self.forecaster.preview(self._said(x, **kwargs)), strict=True))
+        return dict(zip(self.classes, self.forecaster.preview([self._said(x, **kwargs)])[0], strict=True))
 
     def learn_one(self, x: dict[Any, Any], y: Any, **kwargs: Any) -> None:
         happened, said = self._position(y), self._said(x)
@@ -48,7 +50,7 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
         said = [0.0] * len(self.classes)
         for label, probability in self.classifier.predict_proba_one(x, **kwargs).items():
             said[self._position(label)] = probability
-        return said if any(said) else None
+        return said
 
     @property
     def _wrapped_model(self) -> base.Classifier:

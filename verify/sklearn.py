@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
@@ -27,38 +28,39 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
         self.estimator = estimator
         self.max_open = max_open
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, **params: Any) -> Self:
         """The Sceptic does not see these rows: a model is too sure of those that it was trained on."""
         labels = self._labels(X, y)
-        model = clone(self._model()).fit(X, labels)
-        self._begin(model, model.classes_)
+        model = clone(self._model()).fit(X, labels, **params)
+        self.forecaster_, self.estimator_, self.classes_ = self._new_game(model, model.classes_), model, model.classes_
         return self
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Play these rows, and then let the classifier learn from them if it can."""
-        is_first = not self.__sklearn_is_fitted__()
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, **params: Any) -> Self:
+        """Play these rows, and let the classifier learn from them if it can. `params` are for the classifier."""
         labels = self._labels(X, y)
-        if is_first:
+        if self.__sklearn_is_fitted__():
+            model, known, game = self.estimator_, self.classes_, self.forecaster_
+            if classes is not None and not np.array_equal(unique_labels(classes), known):
+                raise BadInput(f"classes={quoted(classes)} is not the same as before: {known}")
+        else:
             model = clone(self._model())
             if classes is None and not _is_fitted(model):
                 raise BadInput("classes must be passed on the first call to partial_fit")
-            self._begin(model, model.classes_ if classes is None else unique_labels(classes))
-        elif classes is not None and not np.array_equal(unique_labels(classes), self.classes_):
-            raise BadInput(f"classes={quoted(classes)} is not the same as before: {self.classes_}")
-        if not (known := np.isin(labels, self.classes_)).all():
-            raise BadInput(f"the label {quoted(labels[~known][0])} is not one of the classes {self.classes_}")
-        is_trained = _is_fitted(self.estimator_)
-        said = self._said(X) if is_trained else [None] * len(labels)
-        if hasattr(self.estimator_, "partial_fit"):
-            self.estimator_.partial_fit(X, labels, classes=self.classes_)
+            known = model.classes_ if classes is None else unique_labels(classes)
+            game = self._new_game(model, known)
+        happened, is_trained = _positions(labels, known), _is_fitted(model)
+        said = _said(model, X, known) if is_trained else [None] * len(labels)
+        if hasattr(model, "partial_fit") and not isinstance(model, FrozenEstimator):  # that one passes the call on
+            model.partial_fit(X, labels, classes=known, **params)
         elif not is_trained:
-            self.estimator_.fit(X, labels)
-        self.forecaster_.learn(said, np.searchsorted(self.classes_, labels).tolist())
+            model.fit(X, labels, **params)
+        game.learn(said, happened)
+        self.forecaster_, self.estimator_, self.classes_ = game, model, known
         return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self)
-        return np.array([self.forecaster_.preview(said) for said in self._said(X)])
+        return np.array(self.forecaster_.preview(_said(self.estimator_, X, self.classes_)))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(axis=1)
@@ -74,20 +76,12 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
         check_consistent_length(X, labels)
         return labels
 
-    def _begin(self, model: Any, classes: NDArray[Any]) -> None:
+    def _new_game(self, model: Any, classes: NDArray[Any]) -> Defence:
         if not hasattr(model, "predict_proba"):
             raise BadInput(f"{type(model).__name__} has no predict_proba; wrap it in CalibratedClassifierCV")
         if not 2 <= len(classes) <= MAX_OUTCOMES:
             raise BadInput(f"there must be from 2 to {MAX_OUTCOMES} classes, and y has {len(classes)} class(es)")
-        self.forecaster_ = Defence(classes.tolist(), self.max_open)
-        self.estimator_, self.classes_ = model, classes
-
-    def _said(self, X: ArrayLike) -> list[Said]:
-        """A classifier that was fitted once may not have met every class."""
-        known = self.estimator_.predict_proba(X)
-        said = np.zeros((len(known), len(self.classes_)))
-        said[:, np.searchsorted(self.classes_, self.estimator_.classes_)] = known
-        return list(said.tolist())
+        return Defence(classes.tolist(), self.max_open)
 
     @property
     def n_features_in_(self) -> Any:
@@ -107,6 +101,22 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
             tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
             tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
         return tags
+
+
+def _positions(labels: NDArray[Any], classes: NDArray[Any]) -> list[int]:
+    position = {label: w for w, label in enumerate(classes.tolist())}
+    try:
+        return [position[label] for label in labels.tolist()]
+    except KeyError as unknown:
+        raise BadInput(f"the label {unknown} is not one of the classes {classes}") from None
+
+
+def _said(model: Any, X: ArrayLike, classes: NDArray[Any]) -> list[Said]:
+    """A classifier that was fitted once may not have met every class."""
+    probabilities = model.predict_proba(X)
+    said = np.zeros((len(probabilities), len(classes)))
+    said[:, _positions(model.classes_, classes)] = probabilities
+    return list(said.tolist())
 
 
 def _is_fitted(model: Any) -> bool:

@@ -18,7 +18,7 @@ def test_it_still_opens(path):
     ("kind", "name", "capital"),
     [
         (verify.Forecaster, "forecaster.log", "250000000000000000002708930280897475261/25" + "0" * 37),
-        (verify.Monitor, "monitor.log", f"99755508889693033155512098635935236551/{2**126}"),
+        (verify.Monitor, "monitor.log", f"199749528464663647029666737971733758381/{2**127}"),
     ],
 )
 def test_a_log_that_was_never_closed_still_resumes(kind, name, capital, tmp_path):

@@ -121,3 +121,12 @@ def test_a_copy_plays_on_by_itself(duplicate):
     assert twin.forecast(0.3, id="next") == original.forecast(0.3, id="next")
     twin.observe(0, id="open")
     assert (twin.close().rows, original.close().rows) == (21, 20)
+
+
+def test_a_first_call_that_is_refused_fixes_no_names():
+    forecaster = verify.Forecaster()
+    with pytest.raises(verify.BadInput, match="not a forecast"):
+        forecaster.forecast({"a": 0.5, "b": 7})
+    forecaster.forecast(0.5, id=3.0)
+    forecaster.observe(1, id=3)
+    assert list(forecaster.result().brier_given) == ["given"]

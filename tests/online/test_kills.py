@@ -49,7 +49,7 @@ def test_a_kill_loses_nothing_that_was_returned(number, tmp_path):
             told |= {tuple(line.decode().split()) for line in service.stdout}
             assert service.wait() == -9
         copy = tmp_path / "copy.jsonl"
-        for suffix in ("", ".snapshot", ".snapshot-journal"):  # the next life starts from the wreck itself
+        for suffix in ("", ".snapshot", ".snapshot-ids"):  # the next life starts from the wreck itself
             source, target = (tmp_path / f"{x.name}{suffix}" for x in (log, copy))
             target.write_bytes(source.read_bytes()) if source.exists() else target.unlink(missing_ok=True)
         with getattr(verify, kind)(log=copy) as resumed:

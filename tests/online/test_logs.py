@@ -1,12 +1,12 @@
+import contextlib
+import itertools
 import os
 import pickle
 import random
 import resource
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,7 +78,7 @@ def test_restarts_leave_no_trace(name, tmp_path, monkeypatch):
             move(player, chance, step, settings.get("max_open", 1), arguments)
             if fate.random() < restarts:
                 waiting = [(bet, float(p), len(p.mixture)) for bet, p in player.waiting.items()]
-                player.close() if step % 2 else player._release()
+                player.close() if step % 2 else player._log.release()
                 seed = {key: settings[key] for key in settings.keys() & {"seed"}}
                 player = kind(spec, log=path, **settings) if step % 3 else kind(log=path, **seed)
                 assert [(bet, float(p), len(p.mixture)) for bet, p in player.waiting.items()] == waiting
@@ -106,9 +106,8 @@ def test_a_restart_replays_only_what_follows_the_snapshot(log, replayed):
 
 
 def edit_state(snapshot, change):
-    with closing(sqlite3.connect(snapshot)) as database, database:
-        [state] = database.execute("SELECT state FROM state").fetchone()
-        database.execute("UPDATE state SET state = ?", (change(state),))
+    whole = Path(snapshot).read_bytes()
+    Path(snapshot).write_bytes(whole[:20] + change(whole[20:]))
 
 
 def of_another_log(snapshot):
@@ -123,9 +122,11 @@ def of_another_log(snapshot):
         Path.unlink,
         lambda snapshot: snapshot.write_bytes(b""),
         lambda snapshot: snapshot.write_bytes(b"junk" * 999),
-        lambda snapshot: snapshot.write_bytes(snapshot.read_bytes()[:5_000]),
+        lambda snapshot: snapshot.write_bytes(snapshot.read_bytes()[:500]),
         lambda snapshot: edit_state(snapshot, lambda state: state.replace(b"K\x1e", b"K\x1f")),
         lambda snapshot: (snapshot.unlink(), snapshot.mkdir()),
+        lambda snapshot: Path(f"{snapshot}-ids").unlink(),
+        lambda snapshot: edit_state(f"{snapshot}-ids", lambda ids: ids[::-1]),
         of_another_log,
     ],
 )
@@ -141,7 +142,8 @@ def test_a_spoilt_snapshot_is_passed_over(log, spoil, replayed):
 def test_a_snapshot_that_is_removed_in_play_comes_back(log, replayed):
     play(log)
     with verify.Forecaster(log=log) as forecaster:
-        Path(f"{log}.snapshot").unlink()
+        for path in log.parent.glob("*.snapshot*"):
+            path.unlink()
         forecaster.forecast(0.5)
     with verify.Forecaster(log=log) as forecaster:
         forecaster.observe(1, id=2)
@@ -162,7 +164,9 @@ def test_a_snapshot_runs_no_code(log, tmp_path, monkeypatch, replayed):
 def test_a_snapshot_is_as_private_as_its_log(log):
     log.touch(0o600)
     play(log)
-    assert Path(f"{log}.snapshot").stat().st_mode & 0o777 == 0o600
+    with verify.Forecaster(log=log) as forecaster:
+        forecaster.save(log.with_name("copy.jsonl"))
+    assert [path.stat().st_mode & 0o777 for path in log.parent.iterdir()] == [0o600] * 4
 
 
 @pytest.mark.parametrize(
@@ -345,5 +349,58 @@ def test_save_copies_a_live_log(log, tmp_path):
         forecaster.save(tmp_path / "copy.jsonl")
         with pytest.raises(verify.BadInput, match="the log itself"):
             forecaster.save(log)
+        with pytest.raises(verify.LogError, match="already has a writer"):
+            verify.Monitor().save(log)
         forecaster.observe(1)
     assert (verify.check(tmp_path / "copy.jsonl").rows, verify.check(log).rows) == (30, 31)
+
+
+def test_a_worker_that_outlives_the_writer_does_not_keep_the_lock(log):
+    program = f"""
+import os, sys, verify
+forecaster = verify.Forecaster(log={str(log)!r})
+forecaster.forecast(0.5)
+if not os.fork():
+    print("forked", flush=True)
+    sys.stdin.read()
+os._exit(0)
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert (parent.stdout.readline(), parent.wait()) == (b"forked\n", 0)
+        with verify.Forecaster(log=log) as forecaster:
+            assert list(forecaster.waiting) == [1]
+
+
+def test_a_full_disk_at_the_first_forecast_keeps_the_header(log):
+    forecaster, limits = verify.Forecaster(log=log, outcomes=["a", "b"]), resource.getrlimit(resource.RLIMIT_FSIZE)
+    before = log.read_bytes()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 5, limits[1]))
+    try:
+        with pytest.raises(verify.LogError, match="cannot be written"):
+            forecaster.forecast(0.7)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert log.read_bytes() == before
+    with forecaster:
+        forecaster.forecast(0.7)
+    assert verify.check(log).outcomes == ["a", "b"]
+
+
+@pytest.mark.parametrize("kind", [verify.Forecaster, verify.Monitor])
+@pytest.mark.parametrize("call", ["result", "close"])
+def test_a_signal_handler_cannot_spoil_the_log(log, kind, call):
+    """It breaks in at a different line each time, and returns if it can."""
+    for start in range(1, 700, 11):
+        player, lines = kind(log=log, max_open=200), itertools.count(1)
+
+        def trace(frame, event, _, start=start, player=player, lines=lines):
+            if event == "line" and next(lines) == start:
+                getattr(player, call)()
+            return trace
+
+        sys.settrace(trace)
+        with contextlib.suppress(ValueError, KeyError):
+            player.forecast(0.4, id=start)
+            player.observe(1, id=start)
+        sys.settrace(None)
+        assert player.close().summary in verify.check(log).summary

@@ -136,3 +136,34 @@ def test_a_forged_log_is_invalid(tmp_path, forge):
     assert verify.check(tmp_path / "watch.jsonl")
     forge(records := read_records(tmp_path / "watch.jsonl"))
     assert verify.check(write_records(tmp_path / "forged.jsonl", records)).verdict == "invalid"
+
+
+def test_a_dictionary_is_read_by_outcome():
+    monitor = verify.Monitor()
+    for p in ({True: 0.9, False: 0.1}, {"0": 0.1, "1": 0.9}):
+        monitor.observe(p, 1)
+    for bad in ({0, 1}, {"cat": 1}, {1: 0.5, "1": 0.5}, {}):
+        with pytest.raises(verify.BadInput):
+            monitor.observe(bad, 1)
+    with pytest.raises(verify.BadInput, match="a forecast and its outcome"):
+        monitor.observe(forecast=0.7, id=monitor.forecast(0.5))
+    assert monitor.result().brier == pytest.approx(0.01)
+
+
+def test_a_few_labels_that_never_come_do_not_blind_it():
+    chance, monitor = random.Random(4), verify.Monitor()
+    for bet in range(6_000):
+        monitor.forecast(0.5, id=bet)
+        if chance.random() > 0.01:
+            monitor.observe(chance.random() < 0.5 + 0.1 * (bet > 4_000), id=bet)
+    assert monitor.result().log10_e > 5
+
+
+def test_cancelled_forecasts_are_not_data():
+    monitor = verify.Monitor()
+    for _ in range(9):
+        monitor.observe(0.5, None)
+    assert monitor.result().verdict == "unknown"
+    for y in (0, 1) * 3:
+        monitor.observe(0.5, y)
+    assert "0 are waiting and 9 were cancelled" in monitor.result().summary

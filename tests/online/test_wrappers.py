@@ -9,6 +9,7 @@ from sklearn.datasets import make_classification
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -53,6 +54,7 @@ def test_scikit_learn_certifies_what_it_predicted_and_mends_an_overconfident_mod
     assert np.array(certified(model.forecaster_, tmp_path), dtype=float) == pytest.approx(np.array(said), abs=1e-15)
     result = model.forecaster_.result()
     assert result.brier < result.brier_given["model"] - 0.02
+    assert result.not_as_served == 0
     assert not hasattr(clone(model), "forecaster_")
 
 
@@ -75,6 +77,7 @@ def test_river_certifies_what_it_predicted(tmp_path):
     assert list(map(float, certified(model.forecaster, tmp_path))) == pytest.approx(said, abs=1e-15)
     result = model.forecaster.result()
     assert result.brier < result.brier_given["model"]
+    assert result.not_as_served == 0
     assert model.clone().forecaster.result().rows == 0
     with pytest.raises(verify.BadInput, match="classes="):
         model.learn_one(x, "spam")
@@ -88,3 +91,35 @@ def test_the_test_helper_fails_on_evidence_and_on_too_few_rows():
         verify.testing.assert_no_evidence(forecast=p, outcome=chance.random(2_000) < p**2)
     with pytest.raises(AssertionError, match="cannot say"):
         verify.testing.assert_no_evidence(forecast=[0.9], outcome=[0])
+
+
+def test_it_says_when_what_was_served_is_not_what_it_certified():
+    defended = verify.river.Defended(linear_model.LogisticRegression())
+    model = preprocessing.StandardScaler() | defended
+    for x, y in datasets.Phishing().take(50):
+        model.predict_proba_one(x)
+        model.learn_one(x, y)
+    result = defended.forecaster.result()
+    assert result.not_as_served > 40
+    assert "does not cover what was served" in result.summary
+
+
+def test_scikit_learn_leaves_a_frozen_model_alone_and_survives_a_failed_start():
+    X, y = make_classification(100, random_state=0)
+    trained = GaussianNB().fit(X[:50], y[:50])
+    verify.sklearn.Defended(FrozenEstimator(trained)).partial_fit(X[50:], y[50:])
+    assert trained.class_count_.sum() == 50
+    model = verify.sklearn.Defended()
+    with pytest.raises(ValueError, match="class"):
+        model.partial_fit(X[:1], y[:1], classes=[0, 1])
+    assert model.partial_fit(X, y, classes=[0, 1]).score(X, y) > 0.8
+    assert GridSearchCV(model, {"max_open": np.array([1, 4])}, cv=2).fit(X, y).best_score_ > 0.6
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_model_that_says_nan_sits_the_row_out():
+    (X, y), model = make_classification(30, random_state=0), verify.sklearn.Defended(GaussianNB())
+    for i in range(30):
+        model.partial_fit(X[[i]], y[[i]], classes=[0, 1])
+    result = model.forecaster_.result()
+    assert 0 < result.comparisons["model"]["rows"] < result.rows - 1 == 29

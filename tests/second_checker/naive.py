@@ -356,13 +356,14 @@ class Monitor(OneAudit):
         super().__init__(game, 1, threshold)
         need("accounts" not in game["sceptic"], "accounts cannot wait")
         self.most, self.pending = whole(game["max_open"], 1), 0
+        self.last = 0
 
     def record(self, record):
         self.read(record, [])
 
     def open(self, bet, record):
         need(self.pending < self.most, "too many are open")
-        self.lag, self.batches, self.shown = self.pending + 1, [], set()
+        self.lag, self.batches, self.shown = min(self.pending + 1, self.opened + 1 - self.last), [], set()
         try:
             super().open(bet, record)
         finally:
@@ -372,8 +373,12 @@ class Monitor(OneAudit):
         bet.batch.won = -bet.batch.risk
 
     def settle(self, bet, y):
-        self.lag, self.pending = bet.lag, self.pending - 1
+        self.lag, self.pending, self.last = bet.lag, self.pending - 1, bet.n
         super().settle(bet, y)
+
+    def claims(self):
+        counts = {"times": len(self.losses), "open": self.pending, "cancelled": self.times - len(self.losses)}
+        return super().claims() | counts | {"impossible": self.impossible[:1000]}
 
 
 class Audit:
@@ -403,7 +408,7 @@ class Audit:
             verdict = "refuted"
         elif any(audit.crossing is not None for audit in self.audits):
             verdict = "evidence"
-        elif all(2**audit.times < 1 / self.alpha for audit in self.audits):
+        elif all(2 ** audit.claims()["times"] < 1 / self.alpha for audit in self.audits):
             verdict = "unknown"
         return {"verdict": verdict, "forecasters": [audit.claims() for audit in self.audits]}
 

@@ -1,11 +1,12 @@
 """From the Python values of one call to what the referee takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from verify.kernel import fields
+from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.game import Game
+from verify.kernel.game import read_game
 from verify.kernel.numbers import GRID, Scaled, read_scaled
 from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.tables import cell_text, outcome_reader, rescale
@@ -16,7 +17,7 @@ _MAX_WHOLE_ID = 10**1_000
 def read_id(value: object) -> BetId:
     if isinstance(value, str):
         return cell_text(value)
-    if not hasattr(value, "__index__"):
+    if not (hasattr(value, "__index__") or (isinstance(value, float) and value.is_integer())):
         return str(value)
     if abs(number := int(value)) >= _MAX_WHOLE_ID:
         raise BadInput("the id is past the limit of 1,000 digits")
@@ -24,8 +25,9 @@ def read_id(value: object) -> BetId:
 
 
 class Arguments:
-    def __init__(self, game: Game, categories: Mapping[str, Sequence[str]]) -> None:
-        self.game, self.categories = game, categories
+    def __init__(self, certificate: Certificate) -> None:
+        self.game = game = read_game(certificate.statement.get("game", certificate.statement))
+        self.categories: dict[str, list[str]] = certificate.categories
         self.ranges = {name: fields.interval(ends) for name, ends in game.sceptic.get("inputs", {}).items()}
         self._read_outcome = outcome_reader(game.outcomes)
 
@@ -33,8 +35,7 @@ class Arguments:
         return self._read_outcome(cell_text(value))
 
     def forecast(self, value: object) -> Forecast | None:
-        is_list = not isinstance(value, float | str) and isinstance(value, Iterable)
-        texts = [cell_text(item) for item in value] if is_list else [cell_text(value)]  # type: ignore[attr-defined]
+        texts = [cell_text(value)] if isinstance(value, float | str) else self._texts(value)
         if not any(texts):
             return None
         values, size = [read_scaled(text) for text in texts], len(self.game.outcomes)
@@ -43,6 +44,15 @@ class Arguments:
         if len(values) != size or min(values) < 0:
             raise BadInput(f"{quoted(value)} is not a forecast: give a probability from 0 to 1 for each outcome")
         return rescale(values)[0]
+
+    def _texts(self, value: Any) -> list[str]:
+        if isinstance(value, Mapping):  # as river gives them: an outcome that is left out has no chance
+            by_position = {self.outcome(name): cell_text(probability) for name, probability in value.items()}
+            if len(by_position) < len(value) or not all(type(w) is int for w in by_position):
+                raise BadInput(f"the keys of {quoted(value)} are not different outcomes")
+            return [by_position.get(w, "0") for w in range(len(self.game.outcomes))] if value else []
+        is_list = isinstance(value, Iterable) and not isinstance(value, Set | bytes) and getattr(value, "ndim", 1) != 0
+        return list(map(cell_text, value)) if is_list else [cell_text(value)]
 
     def named(self, given: object) -> Mapping[str, object]:
         """A lone forecast is the lone forecaster's."""

@@ -13,7 +13,7 @@ from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.verdict import Verdict
-from verify.online.arguments import read_id
+from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Settings, Statement
 from verify.play import Play, draw
@@ -64,13 +64,17 @@ class Forecaster(LoggedGame):
         A forecast is the probability of the second outcome, or a list with one probability per outcome.
         Asked again with an `id` that is waiting, it gives the same answer.
         """
-        with self._guard:
+        with self._guard, self._alone():
             self._get_ready()
             named = self._arguments.named(given)
-            if not self._ledger.opened:
-                self._fix_names(given=list(named), groups=list(groups or ()))
-            read = self._arguments
-            facts = Facts(read.inputs(inputs), read.given(named), read.groups(groups))
+
+            def read(arguments: Arguments) -> Facts:
+                return Facts(arguments.inputs(inputs), arguments.given(named), arguments.groups(groups))
+
+            if self._ledger.opened:
+                facts = read(self._arguments)
+            else:
+                facts = self._read_first_call(read, given=list(named), groups=list(groups or ()))
             bet = self._new_id() if id is None else read_id(id)
             if bet not in self._ledger.waiting:
                 self._begin_forecast()
@@ -85,7 +89,8 @@ class Forecaster(LoggedGame):
 
     def observe(self, outcome: object, *, id: BetId | None = None) -> None:
         """The outcome, by name or as 0 or 1. None cancels the forecast. `id` says which, if several wait."""
-        self._label(outcome, id)
+        with self._guard, self._alone():
+            self._label(outcome, id)
 
     def _stream(self) -> object:
         """Reality must not be able to guess a draw, and a cancelled forecast has shown the one with its number."""

@@ -8,6 +8,7 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.randomized import Mixture
 from verify.online import resuming, states
+from verify.online.settled_ids import SettledIds, digest
 from verify.online.snapshots import Snapshot
 
 _SNAPSHOT_LINES = 4_096
@@ -15,13 +16,13 @@ _STATE_BYTES_PER_LINE = 200  # a large state is saved less often, so that its co
 
 
 class Ledger:
-    def __init__(self, certificate: Certificate, snapshot: Snapshot, mark: Callable[[Forecast], str]) -> None:
+    def __init__(self, certificate: Certificate, snapshot: Snapshot, mark: Callable[[Forecast], int]) -> None:
         """`mark` is what to remember of a forecast once it is settled."""
         self.certificate, self.snapshot, self.log, self.mark = certificate, snapshot, snapshot.log, mark
         self.replay: Any = certificate.replay
         self.referee: Any = certificate.replay.referee  # type: ignore[attr-defined]
         self.waiting: dict[BetId, tuple[Facts, Forecast, Mixture]] = {}
-        self.settled: dict[BetId, str] = {}  # since the snapshot
+        self.settled = SettledIds()
         self.opened, self.saved_lines, self.due = 0, 0, _SNAPSHOT_LINES
 
     def note_forecast(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
@@ -29,17 +30,12 @@ class Ledger:
         self.waiting[bet] = facts, p, mixture
 
     def note_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        self.settled[bet] = f"{y} {self.mark(self.waiting.pop(bet)[1])}"
-
-    def recall(self, bet: BetId) -> list[str] | None:
-        """The outcome, as text, and the mark of the last settled forecast with this id."""
-        note = self.settled.get(bet) or self.snapshot.note_of(bet)
-        return note.split(" ") if note else None
+        self.settled.add(bet, digest(y), self.mark(self.waiting.pop(bet)[1]))
 
     def read(self, file: BinaryIO) -> None:
         """Catch up with the log, from its snapshot on where that fits."""
         if not self._restore(file):
-            self.snapshot.discard()
+            self.snapshot.forget()
             self.log.rewind()
             file.seek(0)
         for record in resuming.records(file, self.log, self.certificate):
@@ -53,9 +49,9 @@ class Ledger:
 
     def _restore(self, file: BinaryIO) -> bool:
         with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
-            if state := self.snapshot.read(file):
-                self.opened, self.waiting = states.thaw(state, self.referee)
-                self._mark_saved(state)
+            if found := self.snapshot.read(file):
+                (self.opened, self.waiting), self.settled = states.thaw(found[0], self.referee), found[1]
+                self._mark_saved(found[0])
                 return True
         return False
 
@@ -69,5 +65,5 @@ class Ledger:
             self.due = 2 * self.log.lines - self.saved_lines
 
     def _mark_saved(self, state: bytes) -> None:
-        self.settled, self.saved_lines = {}, self.log.lines
+        self.saved_lines = self.log.lines
         self.due = self.saved_lines + max(_SNAPSHOT_LINES, len(state) // _STATE_BYTES_PER_LINE)

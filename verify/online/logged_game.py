@@ -6,14 +6,14 @@ leaves the game marked as stale, and the next call starts by reading the log aga
 
 import io
 import os
-import sqlite3
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, Self, TypeVar
 
 from verify.certificate_writer import RoundWriter, closing_line
 from verify.exact_forecast import ExactForecast
@@ -21,25 +21,35 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.kernel.verdict import Verdict
+from verify.log_locks import require_no_writer
 from verify.online import resuming
 from verify.online.arguments import Arguments, read_id
 from verify.online.ledger import Ledger
 from verify.online.logs import Log, LogFile
-from verify.online.settings import Settings, game_of
-from verify.online.snapshots import Snapshot
+from verify.online.settings import Settings
+from verify.online.settled_ids import digest
+from verify.online.snapshots import SUFFIXES, Snapshot, SnapshotFiles
 from verify.result import Refuted, Result
+
+Values = TypeVar("Values")
 
 
 class LoggedGame(ABC):
     def __init__(self, settings: Settings, log: str | os.PathLike[str] | None, sync: bool) -> None:
-        self._settings = settings
-        self._attach(Log() if log is None else LogFile(log, sync))
+        self._attach(settings, Snapshot(Log()) if log is None else SnapshotFiles(LogFile(log, sync)))
         # A bad spec fails before any file is made.
         self._resume(None if log is not None and Path(log).exists() else self._new_game({}))
 
-    def _attach(self, log: Log) -> None:
-        self._log, self._snapshot, self._guard = log, Snapshot(log), threading.RLock()
-        self._is_current, self._has_header = False, False
+    def _attach(self, settings: Settings, snapshot: Snapshot) -> None:
+        self._settings, self._log, self._snapshot = settings, snapshot.log, snapshot
+        self._guard, self._in_call = threading.RLock(), threading.Lock()
+        self._is_current = self._has_header = False
+
+    def _alone(self) -> AbstractContextManager[object]:
+        """The guard keeps out other threads, but not a signal handler."""
+        if self._in_call.locked():
+            raise BadInput("a signal handler called this in the middle of another call; have it set a flag instead")
+        return self._in_call
 
     @abstractmethod
     def _take_over(self) -> None:
@@ -52,9 +62,9 @@ class LoggedGame(ABC):
     def _describe(self, verdict: Verdict) -> Result: ...
 
     @staticmethod
-    def _mark(p: Forecast) -> str:
+    def _mark(p: Forecast) -> int:
         """What is remembered of a forecast once it is settled."""
-        return ""
+        return 0
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -63,51 +73,72 @@ class LoggedGame(ABC):
     @property
     def waiting(self) -> dict[BetId, ExactForecast]:
         """The forecasts that have no outcome yet, by id, oldest first."""
-        with self._guard:
+        with self._guard, self._alone():
             self._catch_up()
             return {bet: self._exact(bet) for bet in self._ledger.waiting}
 
     def cancel(self, id: BetId | None = None) -> None:
         """No outcome will come for this forecast. If one does, it is ignored."""
-        self._label(None, id)
+        with self._guard, self._alone():
+            self._label(None, id)
 
     def result(self) -> Result:
         """The verdict on the play so far."""
-        with self._guard:
+        with self._guard, self._alone():
             self._catch_up()
             return self._describe(self._ledger.replay.close())
 
     def close(self) -> Result:
         """The same, and the log becomes a certificate, free for another writer. The play can go on afterwards."""
         with self._guard:
+            if not self._in_call.locked():
+                with self._in_call:
+                    return self._close()
+            if not isinstance(self._log, LogFile):
+                self._alone()
+            # A signal handler that is about to exit. Should it return, the call that it broke into cannot write.
+            self._is_current = False
             try:
-                self._catch_up()
-                verdict = self._ledger.replay.close()
-                if self._log.is_held:
-                    self._log.seal(closing_line(verdict.claims))
-                    if isinstance(self._log, LogFile):
-                        self._ledger.save()
+                return self._close()
             finally:
-                self._release()
-            return self._describe(verdict)
+                self._is_current = False
+
+    def _close(self) -> Result:
+        try:
+            self._catch_up()
+            verdict = self._ledger.replay.close()
+            if isinstance(self._log, LogFile) and self._log.is_held:
+                self._log.seal(closing_line(verdict.claims))
+                self._ledger.save()
+        finally:
+            self._log.release()
+        return self._describe(verdict)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the certificate of the play so far."""
-        with self._guard:
-            if isinstance(self._log, LogFile) and Path(path).resolve() == self._log.path:
-                raise BadInput(f"{path} is the log itself; close() makes that a certificate")
+        with self._guard, self._alone():
+            own = [f"{self._log.path}{suffix}" for suffix in ("", *SUFFIXES)] if isinstance(self._log, LogFile) else []
+            if str(Path(path).resolve()) in own:
+                raise BadInput(f"{path} is the log itself, or its snapshot; close() makes the log a certificate")
+            require_no_writer(Path(path))
             was_held = self._log.is_held
             self._get_ready()
             try:
-                with TemporaryDirectory(dir=Path(path).parent) as staging:
-                    with Path(staging, "certificate").open("wb") as file, self._log.reader() as log:
-                        copyfileobj(log, file)
-                        file.truncate(file.seek(self._log.length))
-                        file.write(closing_line(self._ledger.replay.close().claims).encode())
-                    Path(file.name).replace(path)
+                self._write_certificate(Path(path))
+            except OSError as error:
+                raise BadInput(f"{path} cannot be written: {error.strerror}") from error
             finally:
                 if not was_held:
-                    self._release()
+                    self._log.release()
+
+    def _write_certificate(self, path: Path) -> None:
+        with TemporaryDirectory(dir=path.parent) as staging:
+            (staged := Path(staging, "certificate")).touch(self._log.mode)
+            with staged.open("wb") as file, self._log.reader() as log:
+                copyfileobj(log, file)
+                file.truncate(file.seek(self._log.length))
+                file.write(closing_line(self._ledger.replay.close().claims).encode())
+            staged.replace(path)
 
     def __enter__(self) -> Self:
         return self
@@ -115,18 +146,17 @@ class LoggedGame(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __getstate__(self) -> tuple[Settings, bytes, bytes | None]:
+    def __getstate__(self) -> dict[str, Any]:
         if isinstance(self._log, LogFile):
             raise TypeError(f"{self._log.name} can have one writer only, so it cannot be copied; close and resume it")
-        with self._guard:
+        with self._guard, self._alone():
             self._catch_up()
             self._ledger.save()
-            return self._settings, bytes(self._log.data[: self._log.length]), self._snapshot.as_bytes()
+            parts = {name: part.copy() for name, part in self._snapshot.parts.items()}
+            return {"settings": self._settings, "log": bytes(self._log.data), "snapshot": parts}
 
-    def __setstate__(self, state: tuple[Settings, bytes, bytes | None]) -> None:
-        self._settings, data, snapshot = state
-        self._attach(Log(data))
-        self._snapshot.from_bytes(snapshot)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._attach(state["settings"], Snapshot(Log(state["log"]), state["snapshot"]))
         self._resume()
 
     # One move. The caller holds the guard.
@@ -139,10 +169,15 @@ class LoggedGame(ABC):
         if not self._is_current:
             self._resume()
 
-    def _fix_names(self, **names: list[str]) -> None:
-        """The first forecast names the forecasters and groups that the caller has not."""
+    def _read_first_call(self, read: Callable[[Arguments], Values], **names: list[str]) -> Values:
+        """It names the forecasters and groups that the constructor has not, unless it is refused."""
         if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate.statement, names)):
-            self._resume(self._new_game(terms), is_replaced=True)
+            header, certificate = self._new_game(terms)
+            read(Arguments(certificate))
+            self._is_current = False
+            self._log.replace(header)
+            self._resume()
+        return read(self._arguments)
 
     def _new_id(self) -> int:
         bet = self._ledger.opened + 1
@@ -165,41 +200,32 @@ class LoggedGame(ABC):
 
     def _end_move(self) -> None:
         self._writer.flush()
-        self._is_current = True
+        self._is_current = self._log.is_held
         if self._ledger.referee.foul:
-            raise Refuted(self.close())
+            raise Refuted(self._close())
         if self._log.lines >= self._ledger.due:
             self._ledger.save()
 
     def _label(self, outcome: object, id: BetId | None) -> None:
-        with self._guard:
-            self._get_ready()
-            y, waiting = self._arguments.outcome(outcome), self._ledger.waiting
-            if id is None and len(waiting) != 1:
-                raise BadInput(f"{len(waiting)} forecasts are waiting for an outcome; this needs one, or an id")
-            bet = next(iter(waiting)) if id is None else read_id(id)
-            if bet not in waiting:
-                self._require_repeated(bet, y)
-                return
-            self._begin_move()
-            self._play_outcome(bet, y)
-            self._ledger.note_outcome(bet, y)
-            self._end_move()
+        self._get_ready()
+        y, waiting = self._arguments.outcome(outcome), self._ledger.waiting
+        if id is None and len(waiting) != 1:
+            raise BadInput(f"{len(waiting)} forecasts are waiting for an outcome; this needs one, or an id")
+        bet = next(iter(waiting)) if id is None else read_id(id)
+        if bet not in waiting:
+            self._require_repeated(bet, y)
+            return
+        self._begin_move()
+        self._play_outcome(bet, y)
+        self._ledger.note_outcome(bet, y)
+        self._end_move()
 
     def _require_repeated(self, bet: BetId, y: Outcome | None) -> None:
-        if (note := self._recall(bet)) is None:
+        if not (earlier := self._ledger.settled.find(bet)):
             raise BadInput(f"no forecast {quoted(bet)} is waiting for an outcome, and none had that id")
-        if (earlier := note[0]) not in (str(y), "None") and y is not None:
-            shown = self.outcomes[int(earlier)] if earlier.isdigit() else earlier
-            raise BadInput(f"the forecast {quoted(bet)} already has a different outcome, {quoted(shown)}")
-
-    def _recall(self, bet: BetId) -> list[str] | None:
-        try:
-            return self._ledger.recall(bet)
-        except sqlite3.Error:
-            self._snapshot.discard()
-            self._resume()
-            return self._ledger.recall(bet)
+        if y is not None and earlier[0] not in (digest(y), digest(None)):
+            shown = next((quoted(x) for w, x in enumerate(self.outcomes) if digest(w) == earlier[0]), "a partial win")
+            raise BadInput(f"the forecast {quoted(bet)} already has a different outcome, {shown}")
 
     def _exact(self, bet: BetId) -> ExactForecast:
         _, p, mixture = self._ledger.waiting[bet]
@@ -214,23 +240,23 @@ class LoggedGame(ABC):
         except BadInput as error:
             raise BadInput(f"{self._settings.spec.spec.name}: {str(error).removeprefix('line 1: ')}") from None
 
-    def _resume(self, new: tuple[str, Certificate] | None = None, is_replaced: bool = False) -> None:
+    def _resume(self, new: tuple[str, Certificate] | None = None) -> None:
         self._is_current = False
         try:
             self._log.hold()
             self._log.rewind()
             with self._log.reader() as file, self._log.blamed():
-                found = None if is_replaced else self._read(file)
+                found = self._read(file)
             self._ledger = found or self._start(*new or self._new_game({}))
-            certificate, self._has_header = self._ledger.certificate, True
-            self._arguments = Arguments(game_of(certificate.statement), certificate.categories)
+            self._has_header = True
+            self._arguments = Arguments(self._ledger.certificate)
             self._writer = RoundWriter(self._log.append)
             self._writer.root = self._ledger.replay.reader.root
             self._take_over()
         except BaseException:
-            self._release()
+            self._log.release()
             raise
-        self._is_current = True
+        self._is_current = self._log.is_held
 
     def _read(self, file: BinaryIO) -> Ledger | None:
         if not (certificate := resuming.header_of(file)):
@@ -243,10 +269,6 @@ class LoggedGame(ABC):
         return ledger
 
     def _start(self, header: str, certificate: Certificate) -> Ledger:
-        self._snapshot.discard()
+        self._snapshot.forget()
         self._log.append(header)
         return Ledger(certificate, self._snapshot, self._mark)
-
-    def _release(self) -> None:
-        self._snapshot.close()
-        self._log.release()

@@ -6,20 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+from weakref import WeakSet
 from zlib import crc32
 
 from verify.kernel.certificate import MAX_LINE_BYTES
 from verify.kernel.errors import BadInput
+from verify.log_locks import LogError, lock, unlock
 
 
-class LogError(BadInput):
-    """The log cannot be resumed or written. The call that raises this did not happen."""
+def _encoded(line: str) -> bytes:
+    if len(line) >= MAX_LINE_BYTES:
+        raise BadInput(f"the record is past the limit of {MAX_LINE_BYTES:,} bytes")
+    return line.encode()
 
 
 class Log:
     """The first `length` bytes count. What follows, a closing record or a torn line, goes at the next write."""
 
-    name = "the log"
+    name, mode = "the log", 0o666
 
     def __init__(self, data: bytes = b"") -> None:
         self.data = bytearray(data)
@@ -45,14 +49,15 @@ class Log:
         self.lines += data.count(b"\n")
 
     def append(self, line: str) -> None:
-        if len(line) >= MAX_LINE_BYTES:
-            raise BadInput(f"the record is past the limit of {MAX_LINE_BYTES:,} bytes")
-        data = line.encode()
-        self.put(data)
+        self.put(data := _encoded(line))
         self.count(data)
 
     def seal(self, closing: str) -> None:
-        self.put(closing.encode(), is_last=True)
+        self.put(_encoded(closing), is_last=True)
+
+    def replace(self, line: str) -> None:
+        """Start again with this header. The log must then be read again."""
+        self.data[:] = line.encode()
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -76,63 +81,45 @@ class LogFile(Log):
         super().__init__()
         self.name, self.path, self.sync = str(path), Path(path).resolve(), sync
         self.may_create = True
+        _FILES.add(self)
 
     def hold(self) -> None:
-        import fcntl  # not on Windows, where a game in memory still works
-
-        if self.is_held:
-            self._require_own_process()
-            if self._is_in_place():
-                return
-            self.release()
+        if self.is_held and self._is_in_place():
+            return
+        self.release()
         try:
             if (self.path.exists() or not self.may_create) and not self.path.is_file():
                 raise LogError(f"{self.name} is not a regular file, or has been removed")
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.file = self.path.open("a+b", buffering=0)
-            try:
-                fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                self.file.close()
-                raise
-        except BlockingIOError:
-            raise LogError(f"{self.name} already has a writer; close that one, or give each a log of its own") from None
+            self.file = os.fdopen(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0)
+            lock(self.file, self.name)
         except OSError as error:
             raise LogError(f"{self.name} cannot be opened for writing: {error.strerror}") from error
-        self.status = os.fstat(self.file.fileno())
-        self.is_held, self.may_create, self.process, self.size = True, False, os.getpid(), self.status.st_size
+        status = os.fstat(self.file.fileno())
+        self.inode, self.size, self.mode = status.st_ino, status.st_size, status.st_mode & 0o666
+        self.is_held, self.may_create = True, False
 
     def release(self) -> None:
-        import fcntl
-
         if self.is_held:
             self.is_held = False
             with self.file:
-                if self.process == os.getpid():  # a forked child that merely holds the file must not keep the lock
-                    fcntl.flock(self.file, fcntl.LOCK_UN)
+                unlock(self.file)
 
     def reader(self) -> BinaryIO:
         self._require_in_place()
         self.file.seek(0)
         return open(self.file.fileno(), "rb", closefd=False)
 
-    def _require_own_process(self) -> None:
-        if self.process != os.getpid():
-            raise LogError(
-                f"{self.name} already has a writer, the process that forked this one; open a log after forking"
-            )
-
     def _is_in_place(self) -> bool:
         try:
             now = self.path.stat()
         except OSError:
             return False
-        return now.st_ino == self.status.st_ino and now.st_size == self.size
+        return now.st_ino == self.inode and now.st_size == self.size
 
     def _require_in_place(self) -> None:
-        self._require_own_process()
         if not (self.is_held and self._is_in_place()):
-            raise LogError(f"{self.name} was moved, removed or changed while it was being written")
+            raise LogError(f"{self.name} was closed, moved, removed or changed while it was being written")
 
     def put(self, data: bytes, is_last: bool = False) -> None:
         self._require_in_place()
@@ -140,10 +127,31 @@ class LogFile(Log):
             if self.size != self.length:
                 self.size = self.file.truncate(self.length)
             while self.size < self.length + len(data):
-                self.size += self.file.write(data[self.size - self.length :])
+                self.size += os.pwrite(self.file.fileno(), data[self.size - self.length :], self.size)
             if self.sync or is_last:
                 os.fsync(self.file.fileno())
         except OSError as error:
             with suppress(OSError):  # what stays is a torn line, which is dropped on resuming
                 self.size = self.file.truncate(self.length)
             raise LogError(f"{self.name} cannot be written: {error.strerror}; its earlier records are whole") from error
+
+    def replace(self, line: str) -> None:
+        """The room is taken first, and blanks count as a torn line. So there is a header at every moment."""
+        self.put(b" " * len(data := line.encode()))
+        with self.blamed():
+            os.pwrite(self.file.fileno(), data.ljust(self.size), 0)
+
+
+_FILES: WeakSet[LogFile] = WeakSet()
+
+
+def _leave_to_parent() -> None:
+    """A forked child shares the lock. It must neither write under it nor keep it once the parent is dead."""
+    for log in _FILES:
+        if log.is_held:
+            log.is_held = False
+            log.file.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_to_parent)

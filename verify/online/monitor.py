@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, overload
+from typing import Any
 
 from verify.audit_records import audit_statement
 from verify.forecasting_spec import ForecastingSpec
@@ -11,9 +11,10 @@ from verify.kernel.audit.replay import read_alpha
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.verdict import Verdict
-from verify.online.arguments import read_id
+from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Settings, Statement
+from verify.online.settled_ids import digest
 from verify.reporting import audits
 from verify.result import Result
 from verify.spec_files import SpecSource
@@ -52,9 +53,11 @@ class Monitor(LoggedGame):
 
     @property
     def has_evidence(self) -> bool:
-        """Once true, it stays true."""
+        """Once true, it stays true, unless the Sceptic is refuted."""
         with self._guard:
-            self._catch_up()
+            if not (self._is_current or self._in_call.locked()):  # a signal handler is told how things stand
+                with self._in_call:
+                    self._resume()
             return self._ledger.referee.first_crossing is not None and not self._ledger.referee.foul
 
     def forecast(
@@ -63,41 +66,39 @@ class Monitor(LoggedGame):
         """Bet on a forecast whose outcome will come later. Returns its id. A repeated one changes nothing."""
         return self._bet(forecast, _ABSENT, inputs, groups, id)
 
-    @overload
-    def observe(self, outcome: object, *, id: BetId | None = None) -> None: ...
-
-    @overload
     def observe(
-        self, forecast: Any, outcome: object, *, inputs: Columns = None, groups: Columns = None, id: BetId | None = None
-    ) -> None: ...
-
-    def observe(  # type: ignore[misc]
         self,
+        *values: Any,
         forecast: Any = _ABSENT,
         outcome: object = _ABSENT,
-        *,
         inputs: Columns = None,
         groups: Columns = None,
         id: BetId | None = None,
     ) -> None:
         """A forecast and its outcome; or the outcome alone, of a forecast that is waiting. None cancels it."""
-        if forecast is not _ABSENT and outcome is not _ABSENT:
-            self._bet(forecast, outcome, inputs, groups, id)
-        elif (forecast is _ABSENT and outcome is _ABSENT) or inputs or groups:
-            raise BadInput("give a forecast and its outcome; or an outcome alone, with no inputs or groups")
+        if forecast is not _ABSENT:
+            values = (forecast, outcome) if outcome is not _ABSENT and not values else ()
+        elif outcome is not _ABSENT:
+            values = (*values, outcome)
+        if len(values) == 2:
+            self._bet(values[0], values[1], inputs, groups, id)
+        elif len(values) == 1 and not (inputs or groups):
+            with self._guard, self._alone():
+                self._label(values[0], id)
         else:
-            self._label(forecast if outcome is _ABSENT else outcome, id)
+            raise BadInput("give a forecast and its outcome; or an outcome alone, with no inputs or groups")
 
     def _bet(self, forecast: object, outcome: object, inputs: Columns, groups: Columns, id: BetId | None) -> BetId:
-        with self._guard:
-            self._get_ready()
-            if not self._ledger.opened:
-                self._fix_names(groups=list(groups or ()))
-            read = self._arguments
-            facts, p = Facts(read.inputs(inputs), (), read.groups(groups)), read.forecast(forecast)
-            if p is None:
+        def read(arguments: Arguments) -> tuple[Facts, Forecast, Outcome | None]:
+            if (p := arguments.forecast(forecast)) is None:
                 raise BadInput(f"{quoted(forecast)} is not a forecast: there is nothing to bet against")
-            y = None if outcome is _ABSENT else read.outcome(outcome)
+            y = None if outcome is _ABSENT else arguments.outcome(outcome)
+            return Facts(arguments.inputs(inputs), (), arguments.groups(groups)), p, y
+
+        with self._guard, self._alone():
+            self._get_ready()
+            is_first = not self._ledger.opened
+            facts, p, y = self._read_first_call(read, groups=list(groups or ())) if is_first else read(self._arguments)
             bet = self._unused_id() if id is None else read_id(id)
             if id is not None and self._is_repeated(bet, facts, p):
                 if outcome is not _ABSENT:
@@ -116,7 +117,7 @@ class Monitor(LoggedGame):
 
     def _unused_id(self) -> int:
         bet = self._ledger.opened + 1
-        while bet in self._ledger.waiting or self._recall(bet):
+        while bet in self._ledger.waiting or self._ledger.settled.find(bet):
             bet += 1
         return bet
 
@@ -124,8 +125,8 @@ class Monitor(LoggedGame):
         """An id is for one event, for good: an outcome that counted twice would make evidence."""
         if bet in self._ledger.waiting:
             is_same = self._ledger.waiting[bet][:2] == (facts, p)
-        elif note := self._recall(bet):
-            is_same = note[1] == self._mark(p)
+        elif earlier := self._ledger.settled.find(bet):
+            is_same = earlier[1] == self._mark(p)
         else:
             return False
         if not is_same:
@@ -133,8 +134,8 @@ class Monitor(LoggedGame):
         return True
 
     @staticmethod
-    def _mark(p: Forecast) -> str:
-        return ",".join(map(str, p[1:]))
+    def _mark(p: Forecast) -> int:
+        return digest(p)
 
     def _take_over(self) -> None:
         """The bets follow from the records, so there is no solver to start."""
@@ -144,10 +145,7 @@ class Monitor(LoggedGame):
         self._writer.settled(bet, y)
 
     def _describe(self, verdict: Verdict) -> Result:
-        figures = audits.forecaster_figures(verdict.claims["forecasters"][0])
-        name, game = self._arguments.game.given[0], self._arguments.game
-        summary = audits.audit_summary(verdict, {name: figures}, lambda bet: f"id {bet}")
+        figures, game = audits.forecaster_figures(verdict.claims["forecasters"][0]), self._arguments.game
+        summary = audits.audit_summary(verdict, {game.given[0]: figures}, lambda bet: f"id {bet}")
         keys = {"assumption": audits.assumption("", None, bool(game.groups)), "alpha": verdict.statement["alpha"]}
-        return Result(
-            verdict.word, summary, False, **keys, forecasters={name: figures}, **figures, open=len(self._ledger.waiting)
-        )
+        return Result(verdict.word, summary, False, **keys, forecasters={game.given[0]: figures}, **figures)

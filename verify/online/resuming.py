@@ -52,5 +52,6 @@ def records(file: BinaryIO, log: Log, certificate: Certificate) -> Iterator[dict
         log.count(line)
         if not line.endswith(b"\n"):
             log.append("\n")
+            file.seek(log.length)
         if record:
             yield record

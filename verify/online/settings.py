@@ -1,6 +1,7 @@
 """What the caller asked of an online game: the header of a new log, and what an existing one must agree with."""
 
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from verify.certificate_writer import header_line
@@ -8,7 +9,6 @@ from verify.forecasting_spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.game import Game, read_game
 from verify.spec_files import SpecSource
 from verify.tables import cell_text
 
@@ -20,10 +20,6 @@ _OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule")
 def _flat(statement: Statement) -> Statement:
     """An audit's terms and those of its game, side by side."""
     return {**statement, **statement.get("game", {})}
-
-
-def game_of(statement: Statement) -> Game:
-    return read_game(statement.get("game", statement))
 
 
 def _role(statement: Statement) -> str | None:
@@ -48,6 +44,8 @@ class Settings:
         if outcomes is not None or self.spec.outcomes:
             chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else list(map(cell_text, outcomes)))
         self.chosen = {key: value for key, value in chosen.items() if value is not None}
+        if isinstance(self.chosen.get("max_open"), Integral) and type(self.chosen["max_open"]) is not bool:
+            self.chosen["max_open"] = int(self.chosen["max_open"])  # such as NumPy's, from a grid search
         for key in self.chosen.keys() & {"outcomes", "given", "groups"}:
             self.chosen[key] = [self.chosen[key]] if isinstance(self.chosen[key], str) else list(self.chosen[key])
 

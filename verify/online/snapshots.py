@@ -1,101 +1,101 @@
-"""A cache of what the start of a log comes to: the game's state, and how each id was settled.
+"""A cache of what the start of a log comes to. Nothing is kept only here.
 
-It is SQLite, so that a kill leaves it whole and any number of ids costs no memory. Nothing is kept only here.
+It has two parts: the state, which is replaced whole, and the settled ids, which are only added to. One checksum
+covers both, the log up to there, and the code that made the state.
 """
 
-import sqlite3
-import weakref
-from collections.abc import Mapping
+import os
+import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
-from verify.kernel.protocol import BetId
 from verify.online.logs import Log, LogFile
+from verify.online.settled_ids import SettledIds
 
-_PACKAGE = Path(__file__).parent.parent
-# A state means something only to the code that made it.
-_CODE = crc32(
-    b"".join(x.read_bytes() for part in ("kernel", "online") for x in sorted(_PACKAGE.glob(f"{part}/**/*.py")))
-)
-_TABLES = """
-    PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS state (only INTEGER PRIMARY KEY, length, checksum, state);
-    CREATE TABLE IF NOT EXISTS settled (id TEXT PRIMARY KEY, note) WITHOUT ROWID;
-"""
+_SOURCES = [path for part in ("kernel", "online") for path in sorted(Path(__file__).parents[1].glob(f"{part}/**/*.py"))]
+_CODE = crc32(b"".join(map(Path.read_bytes, _SOURCES)))
+_HEAD = struct.Struct("<QQI")  # the lengths of the log and of the ids, and the checksum
 _BLOCK = 2**20
+STATE, IDS, UNFINISHED = SUFFIXES = ".snapshot", ".snapshot-ids", ".snapshot-new"
 
 
 class Snapshot:
-    def __init__(self, log: Log) -> None:
-        self.log = log
-        self.path = Path(f"{log.path}.snapshot") if isinstance(log, LogFile) else None
-        self.database: sqlite3.Connection | None = None
+    """In memory."""
 
-    def as_bytes(self) -> bytes | None:
-        return self.database.serialize() if self.database else None
-
-    def from_bytes(self, data: bytes | None) -> None:
-        if data:
-            self._connect().deserialize(data)
-
-    def _connect(self) -> sqlite3.Connection:
-        is_missing = self.path and not self.path.exists()
-        if self.database and not is_missing:
-            return self.database
-        if is_missing and self.path and isinstance(self.log, LogFile):
-            self.path.touch(self.log.status.st_mode & 0o666)  # it is as private as its log
-        database = sqlite3.connect(self.path or ":memory:", timeout=0, check_same_thread=False)
-        weakref.finalize(self, database.close)
-        if self.database:  # its file was removed in play
-            self.database.backup(database)
-            self.database.close()
-        self.database = database
-        database.executescript(_TABLES)
-        return database
+    def __init__(self, log: Log, parts: dict[str, bytearray] | None = None) -> None:
+        self.log, self.parts = log, parts or {STATE: bytearray(), IDS: bytearray()}
+        self.ids_length = self.ids_checksum = 0
 
     def _checksum(self, state: bytes) -> int:
-        return crc32(state, self.log.checksum ^ _CODE)
+        return crc32(state, crc32(struct.pack("<III", self.log.checksum, self.ids_checksum, _CODE)))
 
-    def read(self, file: BinaryIO) -> bytes | None:
-        """The state, if the log starts with the very bytes that led to it. Those then count, and have been read."""
-        if not (self.database or (self.path and self.path.exists())):
-            return None
-        length, checksum, state = self._connect().execute("SELECT length, checksum, state FROM state").fetchone()
+    def read(self, file: BinaryIO) -> tuple[bytes, SettledIds] | None:
+        """If the log starts with the very bytes that led to it. Those then count, and have been read."""
+        whole = self._load(STATE)
+        (length, self.ids_length, checksum), state = _HEAD.unpack_from(whole), whole[_HEAD.size :]
+        entries = self._load(IDS)[: self.ids_length]
+        self.ids_checksum = crc32(entries)
         while block := file.read(min(_BLOCK, length - self.log.length)):
             self.log.count(block)
-        return state if (length, checksum) == (self.log.length, self._checksum(state)) else None
+        is_right = (length, self.ids_length, checksum) == (self.log.length, len(entries), self._checksum(state))
+        return (state, SettledIds(entries)) if is_right else None
 
-    def write(self, state: bytes, settled: Mapping[BetId, str]) -> bool:
-        """`settled` is since the last time. Says whether it worked: the log can do without."""
-        try:
-            with self._connect() as database:
-                database.executemany(
-                    "REPLACE INTO settled VALUES (?, ?)", zip(map(ascii, settled), settled.values(), strict=True)
-                )
-                database.execute(
-                    "REPLACE INTO state VALUES (0, ?, ?, ?)", (self.log.length, self._checksum(state), state)
-                )
-        except (OSError, sqlite3.Error):
-            return False
-        return True
+    def forget(self) -> None:
+        self.ids_length = self.ids_checksum = 0
 
-    def note_of(self, bet: BetId) -> str | None:
-        found = (
-            self.database and self.database.execute("SELECT note FROM settled WHERE id = ?", (ascii(bet),)).fetchone()
-        )
-        return found[0] if found else None
+    def write(self, state: bytes, settled: SettledIds) -> bool:
+        """Says whether it worked: the log can do without."""
+        start, checksum = self.ids_length, self.ids_checksum
+        self.forget()  # so that all ids are written next time, if this is cut short
+        with suppress(OSError):
+            if not 0 < start <= self._size(IDS):
+                start = checksum = 0
+            entries = bytes(settled.unsaved) if start else settled.entries()
+            self._store_ids(start, entries)
+            settled.unsaved.clear()
+            self.ids_checksum, self.ids_length = crc32(entries, checksum), start + len(entries)
+            self._store_state(_HEAD.pack(self.log.length, self.ids_length, self._checksum(state)) + state)
+            return True
+        return False
 
-    def close(self) -> None:
-        if self.database and self.path:
-            self.database.close()
-            self.database = None
+    def _load(self, part: str) -> bytes:
+        return bytes(self.parts[part])
 
-    def discard(self) -> None:
-        self.close()
-        self.database = None
-        if self.path:
-            try:
-                self.path.unlink(missing_ok=True)
-            except OSError:  # then it must not be read or added to
-                self.path = None
+    def _size(self, part: str) -> int:
+        return len(self.parts[part])
+
+    def _store_ids(self, start: int, entries: bytes) -> None:
+        self.parts[IDS][start:] = entries
+
+    def _store_state(self, state: bytes) -> None:
+        self.parts[STATE][:] = state
+
+
+class SnapshotFiles(Snapshot):
+    """Beside the log, and as private as it is."""
+
+    log: LogFile
+
+    def _path(self, part: str) -> Path:
+        return Path(f"{self.log.path}{part}")
+
+    def _open(self, part: str) -> BinaryIO:
+        return os.fdopen(os.open(self._path(part), os.O_WRONLY | os.O_CREAT, self.log.mode), "wb")
+
+    def _load(self, part: str) -> bytes:
+        return self._path(part).read_bytes()
+
+    def _size(self, part: str) -> int:
+        return self._path(part).stat().st_size if self._path(part).exists() else 0
+
+    def _store_ids(self, start: int, entries: bytes) -> None:
+        with self._open(IDS) as file:
+            file.truncate(file.seek(start))
+            file.write(entries)
+
+    def _store_state(self, state: bytes) -> None:
+        with self._open(UNFINISHED) as file:
+            file.truncate(file.write(state))
+        self._path(UNFINISHED).replace(self._path(STATE))

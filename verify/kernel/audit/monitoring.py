@@ -5,11 +5,15 @@ more than 1 plus the gains, known or not, of the bets made so far. Each of those
 it. So whenever one stops, the capital has mean at most 1, even if outcomes decide when they are reported.
 """
 
+from typing import Any
+
 from verify.kernel.audit.referee import DOWN, AuditReferee, Batch
 from verify.kernel.errors import BadInput
 from verify.kernel.game import Game
 from verify.kernel.numbers import Rational
 from verify.kernel.protocol import BetId, Facts, Forecast
+
+MAX_IMPOSSIBLE = 1_000  # the ids that are listed
 
 
 class MonitorReferee(AuditReferee):
@@ -18,6 +22,7 @@ class MonitorReferee(AuditReferee):
             raise BadInput('accounts cannot wait for late outcomes; give formulas, or use = "standard"')
         super().__init__(game, 1, threshold)
         self.max_open = game.max_open
+        self.opened = self.last_settled = 0  # bets are numbered from 1
 
     def begin_batch(self, size: int) -> None:
         raise BadInput("an audit with no lag has no batches")
@@ -25,7 +30,11 @@ class MonitorReferee(AuditReferee):
     def _batch_for(self, bet: BetId) -> Batch:
         if len(self.bets) >= self.max_open:
             raise BadInput(f"{len(self.bets)} forecasts are waiting for outcomes, which is all max_open allows")
-        return self._new_batch(1, len(self.bets) + 1)
+        self.opened += 1
+        # A bet that later ones have overtaken may never settle. It has been paid for, so it does not thin the rest.
+        batch = self._new_batch(1, min(len(self.bets) + 1, self.opened - self.last_settled))
+        batch.number = self.opened
+        return batch
 
     def open(self, bet: BetId, facts: Facts, p: Forecast) -> None:
         super().open(bet, facts, p)
@@ -34,3 +43,9 @@ class MonitorReferee(AuditReferee):
 
     def _pay(self, batch: Batch) -> None:
         self.capital = DOWN.add(self.capital, batch.money(batch.won - batch.worst))
+        self.last_settled = batch.number
+        del self.impossible[MAX_IMPOSSIBLE:]
+
+    def claims(self) -> dict[str, Any]:
+        rows = self.scores.rows
+        return super().claims() | {"times": rows, "open": len(self.bets), "cancelled": self.times - rows}

@@ -1,0 +1,41 @@
+"""Every id that was ever settled, in 20 bytes each, so that a repeat is known however late it comes."""
+
+import struct
+from collections import defaultdict
+from hashlib import blake2b
+from zlib import crc32
+
+from verify.kernel.protocol import BetId
+
+_KEY_BYTES = 12
+_ENTRY = struct.Struct(f"<{_KEY_BYTES}sII")
+
+
+def digest(value: object) -> int:
+    """Of an outcome or a forecast. It only tells a repeat from a mistake, and neither is played."""
+    return crc32(str(value).encode())
+
+
+def _key(bet: BetId) -> bytes:
+    return blake2b(ascii(bet).encode(), digest_size=_KEY_BYTES).digest()
+
+
+class SettledIds:
+    def __init__(self, entries: bytes = b"") -> None:
+        self.buckets: dict[bytes, bytearray] = defaultdict(bytearray)
+        self.unsaved = bytearray()
+        for (entry,) in struct.iter_unpack(f"{_ENTRY.size}s", entries):
+            self.buckets[entry[:2]] += entry
+
+    def add(self, bet: BetId, outcome: int, forecast: int) -> None:
+        entry = _ENTRY.pack(_key(bet), outcome, forecast)
+        self.buckets[entry[:2]] += entry
+        self.unsaved += entry
+
+    def find(self, bet: BetId) -> tuple[int, int] | None:
+        """The digests of the last outcome and forecast with this id."""
+        bucket = self.buckets.get((key := _key(bet))[:2], b"")
+        return None if (start := bucket.rfind(key)) < 0 else _ENTRY.unpack_from(bucket, start)[1:]
+
+    def entries(self) -> bytes:
+        return b"".join(self.buckets.values())
