@@ -1,6 +1,6 @@
 """`verify audit` and `verify compare`: bets against forecasts that someone else has made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -59,6 +59,23 @@ def _replayed(replay: Any, records: Iterable[Record], options: TableOptions, tab
     return verdict
 
 
+def _figures(verdict: Verdict, position: int, table: Table, groups: Sequence[str]) -> dict[str, Any]:
+    """Of one forecaster: the kernel's claims, then what is only descriptive."""
+    claim, statement = verdict.claims["forecasters"][position], verdict.statement
+    figures = audits.forecaster_figures(claim)
+    figures |= {"mcb": None, "dsc": None, "unc": None, "findings": []}
+    figures["first_crossing_time"] = claim["first_crossing"] and time_labels(table)(claim["first_crossing"])
+    if claim["rows"] and not claim["foul"]:
+        scored = ScoredRows(table, position, groups)
+        figures |= scored.split(mpq(claim["brier"]))
+        if claim["first_crossing"] is None:
+            level = mpq(statement["alpha"]) / len(table.forecasters)
+            figures["hidden_error"] = scored.hidden_error(level, statement["lag"])
+        else:
+            figures["findings"] = scored.findings()
+    return figures
+
+
 def audit(
     spec: Any = None,
     table: Any = None,
@@ -79,22 +96,10 @@ def audit(
     with at(game.spec.name):
         replay = AuditReplay(statement)
     with staged_output(out, report, [game.spec.path, source]) as output:
-        verdict, time_of, forecasters = (
-            _replayed(replay, all_records(rows, replay), chosen, rows, output),
-            time_labels(rows),
-            {},
-        )
-        for position, (name, claim) in enumerate(zip(rows.forecasters, verdict.claims["forecasters"], strict=True)):
-            figures = forecasters[name] = audits.forecaster_figures(claim)
-            figures |= {"mcb": None, "dsc": None, "unc": None, "findings": []}
-            figures["first_crossing_time"] = claim["first_crossing"] and time_of(claim["first_crossing"])
-            if claim["rows"] and not claim["foul"]:
-                scored = ScoredRows(rows, position, chosen.group)
-                figures |= scored.split(mpq(claim["brier"]))
-                if claim["first_crossing"] is None:
-                    figures["hidden_error"] = scored.hidden_error(level / len(rows.forecasters), statement["lag"])
-                else:
-                    figures["findings"] = scored.findings()
+        verdict, time_of = _replayed(replay, all_records(rows, replay), chosen, rows, output), time_labels(rows)
+        forecasters = {
+            name: _figures(verdict, position, rows, chosen.group) for position, name in enumerate(rows.forecasters)
+        }
         assumption = audits.assumption(rows.ordering, statement["lag"], bool(chosen.group))
         summary = audits.audit_summary(
             verdict, forecasters, lambda line: f"line {line}" + f" ({time_of(line)})" * bool(time_of(line))

@@ -1,13 +1,14 @@
 """What is said of a forecaster beside the kernel's claims: the split of its score, and where it erred."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from gmpy2 import mpq
 
 from verify.kernel.audit.comparison import error_bound
-from verify.kernel.numbers import GRID, Rational
+from verify.kernel.numbers import GRID, Rational, Scaled
 from verify.reporting.findings import Column, findings
 from verify.reporting.isotonic import recalibrated_and_base
 from verify.tables import Table
@@ -16,13 +17,11 @@ from verify.tables import Table
 def time_labels(table: Table) -> Callable[[int], str | None]:
     """From a line to its cell in the time column."""
 
-    @cache
     def time_of(line: int) -> str | None:
         if table.time_column is None:
             return None
-        row = table.sheet.lines.index(line)
-        block = next(block for block in table.sheet.blocks if row in block.rows)
-        return block.column(table.sheet.position(table.time_column))[row - block.rows.start].strip()
+        sheet = table.sheet
+        return sheet.cell(bisect_left(sheet.lines, line), sheet.position(table.time_column)).strip()
 
     return time_of
 
@@ -32,8 +31,9 @@ class ScoredRows:
 
     def __init__(self, table: Table, position: int, groups: Sequence[str]) -> None:
         outcomes = [1] if len(table.outcomes) == 2 else range(len(table.outcomes))
-        self.squared_sizes, lines, time_of = 0, list[int](), time_labels(table)
-        said, happened, values = [[] for _ in outcomes], [[] for _ in outcomes], {name: [] for name in groups}  # type: ignore[var-annotated]
+        self.squared_sizes, lines, time_of = 0, array("I"), time_labels(table)
+        said, happened = [list[Scaled]() for _ in outcomes], [list[Rational]() for _ in outcomes]
+        values = {name: list[str | None]() for name in groups}
         for batch in table.batches():
             before = len(lines)
             for line, facts, y in batch:

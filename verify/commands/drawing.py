@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from verify.commands.checking import checked
 from verify.commands.output import REPORT, Folder, staged_output
 from verify.kernel.errors import BadInput
-from verify.reporting.forecasting import plural
+from verify.reporting.wording import plural
 from verify.result import Result
 
 CertificatePath = str | os.PathLike[str]

@@ -16,7 +16,7 @@ from verify.fuzzing.findings import Finding
 from verify.fuzzing.shards import Campaign
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
-from verify.reporting.forecasting import plural
+from verify.reporting.wording import plural
 from verify.result import Result
 from verify.spec_files import SpecSource
 from verify.tables import cell_text

@@ -13,7 +13,7 @@ from verify.commands.sources import table_of
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.fields import suggestion
 from verify.proof_spec import proof_body
-from verify.reporting.forecasting import plural
+from verify.reporting.wording import plural
 from verify.result import Result
 from verify.spec_files import SHIPPED_SPECS, Spec, load_spec
 

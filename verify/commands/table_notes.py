@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from verify.reporting.forecasting import plural, short
-from verify.tables import Table, TableOptions
+from verify.reporting.wording import plural, short
+from verify.tables import Table
 
 _LISTED_ROWS = 10
 
@@ -24,9 +24,3 @@ def table_notes(table: Table) -> list[str]:
         notes += [f"  line {row['line']}: {row['cause']}" for row in table.skipped[:_LISTED_ROWS]]
         notes += ["  --json lists the rest."] * (len(table.skipped) > _LISTED_ROWS)
     return notes
-
-
-def read_with(table: Table, options: TableOptions) -> str:
-    """These options can leave rows out, and whoever wrote the certificate chose them."""
-    used = ", ".join(f"{key} = {value!r}" for key, value in options.to_mapping().items())
-    return f"Its rows are those of {table.name}" + f", read with {used}" * bool(used) + "."

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from verify.kernel.approach.referee import root_above
 from verify.kernel.verdict import Verdict
-from verify.reporting.forecasting import plural, short
+from verify.reporting.wording import plural, short
 
 CONDITIONS = ("approachable", "every_q_has_a_reply", "every_half_space_approachable")
 APPROACHABLE = (

@@ -7,7 +7,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.kernel.verdict import Verdict
-from verify.reporting.forecasting import plural
+from verify.reporting.wording import plural
 
 _LOGGED = "all the forecasts and outcomes that were logged before it"
 _EXACT_EXPONENT = 4_000
@@ -38,6 +38,7 @@ def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
         "p_value": 0.0 if isinstance(peak, str) else max(10**-peak, 5e-324),
         "first_crossing": claim["first_crossing"],
         "impossible": claim["impossible"],
+        **{key: claim[key] for key in ("open", "cancelled") if key in claim},
     }
 
 
@@ -69,7 +70,7 @@ def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str
 
 def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], place: Callable[[Any], str]) -> str:
     if figures["impossible"]:
-        times = plural(len(figures["impossible"]), "time")
+        times = "at least " * ("open" in figures) + plural(len(figures["impossible"]), "time")
         sentence = (
             f"{name} cannot be right: something to which it gave probability 0 happened {times}, first at "
             f"{place(figures['impossible'][0])}."
@@ -111,11 +112,15 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
         f"against {'it' if count == 1 else name} never multiplied their money by more than "
         f"{_factor(figures['log10_e_max'])}."
     )
+    if figures.get("open") or figures.get("cancelled"):
+        sentence += (
+            f" Another {figures['open']:,} are waiting and {figures['cancelled']:,} were cancelled. Each counts as a "
+            "lost bet, which can hide an error."
+        )
     if "hidden_error" in figures:
         sentence += (
             f" That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
-            "probabilities "
-            "could still hide, and a larger one in part of the rows."
+            "probabilities could still hide, and a larger one in part of the rows."
         )
     return sentence
 
@@ -142,12 +147,13 @@ def comparison_summary(verdict: Verdict) -> str:
             f"{keys['better']} is better than {second if keys['better'] == first else first}, by "
             f"{abs(keys['difference']):.4f} in Brier score."
         )
-    confidence = f"{float(1 - mpq(verdict.statement['alpha'])) * 100:g}%"
+    millionths = int((1 - mpq(verdict.statement["alpha"])) * 10**6)  # rounded down, so never to 100%
+    confidence = f"{millionths / 10**4:g}%"
+    (low, high), scores = keys["interval"], keys["brier"]
     return (
-        f"{opening} On their {plural(keys['rows'], 'common row')}, {first} scores {keys['brier'][first]:.4f} and "
-        f"{second} "
-        f"{keys['brier'][second]:.4f} (lower is better). With {confidence} confidence, wherever one had stopped, the "
-        f"expected difference on these rows is between {keys['interval'][0]:.4f} and {keys['interval'][1]:.4f}."
+        f"{opening} On their {plural(keys['rows'], 'common row')}, {first} scores {scores[first]:.4f} and "
+        f"{second} {scores[second]:.4f} (lower is better). With {confidence} confidence, wherever one had stopped, "
+        f"the expected difference on these rows is between {low:.4f} and {high:.4f}."
     )
 
 

@@ -12,7 +12,7 @@ from verify.kernel.formulas import as_number, parse
 from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.lemmas import lemma_scope
 from verify.kernel.terms import var
-from verify.reporting.forecasting import short
+from verify.reporting.wording import short
 
 _CLAIM = re.compile(r"(\w+ = \d+: )*claim")
 

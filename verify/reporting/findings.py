@@ -1,43 +1,22 @@
 """Where and when forecasts missed most. Descriptive: picked after the fact, so no finding is a test of its own."""
 
 import math
+from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate, combinations
+from itertools import accumulate, chain, combinations
 from typing import Any, NamedTuple
 
 from verify.kernel.numbers import GRID, Rational, Scaled
 
-_EDGES = [
-    0,
-    0.01,
-    0.03,
-    0.1,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.35,
-    0.4,
-    0.45,
-    0.5,
-    0.55,
-    0.6,
-    0.65,
-    0.7,
-    0.75,
-    0.8,
-    0.85,
-    0.9,
-    0.97,
-    0.99,
-    1,
-]
+_EDGES = [percent / 100 for percent in (0, 1, 3, *range(10, 91, 5), 97, 99, 100)]
 _BINS, _PERIODS = len(_EDGES) - 1, 8
 _MAX_FINDINGS = 3
 # A narrower finding must explain this many more nats for each cut that it makes, and a later one this many in all.
 _CUT_COST, _WORTH_TELLING = 2.5, 6.0
+_Group = tuple[str, str] | None  # a column and its value; None for all rows
+_Cells = dict[tuple[int, int], list[float]]  # by bin and period: the rows, and their sums of forecasts and of outcomes
 
 
 class Column(NamedTuple):
@@ -54,7 +33,7 @@ class _Region(NamedTuple):
     merit: float
     bins: range
     periods: range
-    group: tuple[str, str] | None
+    group: _Group
 
 
 def _surprise(rows: float, said: float, happened: float) -> float:
@@ -65,17 +44,11 @@ def _surprise(rows: float, said: float, happened: float) -> float:
     return sum(seen * math.log(seen / max(expected, 1e-12)) for seen, expected in pairs if seen > 1e-9)
 
 
-def _best_region(cells: Mapping[tuple[int, int], list[float]], periods: int, group: tuple[str, str] | None) -> _Region:
+def _best_region(cells: _Cells, periods: int, group: _Group) -> _Region:
     best, empty = _Region(-math.inf, range(0), range(0), group), [0.0] * 3
     for first, last in combinations(range(periods + 1), 2):
-        sums = [
-            list(
-                accumulate(
-                    (sum(cells.get((b, t), empty)[k] for t in range(first, last)) for b in range(_BINS)), initial=0.0
-                )
-            )
-            for k in range(3)
-        ]
+        by_bin = [[cells.get((b, t), empty) for t in range(first, last)] for b in range(_BINS)]
+        sums = [[0.0, *accumulate(sum(cell[k] for cell in same_bin) for same_bin in by_bin)] for k in range(3)]
         for low, high in combinations(range(_BINS + 1), 2):
             rows = sums[0][high] - sums[0][low]
             cuts = (first > 0) + (last < periods) + (sums[0][low] > 0) + (sums[0][high] < sums[0][-1]) + 2 * bool(group)
@@ -85,48 +58,58 @@ def _best_region(cells: Mapping[tuple[int, int], list[float]], periods: int, gro
     return best
 
 
+class _Search:
+    """`left` holds the rows that no finding has yet taken."""
+
+    def __init__(self, column: Column) -> None:
+        self.column, count = column, len(column.said)
+        self.said = array("d", (float(p) / GRID for p in column.said))
+        self.happened = array("d", map(float, column.happened))
+        self.bins = bytes(min(bisect_right(_EDGES, p), _BINS) - 1 for p in self.said)
+        self.periods = bytes(i * _PERIODS // count for i in range(count))
+        self.left: Sequence[int] = range(count)
+
+    def best_region(self) -> _Region:
+        """Only all the rows together are split by period."""
+        tallies: dict[_Group, _Cells] = defaultdict(lambda: defaultdict(lambda: [0.0] * 3))
+        overall = ((None, self.periods[i], i) for i in self.left)
+        groups = self.column.groups.items()
+        grouped = (((name, x), 0, i) for name, values in groups for i in self.left if (x := values[i]) is not None)
+        for group, period, i in chain(overall, grouped):
+            cell = tallies[group][self.bins[i], period]
+            cell[0], cell[1], cell[2] = cell[0] + 1, cell[1] + self.said[i], cell[2] + self.happened[i]
+        regions = (_best_region(cells, 1 if group else _PERIODS, group) for group, cells in tallies.items())
+        return max(regions, key=lambda region: region.merit)
+
+    def _holds(self, region: _Region, i: int) -> bool:
+        if self.bins[i] not in region.bins:
+            return False
+        group = region.group
+        return self.column.groups[group[0]][i] == group[1] if group else self.periods[i] in region.periods
+
+    def take(self, region: _Region) -> dict[str, Any]:
+        inside, outside = array("I"), array("I")
+        for i in self.left:
+            (inside if self._holds(region, i) else outside).append(i)
+        self.left, said = outside, array("d", map(self.said.__getitem__, inside))
+        return {
+            "outcome": self.column.outcome,
+            "p_range": [min(said), max(said)],
+            "group": region.group and dict([region.group]),
+            "period": [self.column.label(inside[0]), self.column.label(inside[-1])],
+            "rows": len(inside),
+            "said": math.fsum(said) / len(inside),
+            "happened": math.fsum(map(self.happened.__getitem__, inside)) / len(inside),
+        }
+
+
 def findings(column: Column) -> Iterator[tuple[float, dict[str, Any]]]:
     """Each with its merit. A later one is sought among the rows that the earlier ones leave."""
-    count, said, happened = len(column.said), [float(p) / GRID for p in column.said], list(map(float, column.happened))
-    bins = [min(bisect_right(_EDGES, p), _BINS) - 1 for p in said]
-    left: Sequence[int] = range(count)
+    search = _Search(column)
     for number in range(_MAX_FINDINGS):
-        tallies: dict[Any, Any] = defaultdict(lambda: defaultdict(lambda: [0.0] * 3))
-        for name, values in [(None, None), *column.groups.items()]:
-            for i in left:
-                if values is None or values[i] is not None:
-                    cell = (
-                        tallies[None][bins[i], i * _PERIODS // count]
-                        if values is None
-                        else tallies[name, values[i]][bins[i], 0]
-                    )
-                    cell[0], cell[1], cell[2] = cell[0] + 1, cell[1] + said[i], cell[2] + happened[i]
-        if not tallies:
+        if not search.left:
             return
-        best = max(
-            (_best_region(cells, 1 if group else _PERIODS, group) for group, cells in tallies.items()),
-            key=lambda x: x.merit,
-        )
+        best = search.best_region()
         if number and best.merit < _WORTH_TELLING:
             return
-        group = best.group
-        inside = [
-            i
-            for i in left
-            if bins[i] in best.bins
-            and (column.groups[group[0]][i] == group[1] if group else i * _PERIODS // count in best.periods)
-        ]
-        yield (
-            best.merit,
-            {
-                "outcome": column.outcome,
-                "p_range": [min(said[i] for i in inside), max(said[i] for i in inside)],
-                "group": group and {group[0]: group[1]},
-                "period": [column.label(inside[0]), column.label(inside[-1])],
-                "rows": len(inside),
-                "said": math.fsum(said[i] for i in inside) / len(inside),
-                "happened": math.fsum(happened[i] for i in inside) / len(inside),
-            },
-        )
-        taken = set(inside)
-        left = [i for i in left if i not in taken]
+        yield best.merit, search.take(best)

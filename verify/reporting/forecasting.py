@@ -2,26 +2,12 @@
 
 from typing import Any
 
-from gmpy2 import mpfr, mpq
+from gmpy2 import mpq
 
 from verify.kernel.verdict import Verdict
+from verify.reporting.wording import plural, short
 
 _RANDOMIZED_KEYS = ("side_capital", "max_side_capital", "side_capital_nonnegative", "reserve", "working_capital")
-
-
-def short(number: object) -> str:
-    """An exact number for a sentence: as it is if it is brief, else to six digits."""
-    if str(number).startswith("root"):
-        return f"the {number}"
-    value = mpq(number)
-    if value.denominator <= 1_000 and len(str(value)) <= 12:
-        return str(value)
-    rounded = format(mpfr(value), ".6g")
-    return rounded if mpq(rounded) == value else f"about {rounded}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def _score(exact: str | None) -> float | None:

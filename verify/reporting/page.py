@@ -9,10 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from verify.reporting.caveats import caveats
-from verify.reporting.forecasting import short
 from verify.reporting.pictures.shapes import Picture
 from verify.reporting.section import Section
 from verify.reporting.typesetting import typeset
+from verify.reporting.wording import short
 from verify.result import Result
 
 _LONGEST_FORMULA = 2_000

@@ -5,7 +5,7 @@ from typing import Any
 
 from verify.kernel.algebraic import polynomial_text
 from verify.reporting import approach
-from verify.reporting.forecasting import plural, short
+from verify.reporting.wording import plural, short
 
 ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
 _SHOWN_VALUES = 12

@@ -4,39 +4,37 @@ from typing import Any
 
 from verify.audit_records import audit_statement, comparison_records
 from verify.commands.auditing import all_records
-from verify.commands.table_notes import read_with
+from verify.commands.recorded_tables import read_with, recorded_table
 from verify.forecasting_spec import ForecastingSpec
-from verify.kernel import fields
 from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
 from verify.kernel.verdict import Verdict
 from verify.reporting import audits
+from verify.reporting.caveats import unchecked
 from verify.result import Result
 from verify.spec_files import Spec
-from verify.tables import TableOptions, read_table
-
-_IN_ADVANCE = "It cannot show that the Sceptic and the options were chosen before the outcomes were known."
 
 
 def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: object) -> Result:
     replay, statement = certificate.replay, certificate.statement
     if spec and not (isinstance(replay, AuditReplay) and statement == _expected(ForecastingSpec(spec), replay)):
         raise BadInput(f"it is not about the Sceptic of {spec.name}")
-    caveat = "Without the table, it does not show that no rows were left out."
-    verdict, caveat = (certificate.check(), caveat) if table is None else _check_with_table(certificate, table)
+    verdict, matched = (certificate.check(), []) if table is None else _check_with_table(certificate, table)
+    caveats = [*matched, *unchecked(statement["kind"], table is not None)]
     if isinstance(replay, AuditReplay):
         figures = dict(
             zip(replay.game.given, map(audits.forecaster_figures, verdict.claims["forecasters"]), strict=True)
         )
         word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         summary, keys = audits.audit_summary(verdict, figures, lambda bet: f"{word} {bet}"), {"forecasters": figures}
-        caveat += f" {_IN_ADVANCE}"
         if statement["lag"] is None:
-            caveat += f" What was tested: {audits.assumption('', None, bool(replay.game.groups))}"
+            caveats.append(f"What was tested: {audits.assumption('', None, bool(replay.game.groups))}")
     else:
         summary, keys = audits.comparison_summary(verdict), audits.comparison_figures(verdict)
-    return Result("valid", f"The certificate is valid. {summary} {caveat}", False, claim=verdict.word, **keys)
+    return Result(
+        "valid", " ".join(["The certificate is valid.", summary, *caveats]), False, claim=verdict.word, **keys
+    )
 
 
 def _expected(spec: ForecastingSpec, replay: AuditReplay) -> dict[str, Any]:
@@ -45,17 +43,12 @@ def _expected(spec: ForecastingSpec, replay: AuditReplay) -> dict[str, Any]:
     return audit_statement(spec, *terms)
 
 
-def _check_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, str]:
-    replay, is_audit = certificate.replay, isinstance(certificate.replay, AuditReplay)
-    game = certificate.statement["game"] if is_audit else certificate.statement
-    options = TableOptions.from_mapping(fields.mapping(certificate.table))
-    ranges = {name: fields.interval(bounds) for name, bounds in game.get("sceptic", {}).get("inputs", {}).items()}
-    table = read_table(source, options, ranges)
-    if [list(x) for x in (table.outcomes, table.forecasters, options.group)] != [
-        game["outcomes"],
-        game["given"],
-        game.get("groups", []),
-    ]:
+def _check_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, list[str]]:
+    replay = certificate.replay
+    game = certificate.statement["game"] if isinstance(replay, AuditReplay) else certificate.statement
+    table, options = recorded_table(certificate, game.get("sceptic", {}), source)
+    found = [list(names) for names in (table.outcomes, table.forecasters, options.group)]
+    if found != [game["outcomes"], game["given"], game.get("groups", [])]:
         raise BadInput(f"its outcomes, forecasters or groups differ from {table.name}")
     expected = iter(all_records(table, replay) if isinstance(replay, AuditReplay) else comparison_records(table))
     upcoming = next(expected, None)
@@ -69,4 +62,4 @@ def _check_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, s
     verdict = certificate.check(match)
     if upcoming:
         raise BadInput(f"it leaves out rows of {table.name}")
-    return verdict, read_with(table, options)
+    return verdict, [read_with(table, options)]

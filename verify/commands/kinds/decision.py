@@ -14,7 +14,7 @@ from verify.kernel.compiler import Result as Compiled
 from verify.kernel.compiler import compile_function
 from verify.kernel.formulas import Value, parse
 from verify.kernel.strategy import vector
-from verify.reporting.forecasting import plural
+from verify.reporting.wording import plural
 from verify.result import Result
 from verify.sceptics.decision import action_names
 from verify.tables.writing import safe_column

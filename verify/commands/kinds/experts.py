@@ -3,7 +3,7 @@
 from verify.commands.solved_games import SolvedKind
 from verify.kernel.experts import ExpertsReplay
 from verify.kernel.verdict import Verdict
-from verify.reporting.forecasting import plural, short
+from verify.reporting.wording import plural, short
 
 
 def _describe(verdict: Verdict) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from verify.commands.solved_games import SolvedKind
 from verify.kernel.matrices import MatrixReplay
 from verify.kernel.verdict import Verdict
-from verify.reporting.forecasting import short
+from verify.reporting.wording import short
 from verify.solvers.matrix_games import optimal_strategies
 
 

@@ -13,7 +13,7 @@ from verify.kernel.predictor.referee import PredictorReplay
 from verify.kernel.proof.smtlib import smtlib
 from verify.kernel.verdict import Verdict
 from verify.provers.smt import SolverRun, Solvers
-from verify.reporting.forecasting import plural, short
+from verify.reporting.wording import plural, short
 
 _SECONDS = 60  # for each question to z3
 

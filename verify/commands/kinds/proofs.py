@@ -7,8 +7,8 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
 from verify.kernel.proof.replay import ProofReplay, worst
 from verify.proof_spec import proof_body
-from verify.reporting.forecasting import plural
 from verify.reporting.section import Section
+from verify.reporting.wording import plural
 from verify.result import Result
 from verify.spec_files import Spec
 

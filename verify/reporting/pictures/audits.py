@@ -5,37 +5,24 @@ from typing import Any
 
 from gmpy2 import log10
 
-from verify.kernel.protocol import BetId, Outcome
-from verify.reporting.pictures.shapes import (
-    MAX_SERIES,
-    Draws,
-    Picture,
-    Reliability,
-    Samples,
-    Series,
-    reliability_diagram,
-)
+from verify.reporting.pictures.reliability import Reliability, reliability_diagram
+from verify.reporting.pictures.sampling import Samples, Settlements
+from verify.reporting.pictures.shapes import Picture, Series
 
-_RELIABILITY_SHOWN = 3
+_CAPITALS_SHOWN, _RELIABILITY_SHOWN = 6, 3
 
 
 class _OneAudit:
     def __init__(self, name: str, referee: Any) -> None:
-        self.name, self.referee, self.reliability, self.draws = name, referee, Reliability(), Draws()
-        self.samples = Samples(lambda: [float(log10(referee.assured_capital()))])
-        self._settle, referee.settle = referee.settle, self.settle
+        self.name, self.referee, self.reliability = name, referee, Reliability()
+        self.samples = Settlements(referee, referee.bets, self._read, lambda bet: [bet[1]], [self.reliability])
 
-    def settle(self, bet: BetId, y: Outcome | None) -> None:
-        held = self.referee.bets.get(bet)
-        self._settle(bet, y)
-        if y is not None:
-            self.samples.tick()
-            if self.samples.count == self.draws.next:
-                self.reliability.add(held[1], y, self.draws.take())
+    def _read(self) -> list[float]:
+        return [float(log10(self.referee.assured_capital()))]
 
 
 def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
-    shown = sorted((x for x in audits if x.samples.count), key=lambda x: -x.referee.max_capital)[:MAX_SERIES]
+    shown = sorted((x for x in audits if x.samples.count), key=lambda x: -x.referee.max_capital)[:_CAPITALS_SHOWN]
     if not shown:
         return []
     height, rows = float(log10(shown[0].referee.threshold)), max(x.samples.count for x in shown)
@@ -52,11 +39,7 @@ def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
 class ComparisonTrace:
     def __init__(self, replay: Any) -> None:
         self.names, self.samples = replay.names, Samples(lambda: list(map(float, replay.interval())))
-        self._read, replay.read = replay.read, self.read
-
-    def read(self, record: dict[str, Any]) -> None:
-        self._read(record)
-        self.samples.tick()
+        self.samples.tick_after(replay, "read")
 
     def __call__(self) -> list[Picture]:
         lines = [("the difference", 1, "line"), ("the interval's low end", 0, "bound"), ("its high end", 2, "bound")]

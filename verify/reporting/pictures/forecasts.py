@@ -8,8 +8,10 @@ from gmpy2 import log10, mpq
 
 from verify.kernel.formula_sceptic import FormulaSceptic
 from verify.kernel.numbers import GRID
-from verify.kernel.protocol import BetId, Forecast, Foul, Outcome
-from verify.reporting.pictures.shapes import Draws, Picture, Reliability, Samples, Series, plotted, reliability_diagram
+from verify.kernel.protocol import Forecast, Foul
+from verify.reporting.pictures.reliability import Reliability, reliability_diagram
+from verify.reporting.pictures.sampling import Settlements
+from verify.reporting.pictures.shapes import Picture, Series, plotted
 
 _GIVEN_SHOWN = 2
 _LATTICE = 20
@@ -20,22 +22,9 @@ class ForecastTrace:
     def __init__(self, replay: Any) -> None:
         self.referee = referee = getattr(replay, "referee", replay)
         self.is_randomized = referee.KIND == "randomized"
-        self.samples, self.draws, self.ours = Samples(self._read), Draws(), Reliability()
-        self.given = [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
-        self.last: Any = None
-        self._settle, referee.settle = referee.settle, self.settle
-
-    def settle(self, bet: BetId, y: Outcome | None) -> None:
-        held = self.referee.open.get(bet)
-        self._settle(bet, y)
-        if y is not None:
-            self.last = held
-            self.samples.tick()
-            if self.samples.count == self.draws.next:
-                weight = self.draws.take()
-                for diagram, p in zip([self.ours, *self.given], [held[1], *held[4].given], strict=False):
-                    if p:
-                        diagram.add(p, y, weight)
+        self.ours, self.given = Reliability(), [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
+        diagrams = [self.ours, *self.given]
+        self.samples = Settlements(referee, referee.open, self._read, lambda bet: [bet[1], *bet[4].given], diagrams)
 
     def _read(self) -> list[Any]:
         referee = self.referee
@@ -80,7 +69,7 @@ class ForecastTrace:
         return Picture("K and F", caption, ("forecasts scored", "log₁₀ capital" if is_wide else "capital"), series)
 
     def _triangle(self) -> Picture:
-        move, played = self.last[:2]
+        move, played = self.samples.last_bet[:2]
         safe, step = [], GRID // _LATTICE
         for i in range(_LATTICE + 1):
             for j in range(_LATTICE + 1 - i):

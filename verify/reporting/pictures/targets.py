@@ -1,24 +1,17 @@
 """Pictures of Blackwell's game."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from gmpy2 import mpq, sqrt
 
-from verify.kernel.numbers import Rational
-from verify.reporting.pictures.shapes import Picture, Samples, Series, plotted
+from verify.reporting.pictures.sampling import Samples
+from verify.reporting.pictures.shapes import Picture, Series, plotted
 
 
 class TargetTrace:
     def __init__(self, referee: Any) -> None:
         self.referee, self.samples = referee, Samples(self._read)
-        self._project, referee.project = referee.project, self.project
-
-    def project(self, multipliers: Sequence[Rational]) -> bool:
-        is_on_rate: bool = self._project(multipliers)
-        if is_on_rate:
-            self.samples.tick()
-        return is_on_rate
+        self.samples.tick_after(referee, "project")
 
     def _read(self) -> list[float]:
         referee, t = self.referee, self.referee.t

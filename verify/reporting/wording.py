@@ -1,0 +1,18 @@
+"""Numbers and counts, as they read in a sentence."""
+
+from gmpy2 import mpfr, mpq
+
+
+def short(number: object) -> str:
+    """An exact number for a sentence: as it is if it is brief, else to six digits."""
+    if str(number).startswith("root"):
+        return f"the {number}"
+    value = mpq(number)
+    if value.denominator <= 1_000 and len(str(value)) <= 12:
+        return str(value)
+    rounded = format(mpfr(value), ".6g")
+    return rounded if mpq(rounded) == value else f"about {rounded}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
