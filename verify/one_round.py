@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
+from itertools import repeat
 from operator import mul
 from typing import Any
 
@@ -22,13 +23,13 @@ from verify.solvers.simplex.searches import find_mixture
 Gains = Sequence[Sequence[Rational]]  # [forecast][outcome]
 Move = Callable[[tuple[Fraction, ...]], Iterable[Any]]
 _NEARLY_NOTHING = mpq(1, 10**30)
+_EXACT = (Fraction, int, mpq)
 _NOT_LISTS = (dict, set, str)  # their items would pass for gains
-_probability = lru_cache(maxsize=1_024)(Fraction)  # slow to build, and searches on a grid repeat them
 
 
 def _exact(value: Any) -> Rational:
     """A float means its shortest decimal spelling."""
-    return mpq(value) if type(value) in (Fraction, int, mpq) else read_number(str(value))
+    return mpq(*value.as_integer_ratio()) if type(value) in _EXACT else read_number(str(value))
 
 
 @cache
@@ -52,10 +53,10 @@ def defend(
     recorded: dict[Point, tuple[tuple[Fraction, ...], list[Rational]]] = {}
 
     def ask(point: Point) -> list[Rational]:
-        if point not in recorded:
-            p = tuple([_probability(count, point.total) for count in point.counts])
-            recorded[point] = p, _legal_gains(move(p), point, p)
-        return recorded[point][1]
+        if (record := recorded.get(point)) is None:
+            p = tuple(map(Fraction, point.counts, repeat(point.total)))
+            recorded[point] = record = p, _legal_gains(move(p), point, p)
+        return record[1]
 
     mixture = find_mixture(Oracle(outcomes, ask, allowed or _NEARLY_NOTHING, width), _uniform(outcomes))
     forecasts, gains = zip(*[recorded[point] for _, point in mixture], strict=True)

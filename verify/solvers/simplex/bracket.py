@@ -28,13 +28,13 @@ def by_bracket(oracle: Oracle, start: Point, earlier: Sequence[Point] = ()) -> M
     ):
         if high - low < 2:
             total, low, high = (value * _REFINEMENT for value in (total, low, high))
-            seen = [(x * _REFINEMENT, stake) for x, stake in seen]
+            seen = [(x * _REFINEMENT, stake) for x, stake in seen[-3:]]
         guess = _interpolated_root(seen) if is_smooth else low
         x = guess if low < guess < high else (low + high) // 2
         loss, win = oracle.gains(point := Point((total - x, x), total))
         stake = win - loss
         is_smooth = stake != seen[-1][1] and 3 * abs(stake) < 2 * min(up, down)  # else interpolation only crawls
-        seen = [*seen[-2:], (x, stake)]
+        seen.append((x, stake))
         if stake > 0:
             left, low, left_loss, up = point, x, loss, stake
         else:
@@ -43,11 +43,11 @@ def by_bracket(oracle: Oracle, start: Point, earlier: Sequence[Point] = ()) -> M
 
 
 def _interpolated_root(seen: list[tuple[int, int]]) -> int:
-    """Muller's method: of the parabola through three points, the root nearer the last. With two, of their line."""
+    """Muller's method: of the parabola through the last three points, the nearer root. Failing that, a secant."""
     (before, earlier_stake), (x, stake) = seen[-2:]
     run, rise = x - before, stake - earlier_stake
     if len(seen) > 2:
-        first, first_stake = seen[0]
+        first, first_stake = seen[-3]
         # The parabola at x + d is stake + (slope·d + bend·d²)/scale.
         scale = run * (before - first) * (x - first)
         bend = rise * (before - first) - (earlier_stake - first_stake) * run
