@@ -125,7 +125,11 @@ def small_cases() -> Iterator[Case]:
     yield Case("101 forecasters", f"audit {options}", "limit of 100", files)
     options, files = with_outcomes(13)
     yield Case("13 outcomes", f"certify {options}", "limit of 12", files)
-    for what, cell, message in [("1,001 digits", "0." + "1" * 1_001, "1,000 digits"), ("1e-401", "1e-401", "±400")]:
+    for what, cell, message in [
+        ("1,001 digits", "0." + "1" * 1_001, "1,000 digits"),
+        ("a million digits", "0." + "1" * 10**6, "131,072 characters"),
+        ("1e-401", "1e-401", "±400"),
+    ]:
         yield Case(f"a cell of {what}", f"audit t.csv {COLUMNS}", message, {"t.csv": f"p,y\n{cell},1\n"})
     for command in ("certify --rounds 1 --epsilon", "check t.csv --epsilon", f"audit t.csv {COLUMNS} --alpha"):
         yield Case(f"an option of 1e-999999999: {command.split()[0]}", f"{command} 1e-999999999", "±400", small)

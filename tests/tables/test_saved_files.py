@@ -193,6 +193,13 @@ def test_what_pandas_and_polars_save(tmp_path, monkeypatch):
         assert played_lines(load(source, forecast="p", outcome="y")) == [3, 2]
 
 
+def test_parquet_reads_as_its_frame_does(tmp_path):
+    columns = {"y": [1, None, 0], "p": [0.5, None, 1e-20], "text": ["a", None, "None"], "flag": [True, None, False]}
+    frame = polars.DataFrame(columns).with_columns(kind=polars.col("text").cast(polars.Categorical), none=None)
+    frame.write_parquet(path := tmp_path / "t.parquet")
+    assert written(load(path, forecast="p", outcome="y")) == written(load(frame, forecast="p", outcome="y"))
+
+
 def test_plain_csv_imports_nothing_heavy(tmp_path):
     (path := tmp_path / "t.csv").write_text(PLAIN)
     code = "import sys, verify.tables as t; t.read_table(sys.argv[1], t.TableOptions('y'), {}); print(*sys.modules)"

@@ -96,7 +96,9 @@ def _fill(sheet: Sheet, reader: Any, skipped: int) -> None:
             sheet.add_records(starts, records)
     except csv.Error as error:
         line = first_line + sum(map(_line_count, records))
-        raise BadInput(f"line {line} is not valid CSV ({error}); check its double quotes") from None
+        too_long = f"has a cell past the limit of {csv.field_size_limit():,} characters"
+        fault = too_long if "field limit" in str(error) else f"is not valid CSV ({error})"
+        raise BadInput(f"line {line} {fault}; check its double quotes") from None
 
 
 def _line_count(record: list[str]) -> int:

@@ -1,7 +1,7 @@
 """Tables in memory: data frames, arrays, dictionaries of columns and lists of records."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, count, islice
 from typing import Any
 
@@ -32,11 +32,6 @@ def read(name: str, source: Any) -> Sheet:
     sheet = _from_columns(name, flat)
     sheet.wide = wide
     return sheet
-
-
-def extend(sheet: Sheet, frame: Any) -> None:
-    """With more rows of the polars frame that it was read from."""
-    _append(sheet, [_values(column.name, column) for column in frame.get_columns()])
 
 
 def _named_columns(source: Any) -> _Named | None:
@@ -78,26 +73,25 @@ def _index_columns(frame: Any) -> _Named:
 
 def _from_columns(name: str, named: _Named) -> Sheet:
     sheet = Sheet(name, [str(title) for title, _ in named])
-    columns = [_values(title, column) for title, column in named]
+    columns = [values_of(title, column) for title, column in named]
     size = len(columns[0]) if columns else 0
     require_row_count(size)
     for title, column in zip(sheet.header, columns, strict=True):
         if len(column) != size:
             first = quoted(sheet.header[0])
             raise BadInput(f"column {quoted(title)} has {len(column):,} values, but {first} has {size:,}")
-    _append(sheet, columns)
+    append(sheet, size, [map(cell_text, column) for column in columns])
     return sheet
 
 
-def _append(sheet: Sheet, columns: Sequence[Any]) -> None:
+def append(sheet: Sheet, size: int, columns: Sequence[Iterator[str]]) -> None:
     """The first row of all is line 2, as if below a header."""
-    texts = [map(cell_text, column) for column in columns]
-    lines = range(len(sheet) + 2, len(sheet) + 2 + (len(columns[0]) if columns else 0))
-    for start in range(0, len(lines), BLOCK_ROWS):
-        sheet.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in texts])
+    lines = range(len(sheet) + 2, len(sheet) + 2 + size)
+    for start in range(0, size, BLOCK_ROWS):
+        sheet.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in columns])
 
 
-def _values(title: object, column: Any) -> Any:
+def values_of(title: object, column: Any) -> Any:
     is_ordered = isinstance(column, Iterable) and not isinstance(column, str | bytes | Mapping | Set)
     if not is_ordered or getattr(column, "ndim", 1) != 1:
         raise BadInput(f"column {quoted(title)} must be a sequence with one value for each row")
