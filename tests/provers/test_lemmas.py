@@ -6,11 +6,15 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from gmpy2 import mpq
 from support import SPECS, lemma, run
 
 import verify
 from verify.kernel import terms
 from verify.kernel.formulas import parse
+from verify.kernel.proof.polynomials import ring_of
+from verify.provers.campaign import Campaign
+from verify.provers.critical_points import critical_point
 from verify.provers.smt import SolverRun
 from verify.provers.symbolic import to_sympy
 
@@ -37,6 +41,9 @@ MOTZKIN = lemma("x y", [], "x**4*y**2 + x**2*y**4 + 1 >= 3*x**2*y**2")
         lemma("x", ["x != 0"], "exp(x) > 1 + x"),
         lemma("x", ["0 <= x <= 1"], "exp(x) <= 1 + 1.72 * x"),
         lemma("", [], "log(2) < 0.6932"),
+        lemma("x", ["x > 0"], "log(x) <= sqrt(x)"),
+        lemma("x", ["x > 0"], "x * log(x) >= -1/2"),
+        lemma("x y", [], "x**2 - x * y + y**2 / 3 + 1e-3 > y / 100"),
         lemma("a b", ["a >= 0", "b >= 0"], "sqrt(a + b) <= sqrt(a) + sqrt(b)"),
     ],
     ids=lambda spec: spec["claim"],
@@ -68,6 +75,21 @@ def test_false_claims_get_a_simple_witness(spec, name, witness, tmp_path):
     assert (result.verdict, result.exit_code) == ("refuted", 1)
     assert next(x for x in result.obligations if x["name"] == name)["witness"] == witness
     assert verify.check(result.certificate).claim == "refuted"
+
+
+def test_a_tight_quadratic_needs_no_float_solver(monkeypatch):
+    monkeypatch.setitem(sys.modules, "verify.provers.squares", None)
+    spec = lemma("x[9]", SIMPLEX, "sum(x[i]**2 / (i + 1) for i in range(9)) >= 1/45")
+    campaign = Campaign(spec, time.monotonic() + 60)
+    assert "gram" in str(list(campaign.records())[-1]) and campaign.proofs.claims()["verdict"] == "proved"
+
+
+def test_newtons_method_finds_where_an_inequality_is_tight():
+    a, b, c = ring_of(3).gens()
+    form = 36 * (a**3 + b**3 / 4 + c**3 / 9) - (a + b + c) ** 3
+    assert critical_point(form, [[0, 1, 2]], [mpq(1, 3)] * 3) == [mpq(1, 6), mpq(1, 3), mpq(1, 2)]
+    assert critical_point(form, [[0, 1, 2]], [mpq(1, 2), mpq(1, 2), mpq(0)]) == [mpq(1, 3), mpq(2, 3), 0]
+    assert critical_point((a - 2 * b) ** 2, [[0, 1, 2]], [mpq(1, 3)] * 3) is None
 
 
 def test_witnesses_that_must_be_irrational():

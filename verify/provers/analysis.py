@@ -23,11 +23,12 @@ from verify.provers.leaves import Leaf
 from verify.provers.points import seems_possible
 from verify.provers.tactics import Refute, axiom, cases, then, with_axioms, with_lemmas
 
-_ANALYTIC = ("exp", "log", "sqrt")
+ANALYTIC = ("exp", "log", "sqrt")
 _TANGENT_POINTS = [terms.const(mpq(text)) for text in ("1/2", "1", "2", "4", "-1/2", "-1", "-2")]
 _MAX_CELLS = 4_000
-_NO_ANALYSIS = -1
+NO_ANALYSIS = -1
 _RADII = [mpq(1, 2**power) for power in (1, 3, 6, 10)]
+_FAR = mpq(32)
 _SAMPLE_BITS, _TINY = 128, mpq(1, 10**30)
 
 
@@ -48,8 +49,8 @@ class Analysis:
         """`onward` makes a search that may take so many more derivatives."""
         self.goal, self.effort, self.derivatives, self.onward = goal, leaf.effort, derivatives, onward
         wanted = terms.walk(fact for fact in goal[::-1] if not _is_sign_axiom(fact))
-        self.applied = {op: [x.args[0] for x in wanted if x.op == op] for op in _ANALYTIC}
-        self.constants = [x for x in leaf.system.atoms if x.op in _ANALYTIC and not terms.variables([x])]
+        self.applied = {op: [x.args[0] for x in wanted if x.op == op] for op in ANALYTIC}
+        self.constants = [x for x in leaf.system.atoms if x.op in ANALYTIC and not terms.variables([x])]
 
     def refute(self) -> list[Step] | None:
         for attempt in self._attempts():
@@ -61,7 +62,7 @@ class Analysis:
     def _attempts(self) -> Iterator[Callable[[], list[Step]]]:
         has_bounds = self.applied["exp"] or self.applied["log"] or self.constants
         if not has_bounds:  # roots alone are algebraic, and the polynomial methods come first
-            yield partial(self.onward(_NO_ANALYSIS, self.effort.share(0.5)), self.goal)
+            yield partial(self.onward(NO_ANALYSIS, self.effort.share(0.5)), self.goal)
         claims = [fact for fact in self.goal[::-1] if self._is_claim(fact)][:2] if self.derivatives else []
         for fact in claims[:1] if len(self.applied["exp"]) > 1 else []:
             if fact.op == "not" and any(side.op == "exp" for side in fact.args[0].args):
@@ -74,6 +75,8 @@ class Analysis:
         if has_bounds and tight:
             yield partial(self._by_bounds, [*self._tangents([])])
         yield self._by_enclosure
+        if claims and self.effort.is_thorough and not tight:
+            yield partial(self._middle_and_tails, claims[0])
         ends = [(fact, x, end) for fact in claims[:1] for x in self._variables(fact)[:2] for end in self._ends(x)]
         yield from (partial(self._near_and_far, *choice) for choice in tight if choice[2].op == "const")
         if relations := list(self._relations()):
@@ -94,7 +97,7 @@ class Analysis:
 
     def _variables(self, fact: Term) -> list[Term]:
         """Those under exp, log or sqrt; the point of the last derivative first."""
-        found = terms.variables(term for term in terms.walk([fact]) if term.op in _ANALYTIC)
+        found = terms.variables(term for term in terms.walk([fact]) if term.op in ANALYTIC)
         return sorted(found, key=lambda x: "#" not in x.value)
 
     def _tangents(self, points: list[Term]) -> Iterator[Step]:
@@ -121,10 +124,10 @@ class Analysis:
 
     def _by_bounds(self, bounds: list[Step]) -> list[Step]:
         """Treat each function's value as an unknown, held only by these axioms and by digits of constants."""
-        refute = self.onward(_NO_ANALYSIS, replace(self.effort.share(0.15), is_thorough=False))
+        refute = self.onward(NO_ANALYSIS, replace(self.effort.share(0.15), is_thorough=False))
 
         def with_digits(goal: Goal) -> list[Step]:
-            constants = [x for x in terms.walk(goal) if x.op in _ANALYTIC and not terms.variables([x])]
+            constants = [x for x in terms.walk(goal) if x.op in ANALYTIC and not terms.variables([x])]
             closing = lambda goal: {"rule": "intervals", "subdivision": [len(goal) - 1]}  # noqa: E731
             return with_lemmas(goal, [bound for x in constants for bound in _digits(x)], closing, refute)
 
@@ -152,7 +155,7 @@ class Analysis:
 
         for x in self._variables(fact)[:2]:
             for term in terms.walk([fact]):
-                if term.op in _ANALYTIC and _reads(term, x):
+                if term.op in ANALYTIC and _reads(term, x):
                     known = term.args[0] if term.op == "exp" else terms.sub(term.args[0], ONE)
                     yield from ((x, anchor) for anchor in solutions(known, x))
 
@@ -186,6 +189,17 @@ class Analysis:
                     return then(self.goal, cases(near[0]), partial(then, step=cases(near[1]), refute=refute))
         raise Undecided("splitting at the anchor does not help")
 
+    def _middle_and_tails(self, fact: Term) -> list[Step]:
+        """Enclosures need a closed, bounded range. Beyond it, the slope may keep one sign."""
+        x, *others = terms.variables([fact])
+        lower, upper = terms.le(terms.const(-_FAR), x), terms.le(x, terms.const(_FAR))
+        if terms.lt(ZERO, x) in self.goal:
+            lower = terms.le(terms.const(1 / _FAR), x)
+        if others or "#" in x.value or upper in self.goal or terms.not_(upper) in self.goal:
+            raise Undecided("the range has no tails to split off")
+        refute = self.onward(self.derivatives, self.effort.share(0.6))
+        return then(self.goal, cases(upper), partial(then, step=cases(lower), refute=refute))
+
     def _bounded(self, x: Term, refute: Refute, goal: Goal) -> list[Step]:
         """First pass x's bounds on to the point t between, since the polynomial methods look at t alone."""
         fresh = set(terms.variables(goal)) - set(terms.variables(self.goal))
@@ -200,7 +214,7 @@ class Analysis:
         known = [axiom("log_of_exp", side.args[0]) for side in test.args if side.op == "exp"]
         known += [axiom("log_increasing", *test.args), axiom("log_increasing", *test.args[::-1])]
         directly, onward = (
-            self.onward(_NO_ANALYSIS, self.effort),
+            self.onward(NO_ANALYSIS, self.effort),
             self.onward(self.derivatives - 1, self.effort),
         )
         claim = terms.rebuild(test, logs)
@@ -217,7 +231,7 @@ class Analysis:
         usable = {
             position: intervals.excluder(fact)
             for position, fact in reversed(list(enumerate(self.goal)))
-            if set(terms.variables([fact])) <= box.keys() and any(x.op in _ANALYTIC for x in terms.walk([fact]))
+            if set(terms.variables([fact])) <= box.keys() and any(x.op in ANALYTIC for x in terms.walk([fact]))
         }
         moving = terms.variables(self.goal[position] for position in usable)
         subdivision: list[object] = []

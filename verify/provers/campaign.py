@@ -59,6 +59,15 @@ class Campaign:
         assumable = {name for obligation in obligations.values() for name in obligation.premises}
         return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
 
+    def _tries(self, premises: list[str], is_thorough: bool) -> list[tuple[list[str], float]]:
+        """What to assume, and for what share of the time left. A proof with no premises outlives their fall."""
+        if is_thorough or not premises:
+            return [(premises, 1)]
+        grades = self.proofs.grades()
+        if all(grades.get(name) == "kernel" for name in premises):
+            return [(premises, 0.5), ([], 1)]
+        return [([], 0.25), (premises, 1)]
+
     def _attempt(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         premises, point = self._premises(obligation), None
         record: Record = {"obligation": obligation.name}
@@ -67,11 +76,9 @@ class Campaign:
                 return record | found_record
             if not is_thorough:
                 return None
-        # A proof with no premises stands whatever becomes of them, and is often shorter.
-        for assuming in [[], premises] if premises and not is_thorough else [premises]:
+        for assuming, share in self._tries(premises, is_thorough):
             question, now = Question(obligation.contradiction(assuming)), time.monotonic()
-            share = 0.25 if assuming is not premises else 0.7 if obligation.replay else 1
-            until = now + (deadline - now) * share
+            until = now + (deadline - now) * share * (0.7 if obligation.replay and assuming is premises else 1)
             try:
                 with suppress(Undecided):
                     steps = question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until)

@@ -1,17 +1,16 @@
 """Float minima of a polynomial, rounded to rationals: its zeros guide sums of squares, and may refute it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 
 import numpy as np
 from flint import fmpq_mpoly
-from gmpy2 import mpq
 from scipy.optimize import minimize
 
 from verify.kernel.numbers import Rational
 from verify.kernel.proof.polynomials import Literal
 from verify.kernel.roots import from_flint
 from verify.provers.effort import Effort
+from verify.provers.points import nearest_fraction
 
 _STARTS = 6
 _DENOMINATORS = (12, 100, 2_000, 10**5, 10**9)
@@ -48,7 +47,7 @@ def near_minima(
                 options={"ftol": 1e-22, "maxiter": 150}, **objective,
             ).x  # fmt: skip
         for denominator in _DENOMINATORS if np.isfinite(x).all() else ():
-            point = tuple(mpq(Fraction(value).limit_denominator(denominator)) for value in x)
+            point = tuple(nearest_fraction(value, denominator) for value in x)
             if point not in seen:
                 seen.add(point)
                 yield dict(zip(unknowns, point, strict=True))

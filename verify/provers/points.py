@@ -26,16 +26,7 @@ _SIMPLE = [mpq(text) for text in ("0", "1", "1/2", "-1", "2", "-1/2", "1/4", "3/
 _WALK = 400
 _STRIDES = [1, 1, 1, 4, mpq(1, 10), mpq(1, 1000)]
 _SCALES = [sign * mpq(10) ** power for power in (-1, 1, -2, 2, -4, 4, -8, 8, -20) for sign in (1, -1)]
-_DENOMINATORS = [
-    *range(1, 13),
-    16,
-    20,
-    24,
-    30,
-    50,
-    60,
-    *(10**power for power in (2, 3, 4, 6, 8, 10, 12, 16, 24, 40)),
-]
+_DENOMINATORS = [*range(1, 13), 16, 20, 24, 30, 50, 60, *(10**k for k in (2, 3, 4, 6, 8, 10, 12, 16, 24, 40))]
 
 
 def guesses(condition: Term, count: int) -> Iterator[Point]:
@@ -142,6 +133,10 @@ def _on_grid(point: Point, denominator: int) -> Iterator[Point]:
         yield kept
 
 
+def nearest_fraction(value: Rational | float, max_denominator: int) -> Rational:
+    return mpq(Fraction(*map(int, value.as_integer_ratio())).limit_denominator(max_denominator))
+
+
 def _convergents(value: Exact) -> Iterator[Rational]:
-    near = Fraction(*map(int, _near(value).as_integer_ratio()))
-    return (mpq(near.limit_denominator(2**power)) for power in range(0, 64, 2))
+    near = _near(value)
+    return (nearest_fraction(near, 2**power) for power in range(0, 64, 2))

@@ -1,6 +1,7 @@
 """Decides one condition: a proof that nothing meets it, or a point that does."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from verify.provers.search import Search
 from verify.provers.smt import SolverRun, Solvers
 
 _FIRST_GUESSES, _MORE_GUESSES = 24, 1_500
+_GUESSING_PERIOD = 0.2
 _UPGRADE_SECONDS = 4.0  # how long to go on looking for grade kernel once z3 has said unsat
 
 
@@ -59,7 +61,20 @@ class Question:
             return []
         effort = Effort(deadline, False, self.consider)
         self._guess(_FIRST_GUESSES, effort)
-        return self._search(effort)
+        return self._search(replace(effort, poll=self._guesser()))
+
+    def _guesser(self) -> Callable[[], None]:
+        """Goes on guessing beside a search that drags on, in a small share of its time."""
+        guesses, due = points.guesses(self.condition, _MORE_GUESSES), time.monotonic() + _GUESSING_PERIOD
+
+        def poll() -> None:
+            nonlocal due
+            if (now := time.monotonic()) > due:
+                due, until = now + _GUESSING_PERIOD, now + _GUESSING_PERIOD / 8
+                while time.monotonic() < until and (point := next(guesses, None)):
+                    self.consider(point)
+
+        return poll
 
     def thoroughly(self, deadline: float, solvers: Solvers, wants_kernel_grade: bool = True) -> list[Step]:
         """Search, with z3 running alongside."""

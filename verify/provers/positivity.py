@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_mpoly
 
 from verify.kernel.errors import Undecided
 from verify.kernel.numbers import Rational
+from verify.kernel.proof.contradictions import is_semidefinite
 from verify.kernel.proof.polynomials import Literal, read_polynomial, unknowns_of, write_polynomial
 from verify.kernel.roots import from_flint, to_flint
 from verify.provers.effort import Effort, Part
@@ -17,6 +18,7 @@ from verify.provers.subdivision import Negative, subdivide
 _TARGETS = 3
 _QUICK_BUDGET, _THOROUGH_BUDGET = 30_000, 3_000_000
 _MARGINS = 12
+_MAX_QUADRATIC_UNKNOWNS = 60
 
 
 class Target(NamedTuple):
@@ -36,6 +38,15 @@ def proportional(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq | None:
     return ratio if a == b * ratio else None
 
 
+def _first_margin(target: Target) -> fmpq:
+    """What to take off a polynomial that must be shown positive, so as to show the rest non-negative."""
+    return fmpq(0) if target.is_strict else min(map(abs, target.polynomial.coeffs())) / 1024
+
+
+def _with_margin(part: Part, margin: fmpq) -> list[Part]:
+    return [part, {"weight": str(margin), "factors": []}] if margin else [part]
+
+
 class Positivity:
     def __init__(
         self, literals: Mapping[int, Literal], consider: Callable[[dict[int, Rational]], None], effort: Effort
@@ -44,10 +55,8 @@ class Positivity:
 
     def refute(self, is_last_resort: bool) -> list[Part] | None:
         targets = list(self._targets())
-        methods = [self._by_few_cells]
-        if is_last_resort and self.effort.is_thorough:
-            methods += [self._by_some_cells, self._by_squares, self._by_many_cells]
-        for method in methods:
+        quick = [self._by_completing_squares, self._by_few_cells]
+        for method in [self._by_some_cells, self._by_squares, self._by_many_cells] if is_last_resort else quick:
             for target in targets:
                 others = {i: x for i, x in self.literals.items() if i != target.position}
                 rest, outside = self._peeled(target, others)
@@ -83,11 +92,28 @@ class Positivity:
                 rest *= factor**power
         return rest, (known, root)
 
+    def _by_completing_squares(self, target: Target, _others: Mapping[int, Literal]) -> list[Part] | None:
+        """A quadratic has only one Gram matrix, so there is nothing to search for."""
+        polynomial, unknowns = target.polynomial, unknowns_of(target.polynomial)
+        if polynomial.total_degree() != 2 or len(unknowns) > _MAX_QUADRATIC_UNKNOWNS:
+            return None
+        ring, margin = polynomial.context(), _first_margin(target)
+        basis = [ring.constant(1), *map(ring.gen, unknowns)]
+        coefficients = dict((polynomial - margin).terms())
+        lower = [
+            [coefficients.get((a * b).monomial(0), fmpq(0)) / (1 if a is b else 2) for b in basis[: i + 1]]
+            for i, a in enumerate(basis)
+        ]
+        if not is_semidefinite(lower):
+            return None
+        gram = {"basis": list(map(write_polynomial, basis)), "matrix": [list(map(str, row)) for row in lower]}
+        return _with_margin({"weight": "1", "factors": [], "gram": gram}, margin)
+
     def _by_few_cells(self, target: Target, others: Mapping[int, Literal]) -> list[Part] | None:
         return self._by_cells(target, others, _QUICK_BUDGET, self.effort)
 
     def _by_some_cells(self, target: Target, others: Mapping[int, Literal]) -> list[Part] | None:
-        return self._by_cells(target, others, 8 * _QUICK_BUDGET, self.effort.share(0.2))
+        return self._by_cells(target, others, 8 * _QUICK_BUDGET, self.effort.share(0.4))
 
     def _by_many_cells(self, target: Target, others: Mapping[int, Literal]) -> list[Part] | None:
         return self._by_cells(target, others, _THOROUGH_BUDGET, self.effort.share(0.5))
@@ -107,9 +133,8 @@ class Positivity:
         return None
 
     def _in_frame(self, target: Target, frame: Frame, budget: int, effort: Effort) -> list[Part] | None:
-        """For a positive result, take off a margin, and shrink it whenever a smaller value turns up."""
-        polynomial = target.polynomial
-        margin = fmpq(0) if target.is_strict else min(map(abs, polynomial.coeffs())) / 1024
+        """The margin shrinks whenever a smaller value turns up."""
+        polynomial, margin = target.polynomial, _first_margin(target)
         for _ in range(_MARGINS):
             try:
                 part = subdivide(polynomial - margin, frame, budget, effort)
@@ -120,9 +145,7 @@ class Positivity:
                     return None
                 margin = fmpq(1, 2 ** int(1 / from_flint(value)).bit_length()) / 2**20
                 continue
-            if part is None:
-                return None
-            return [part, {"weight": str(margin), "factors": []}] if margin else [part]
+            return None if part is None else _with_margin(part, margin)
         return None
 
     def _by_squares(self, target: Target, others: Mapping[int, Literal]) -> list[Part] | None:

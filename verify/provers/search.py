@@ -11,7 +11,7 @@ from verify.kernel.proof import axioms, steps
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import unknowns_of
 from verify.kernel.terms import ZERO, Term
-from verify.provers.analysis import Analysis
+from verify.provers.analysis import ANALYTIC, NO_ANALYSIS, Analysis
 from verify.provers.effort import Effort, Step
 from verify.provers.leaves import Leaf, polynomial_at
 from verify.provers.tactics import Refute, axiom, cases, then, with_axioms
@@ -24,19 +24,19 @@ _MAX_BRANCHINGS = 150  # on whole numbers, along one path
 class Search:
     effort: Effort
     explained: frozenset[Term] = frozenset()  # operations whose axioms this path has already taken
-    derivatives: int = 4  # how many more this path may take; -1 once it has given up on analysis
+    derivatives: int = 4  # how many more this path may take; NO_ANALYSIS once it has given that up
     branchings: int = 0
 
     def refute(self, goal: Goal) -> list[Step]:
         """Raises Undecided, or Found."""
         self.effort.check()
+        if step := _forced_split(goal):
+            return then(goal, step, self.refute)
         leaf = Leaf(goal, self.effort)
-        if step := leaf.by_products(1) or (not leaf.is_linear and leaf.by_roots()):
+        if step := leaf.by_products(1) or (None if leaf.is_linear else leaf.by_roots()):
             return [step]
         if new := {atom: step for atom in leaf.system.atoms if atom not in self.explained and (step := _bounds(atom))}:
             return with_axioms(goal, new.values(), self._having_explained(*new).refute)
-        if step := _forced_split(goal):
-            return then(goal, step, self.refute)
         point = leaf.linear_point()
         quotients = [atom for atom in leaf.system.atoms if atom.op == "div" and atom not in self.explained]
         if not leaf.is_linear and (step := leaf.by_products(2) or leaf.by_positivity(False)):
@@ -79,7 +79,7 @@ class Search:
         needs_strictness = any(x.relation != ">" for x in nonlinear)
         if needs_strictness and (proof := self._by_boundaries(goal, leaf)):
             return proof
-        is_analytic = self.derivatives >= 0 and any(x.op in ("exp", "log", "sqrt") for x in leaf.system.atoms)
+        is_analytic = self.derivatives > NO_ANALYSIS and any(x.op in ANALYTIC for x in leaf.system.atoms)
         if is_analytic and (proof := Analysis(goal, leaf, self.derivatives, self._onward).refute()):
             return proof
         if not leaf.is_linear and (step := leaf.by_products(3)):
@@ -96,7 +96,7 @@ class Search:
     def _by_boundaries(self, goal: Goal, leaf: Leaf) -> list[Step] | None:
         with suppress(Undecided):
             if step := _boundary_split(goal, leaf):
-                return then(goal, step, self._onward(-1, replace(self.effort.share(0.3), is_thorough=False)))
+                return then(goal, step, self._onward(NO_ANALYSIS, replace(self.effort.share(0.3), is_thorough=False)))
         return None
 
     def _onward(self, derivatives: int, effort: Effort) -> Refute:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import clarabel
@@ -13,6 +12,7 @@ from scipy import linalg, sparse
 from verify.kernel.proof.contradictions import is_semidefinite
 from verify.kernel.roots import from_flint, to_flint
 from verify.provers.effort import Effort
+from verify.provers.points import nearest_fraction
 
 _ROUNDING = 2**40
 
@@ -94,9 +94,8 @@ class Matching:
         values = [fmpq(round(value * _ROUNDING), _ROUNDING) for value in x]
         error = self.target - sum((v * c for v, c in zip(values, self.columns, strict=True)), 0 * self.target)
         dense = self.matrix.toarray()
-        columns = _independent(
-            dense / np.array([len(c) ** 2 or 1 for c in self.columns]), len(dense)
-        )  # short ones first
+        favouring_short = dense / np.array([len(c) ** 2 or 1 for c in self.columns])
+        columns = _independent(favouring_short, len(dense))
         rows = {row: i for i, row in enumerate(self.kept)}
         system = fmpq_mat(len(rows), len(columns)), fmpq_mat(len(rows), 1)
         for matrix, polynomials in zip(system, ([self.columns[j] for j in columns], [error]), strict=True):
@@ -132,7 +131,7 @@ def rational_kernel(values: np.ndarray, size: int, tolerance: float) -> list[lis
         return []
     echelon = np.linalg.solve(kernel[:, _independent(kernel, len(kernel))], kernel)
     for denominator in (1, 2, 6, 12, 60, 400):
-        rounded = [[Fraction(value).limit_denominator(denominator) for value in row] for row in echelon]
+        rounded = [[nearest_fraction(value, denominator) for value in row] for row in echelon]
         if np.abs(np.array(rounded, dtype=float) - echelon).max() < min(0.02, 0.1 / denominator**2):
             return [list(map(to_flint, row)) for row in rounded]
     return None

@@ -11,12 +11,14 @@ from gmpy2 import mpq
 from verify.kernel.numbers import Rational
 from verify.kernel.proof import bernstein
 from verify.kernel.proof.polynomials import write_polynomial
-from verify.kernel.roots import from_flint
+from verify.kernel.roots import from_flint, to_flint
+from verify.provers.critical_points import critical_point
 from verify.provers.effort import Effort, Part
 from verify.provers.frames import Frame
 
 _MAX_TERMS = 200_000
 _CELL_COST = 40  # in terms
+_LOOKS_FOR_A_ZERO = (16, 64, 256, 1_024)  # after so many splits
 _HALF = fmpq(1, 2)
 Vertices = list[list[Rational]]
 
@@ -42,7 +44,8 @@ def subdivide(polynomial: fmpq_mpoly, frame: Frame, budget: int, effort: Effort)
             cell = bernstein.descending(cell, unknowns)
             for rank, unknown in enumerate(unknowns, 1):
                 vertices[unknown] = [mpq(j in unknowns[:rank], rank) for j in range(size)]
-    cells = [(cell, vertices, 0)]
+    cells, splits = [(cell, vertices, 0)], 0
+    corner_scale = prod(factorial(len(step["symmetric"])) for step in steps)
     while cells:
         effort.check()
         cell, vertices, depth = cells.pop()
@@ -55,6 +58,13 @@ def subdivide(polynomial: fmpq_mpoly, frame: Frame, budget: int, effort: Effort)
             return None
         steps.append([*edge, "1/2"])
         middle = [(a + b) / 2 for a, b in zip(vertices[edge[0]], vertices[edge[1]], strict=True)]
+        splits += 1
+        if splits in _LOOKS_FOR_A_ZERO:
+            starts = [_centre(frame)] if splits == _LOOKS_FOR_A_ZERO[0] else []
+            if any(
+                _has_hidden_zero(form, frame, start, corner_scale) for start in [*starts, _spot(vertices, edge, frame)]
+            ):
+                return None
         for half, moved in zip(bernstein.halves(cell, *edge, _HALF)[::-1], edge, strict=True):
             cells.append((half, [middle if i == moved else v for i, v in enumerate(vertices)], depth + 1))
     at = [[str(weight), position] for weight, position in frame.at]
@@ -63,6 +73,29 @@ def subdivide(polynomial: fmpq_mpoly, frame: Frame, budget: int, effort: Effort)
         "factors": [],
         "bernstein": {"at": at, "form": write_polynomial(form), "subdivision": steps},
     }
+
+
+def _centre(frame: Frame) -> list[Rational]:
+    shares = {i: mpq(1, len(group)) for group in frame.groups for i in group}
+    return [shares[i] for i in sorted(shares)]
+
+
+def _spot(vertices: Vertices, edge: tuple[int, int], frame: Frame) -> list[Rational]:
+    """The middle of the edge, at the middle of the cell in the other groups."""
+    chosen = [edge if edge[0] in group else group for group in frame.groups]
+    return [sum(vertices[i][k] / len(group) for group in chosen for i in group) for k in range(len(vertices))]
+
+
+def _has_hidden_zero(form: fmpq_mpoly, frame: Frame, start: list[Rational], corner_scale: int) -> bool:
+    """Halving never ends around an isolated zero that is no cell's vertex. May raise Negative.
+
+    Times `corner_scale`, the coordinates of every vertex have a power of 2 as their denominator.
+    """
+    if (point := critical_point(form, frame.groups, start)) is None:
+        return False
+    if (value := form(*map(to_flint, point))) < 0:
+        raise Negative(frame.point(point))
+    return value == 0 and any((x * corner_scale).denominator.bit_count() > 1 for x in point)
 
 
 def _symmetries(form: fmpq_mpoly, groups: Sequence[Sequence[int]]) -> list[list[int]]:
