@@ -13,7 +13,6 @@ from typing import Any
 from verify.certificate_writer import closing_line, header_line, record_line
 from verify.commands.output import CERTIFICATE, JUNIT, USUAL_FILES, Folder, Output, staged_output
 from verify.commands.proof_entries import entries
-from verify.commands.time_limit import within
 from verify.commands.workers import in_order
 from verify.kernel.errors import BadInput, at
 from verify.kernel.proof.approach import APPROACHABLE
@@ -22,6 +21,7 @@ from verify.kernel.proof.replay import verdict_on, worst
 from verify.kernel.proof.smtlib import smtlib
 from verify.proof_spec import proof_body
 from verify.provers.campaign import Campaign
+from verify.provers.time_limit import within
 from verify.reporting import proofs as wording
 from verify.reporting.approach import CONDITIONS
 from verify.result import Result
