@@ -9,6 +9,7 @@ import threading
 import time
 import traceback
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -20,8 +21,8 @@ from verify.provers import fork_server
 
 _RECURSION_LIMIT = 20_000
 _AMPLE_SECONDS = 5  # with less than this, a search cannot wait for imports that it may not need
-# Our modules that a search had to import, with scipy or sympy behind them. Later searches inherit them instead.
-_imported_late: set[str] = set()
+# How many searches had to import each of our modules, with scipy or sympy behind it. After two, the rest inherit it.
+_late_imports = Counter[str]()
 
 
 class _Finished(NamedTuple):
@@ -31,7 +32,8 @@ class _Finished(NamedTuple):
 def within(deadline: float, produce: Callable[[], Iterator[Any]]) -> Iterator[Any]:
     """What `produce` yields before the deadline. Then it is killed, with whatever it started."""
     ours, theirs = multiprocessing.Pipe()
-    job = deadline, produce, sorted(_imported_late) if deadline > time.monotonic() + _AMPLE_SECONDS else []
+    wanted = [module for module, searches in _late_imports.copy().items() if searches > 1]
+    job = deadline, produce, wanted if deadline > time.monotonic() + _AMPLE_SECONDS else []
     own_child = group = None
     try:
         with theirs:
@@ -44,7 +46,7 @@ def within(deadline: float, produce: Callable[[], Iterator[Any]]) -> Iterator[An
         group = next(messages, group)
         for message in messages:
             if isinstance(message, _Finished):
-                _imported_late.update(message.imported)
+                _late_imports.update(message.imported)
                 return
             if isinstance(message, Exception):
                 raise message
