@@ -404,3 +404,11 @@ def test_a_signal_handler_cannot_spoil_the_log(log, kind, call):
             player.observe(1, id=start)
         sys.settrace(None)
         assert player.close().summary in verify.check(log).summary
+
+
+def test_a_log_with_no_rounds_keeps_its_names(log):
+    verify.Forecaster(log=log, groups=["city"]).close()
+    with verify.Forecaster(log=log) as forecaster:
+        forecaster.cancel(forecaster.forecast(0.5).id)
+        forecaster.forecast(0.5, groups={"city": "north"})
+    assert verify.check(log).unscored == 2

@@ -1,6 +1,6 @@
 """Sorts out what a verb was given: which argument is the spec, which the table, and the table's options."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence, Set, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -85,6 +85,10 @@ def _add_columns(columns: dict[str, Any], name: str, values: Any) -> str:
         columns[name] = values
         return name
     rows = values.to_numpy() if hasattr(values, "to_numpy") else values
+    if any(isinstance(row, Mapping | Set) for row in rows):
+        raise BadInput(
+            f"{name}: a row is a dictionary or a set; give a list in the outcomes' order, or one probability"
+        )
     if len({len(row) if isinstance(row, Sized) else 0 for row in rows}) > 1:
         raise BadInput(f"{name}: every row needs one entry for each outcome")
     prefix = "" if name == "forecast" else f"{name} "

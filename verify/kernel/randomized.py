@@ -24,6 +24,7 @@ from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.kernel.strategy import N
 
 Mixture = Sequence[tuple[Rational, Forecast]]
+MAX_HALVING_ROUNDS = MAX_BITS // 2
 _RESULTS = ("is_mixture", "is_narrow", "is_defensive", "charge", "rounded", "side_bet")
 _PER_GRID = mpq(1, GRID)
 
@@ -57,8 +58,8 @@ class RandomizedReferee(ContinuousReferee):
         epsilon, unit = self.game.epsilon, mpq(1, self.units)
         if self.game.schedule == "harmonic":
             return epsilon * self.n / (self.n + 1), unit
-        if self.n > MAX_BITS // 2:
-            raise BadInput(f'the "halving" schedule is past its limit of {MAX_BITS // 2:,} rounds')
+        if self.n > MAX_HALVING_ROUNDS:
+            raise BadInput(f'the "halving" schedule is past its limit of {MAX_HALVING_ROUNDS:,} rounds')
         return min(epsilon, self.spent * unit + epsilon / 2**self.n), unit / 2**self.n
 
     def fair_share(self) -> Rational:

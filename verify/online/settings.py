@@ -53,11 +53,10 @@ class Settings:
         return header_line(self.state(self.spec, {**defaults, **self.chosen}), None, self.spec.categories)
 
     def renamed(self, statement: Statement, names: Mapping[str, list[str]]) -> Statement | None:
-        """The defaults for a game like this one with those names, unless the names are fixed or no different."""
+        """The defaults for a game like this one with those names, where it has none yet and is free to take them."""
         terms = _flat(statement)
-        if all(key in self.chosen or terms[key] == value for key, value in names.items()):
-            return None
-        return terms | dict(names) if self.state(self.spec, terms) == statement else None
+        new = {key: value for key, value in names.items() if value and not terms[key] and key not in self.chosen}
+        return terms | new if new and self.state(self.spec, terms) == statement else None
 
     def require_match(self, logged: Certificate) -> None:
         role = _role(self.state(ForecastingSpec.load(None), {}))

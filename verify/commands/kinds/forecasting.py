@@ -12,14 +12,12 @@ from verify.commands.request import Request
 from verify.exact_forecast import ExactForecast
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.errors import BadInput, Undecided, at
-from verify.kernel.numbers import MAX_BITS
 from verify.kernel.protocol import Forecast, Foul
+from verify.kernel.randomized import MAX_HALVING_ROUNDS
 from verify.play import Play
 from verify.reporting import forecasting
 from verify.result import Result
 from verify.tables import TableOptions, read_table
-
-_HALVING_ROUNDS = MAX_BITS // 2
 
 
 class ForecastsResult(Result):
@@ -89,8 +87,8 @@ def certify(
 
 def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:
     """The referee would refuse too, but only after playing all that it can."""
-    if statement.get("schedule") == "halving" and not statement["as_given"] and rounds > _HALVING_ROUNDS:
-        raise BadInput(f'{rounds:,} rounds are past the limit of {_HALVING_ROUNDS:,} for the "halving" schedule')
+    if statement.get("schedule") == "halving" and not statement["as_given"] and rounds > MAX_HALVING_ROUNDS:
+        raise BadInput(f'{rounds:,} rounds are past the limit of {MAX_HALVING_ROUNDS:,} for the "halving" schedule')
 
 
 def _require_no_table(table: Any, options: dict[str, Any]) -> None:
