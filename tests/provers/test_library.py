@@ -1,23 +1,13 @@
-import time
 import tomllib
 
 import pytest
+from provers.in_process import claims_in_this_process
 from support import SPECS
 
 from verify.kernel import rules
 from verify.kernel.approach import rules as approach_rules
-from verify.proof_spec import proof_body
-from verify.provers.campaign import Campaign
-from verify.spec_files import load_spec
 
 LIBRARY = SPECS / "theorems"
-
-
-def verdict_in_this_process(theorem, seconds):
-    """`prove` may search in a process that does not see patched rules."""
-    campaign = Campaign(proof_body(load_spec(LIBRARY / f"{theorem}.toml")), time.monotonic() + seconds)
-    list(campaign.records())
-    return campaign.proofs.claims()["verdict"]
 
 
 @pytest.mark.parametrize("path", sorted(LIBRARY.glob("*.toml")), ids=lambda path: path.stem)
@@ -43,6 +33,6 @@ def test_each_theorem_says_what_is_checked(path):
     ],
 )
 def test_a_flipped_sign_in_a_referee_fails_its_theorem(monkeypatch, theorem, table, rule, old, new):
-    assert verdict_in_this_process(theorem, 60) == "proved"
+    assert claims_in_this_process(LIBRARY / f"{theorem}.toml")["verdict"] == "proved"
     monkeypatch.setitem(table, rule, table[rule].replace(old, new))
-    assert verdict_in_this_process(theorem, 3) != "proved"
+    assert claims_in_this_process(LIBRARY / f"{theorem}.toml", 3)["verdict"] != "proved"

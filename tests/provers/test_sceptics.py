@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 
 import pytest
+from provers.in_process import claims_in_this_process
 from support import game
 
 import verify
@@ -88,4 +89,5 @@ def test_cut_is_modelled():
 )
 def test_a_fault_in_the_referees_rules_is_found(rule, old, new, monkeypatch):
     monkeypatch.setitem(rules.CONTINUOUS, rule, rules.CONTINUOUS[rule].replace(old, new))
-    assert outcome_of(game("0"), "referee", timeout=5)["verdict"] == "refuted"
+    [found] = [x for x in claims_in_this_process(game("0"))["obligations"] if x["name"].startswith("referee")]
+    assert found["verdict"] == "refuted"
