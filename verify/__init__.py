@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from verify import river as river
     from verify import sklearn as sklearn
     from verify import strategies as strategies
+    from verify import testing as testing
     from verify.commands.auditing import audit as audit
     from verify.commands.auditing import compare as compare
     from verify.commands.certification import certify as certify
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from verify.result import Refuted as Refuted
     from verify.result import Result as Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _HOMES = {
     "certify": "commands.certification",
     "check": "commands.checking",
@@ -57,7 +58,8 @@ if not TYPE_CHECKING:  # a type checker would take it to mean that any name exis
             return import_module(f"verify.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'verify' has no attribute {name!r}")
-        return getattr(import_module(f"verify.{_HOMES[name]}"), name)
+        globals()[name] = found = getattr(import_module(f"verify.{_HOMES[name]}"), name)
+        return found
 
 
 def __dir__() -> list[str]:

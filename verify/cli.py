@@ -237,6 +237,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result = _run(*_parse(arguments))
     except BadInput as error:
         result = Result("error", str(error), message=str(error))
+    except MemoryError:
+        message = "the memory ran out; raise its limit, or give a smaller input"
+        result = Result("error", message, message=message)
     except KeyboardInterrupt:
         message = "interrupted; earlier output is unchanged"
         result = Result("error", message, message=message)

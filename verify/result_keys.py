@@ -43,6 +43,17 @@ class AuditedForecaster(TypedDict):
     findings: NotRequired[list[Finding]]
 
 
+class Obligation(TypedDict):
+    name: str
+    verdict: str
+    grade: str | None
+    spec: NotRequired[str]
+    witness: NotRequired[dict[str, str | dict[str, Any]]]
+    play: NotRequired[list[dict[str, str | dict[str, Any]]]]
+    state: NotRequired[dict[str, str | dict[str, Any]]]
+    separation: NotRequired[dict[str, str | list[str]]]
+
+
 class SkippedRow(TypedDict):
     line: int
     cause: str
@@ -105,6 +116,17 @@ class ResultKeys:
     difference: float
     interval: list[float]
     better: str | None
+
+    # Monitor
+    log10_e: float | str
+    log10_e_max: float | str
+    p_value: float
+    first_crossing: int | str | None
+    open: int
+    cancelled: int
+
+    # prove
+    obligations: list[Obligation]
 
     # fuzz
     examples: int

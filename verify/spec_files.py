@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.numbers import MAX_LITERAL_DIGITS
 
 MAX_SPEC_BYTES = 2**24
 _PACKAGE = Path(__file__).parent
@@ -55,7 +56,10 @@ def load_spec(source: SpecSource) -> Spec:
         except OSError as error:
             raise BadInput(f"cannot be read: {error.strerror}") from None
         except (ValueError, TypeError) as error:
-            raise BadInput(str(error).partition("; use sys.")[0]) from None
+            is_long = "integer string conversion" in str(error)  # Python's limit, which is met before ours
+            raise BadInput(
+                f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits" if is_long else error
+            ) from None
         about = {key: body.pop(key) for key in fields.DESCRIPTIVE_KEYS if key in body}
         if "kind" not in body:
             raise BadInput("the key 'kind' is missing; start with, say, kind = \"continuous\"")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 from gmpy2 import mpq
 
@@ -20,7 +20,7 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.verdict import Verdict
 from verify.reporting import audits
 from verify.result import Result
-from verify.tables import Table, TableOptions, cell_text, read_table
+from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_table
 
 Level = str | float | Fraction
 
@@ -84,14 +84,14 @@ def audit(
     lag: int = 1,
     out: Folder = None,
     report: bool = True,
-    **options: Any,
+    **options: Unpack[TableKeywords],
 ) -> Result:
     """Bet against each forecast column, with the spec's Sceptic or the standard one.
 
     `lag` is how many times ahead the forecasts were made. `options` are the table options.
     """
     level = read_alpha(cell_text(alpha))
-    game, source, chosen, rows = _read(spec, table, options)
+    game, source, chosen, rows = _read(spec, table, dict(options))
     statement = audit_statement(game, rows.outcomes, rows.forecasters, chosen.group, str(level), lag or 1)
     with at(game.spec.name):
         replay = AuditReplay(statement)
@@ -120,11 +120,16 @@ def audit(
 
 
 def compare(
-    table: Any = None, *, alpha: Level = "0.05", out: Folder = None, report: bool = True, **options: Any
+    table: Any = None,
+    *,
+    alpha: Level = "0.05",
+    out: Folder = None,
+    report: bool = True,
+    **options: Unpack[TableKeywords],
 ) -> Result:
     """Which of two forecast columns has the lower expected Brier score on their common rows."""
     level = read_alpha(cell_text(alpha))
-    _, source, chosen, rows = _read(None, table, options)
+    _, source, chosen, rows = _read(None, table, dict(options))
     if len(rows.forecasters) != 2 or chosen.group:
         raise BadInput("give --forecast twice, for the two forecasters; to compare within a group, use --where")
     statement = {

@@ -1,7 +1,7 @@
 """`verify certify`: hands the request to the driver of the spec's kind."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 from verify.commands import sources
 from verify.commands.kinds import CERTIFIERS, driver
@@ -11,7 +11,7 @@ from verify.forecasting_spec import spec_or_standard
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.result import Result
-from verify.tables import cell_text
+from verify.tables import TableKeywords, cell_text
 
 
 def certify(
@@ -25,7 +25,7 @@ def certify(
     seed: int = 0,
     out: Folder = None,
     report: bool = True,
-    **options: Any,
+    **options: Unpack[TableKeywords],
 ) -> Result:
     """Play the spec's game, or the standard Sceptic, against a table or for so many simulated rounds.
 
@@ -38,6 +38,6 @@ def certify(
             raise BadInput("a lemma is not played; use verify prove")
         fields.choice(loaded.kind, CERTIFIERS)
     slack = None if epsilon is None else cell_text(epsilon)
-    request = Request(loaded, table, options, slack, as_given, rounds, reality, seed, out, report)
+    request = Request(loaded, table, dict(options), slack, as_given, rounds, reality, seed, out, report)
     result: Result = driver(CERTIFIERS[loaded.kind]).certify(request)
     return result

@@ -13,5 +13,6 @@ def with_progress(items: Iterable[Item], total: int | None, unit: str) -> Iterab
         return items
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would be running when workers are forked
     bar: Iterator[Item] = iter(tqdm(items, total=total, unit=f" {unit}", delay=1, leave=False, unit_scale=True))
     return bar

@@ -66,7 +66,7 @@ def prove(
         output.write_junit("prove", [(Path(attempt.name).name, attempt.result) for attempt in attempts])
         if stated := [attempt for attempt in attempts if attempt.stated]:
             _write(stated, output)
-            theorems = [(x.stated or {}) | {"obligations": x.result.obligations} for x in stated]
+            theorems: list[dict[str, Any]] = [(x.stated or {}) | {"obligations": x.result.obligations} for x in stated]
             output.publish(result, theorems[0]["about"] if len(attempts) == 1 else {}, theorems)
         elif output.folder and output.staging:
             (output.staging / JUNIT).replace(output.folder / JUNIT)  # an earlier one must not pass for this run

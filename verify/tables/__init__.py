@@ -1,7 +1,7 @@
 """Reading tables of forecasts and outcomes, and writing forecasts.csv."""
 
 from verify.tables.cells import cell_text
-from verify.tables.options import TableOptions
+from verify.tables.options import TableKeywords, TableOptions
 from verify.tables.outcomes import outcome_reader
 from verify.tables.probabilities import rescale
 from verify.tables.reading import read_table
@@ -13,6 +13,7 @@ from verify.tables.writing import write_forecasts, write_simulated
 __all__ = [
     "PlayedForecasts",
     "Table",
+    "TableKeywords",
     "TableOptions",
     "UnreadableTable",
     "cell_text",

@@ -3,12 +3,26 @@
 import csv
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.protocol import MAX_FORECASTERS, MAX_GROUP_COLUMNS, MAX_GROUPS, MAX_OUTCOMES
 from verify.tables.cells import cell_text
+
+
+class TableKeywords(TypedDict, total=False):
+    """As Python callers give them. In place of a column's name, the first four may be the column itself."""
+
+    outcome: str | Iterable[Any] | None
+    forecast: str | Iterable[Any] | None
+    time: str | Iterable[Any] | None
+    group: str | Iterable[Any] | None
+    outcomes: str | Iterable[object] | None
+    same_time: str | None
+    where: str | None
+    missing: object
+    skip_bad_rows: bool | None
 
 
 @dataclass(frozen=True)
