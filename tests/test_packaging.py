@@ -101,6 +101,7 @@ def real_results(folder):
     yield verify.certify({"kind": "predictor", "bits": 1, "language": "x[0] == 1", "size": 0})
     yield verify.prove(SPECS / "sceptics" / "kelly-overbets.toml", SPECS / "games" / "corner-too-tight.toml")
     yield verify.fuzz(lemma("x", [], "x > 0"), examples=20)
+    yield verify.Monitor().result()
     yield verify.shipped_specs("kelly", out=folder)
 
 

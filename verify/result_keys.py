@@ -36,6 +36,8 @@ class AuditedForecaster(TypedDict):
     p_value: float
     first_crossing: int | str | None
     impossible: list[int | str]
+    open: NotRequired[int]
+    cancelled: NotRequired[int]
     first_crossing_time: NotRequired[str | None]
     mcb: NotRequired[float | None]
     dsc: NotRequired[float | None]

@@ -7,6 +7,7 @@ import pytest
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
+from provers.in_process import claims_in_this_process
 from support import read_csv, read_records, write_records
 
 import verify
@@ -129,7 +130,7 @@ def test_forged_replies(steps):
 )
 def test_the_step_and_rate_are_proved_from_the_rules_that_run(rule, old, new, monkeypatch):
     monkeypatch.setitem(rules.APPROACH, rule, rules.APPROACH[rule].replace(old, new))
-    assert verify.prove(corner("1/4"), timeout=10).verdict == "refuted"
+    assert claims_in_this_process(corner("1/4"), 10)["verdict"] == "refuted"
 
 
 vectors = st.lists(st.integers(-2, 2).map(mpq), min_size=3, max_size=3)

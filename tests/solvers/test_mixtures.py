@@ -1,6 +1,7 @@
 from fractions import Fraction
 
 import pytest
+from provers.in_process import claims_in_this_process
 from support import SPECS, game, read_csv, read_records, write_records
 
 import verify
@@ -84,7 +85,7 @@ def test_the_guarantee_is_proved_from_the_rules_that_run(rule, old, new, monkeyp
     spec = game("0", kind="randomized", outcomes=3)
     assert verify.prove(spec).verdict == "proved"
     monkeypatch.setitem(rules.RANDOMIZED, rule, rules.RANDOMIZED[rule].replace(old, new))
-    assert verify.prove(spec, timeout=10).verdict == "refuted"
+    assert claims_in_this_process(spec, 10)["verdict"] == "refuted"
 
 
 @pytest.mark.parametrize("epsilon", ["1e-9", "1e-40"])

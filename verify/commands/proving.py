@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +85,6 @@ def _spec_sources(given: Sequence[Any]) -> Iterator[SpecSource]:
 
 
 def _attempt_or_error(source: SpecSource, timeout: float, wants_texts: bool) -> _Attempt:
-    for slow in ("squares", "symbolic"):  # once here, and not in each spec's child
-        import_module(f"verify.provers.{slow}")
     try:
         return _attempt(load_spec(source), timeout, wants_texts)
     except BadInput as error:

@@ -1,6 +1,8 @@
 """Numbers and counts, as they read in a sentence."""
 
-from gmpy2 import mpfr, mpq
+from gmpy2 import mpq
+
+from verify.floats import six_digits
 
 
 def short(number: object) -> str:
@@ -10,7 +12,7 @@ def short(number: object) -> str:
     value = mpq(number)
     if value.denominator <= 1_000 and len(str(value)) <= 12:
         return str(value)
-    rounded = format(mpfr(value), ".6g")
+    rounded = six_digits(value)
     return rounded if mpq(rounded) == value else f"about {rounded}"
 
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from gmpy2 import mpfr
-
+from verify.floats import as_float
 from verify.tables import sources
 from verify.tables.cells import Missing, number_if_any
 from verify.tables.options import TableOptions
@@ -24,4 +23,4 @@ def read_features(source: Any) -> list[dict[str, Any]]:
 
 def _feature(text: str) -> float | str:
     number = number_if_any(text)
-    return text if number is None else float(mpfr(number))
+    return text if number is None else as_float(number)

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from gmpy2 import log10
-
+from verify.floats import log10
 from verify.reporting.pictures.reliability import Reliability, reliability_diagram
 from verify.reporting.pictures.sampling import Samples, Settlements
 from verify.reporting.pictures.shapes import Picture, Series
@@ -18,14 +17,16 @@ class _OneAudit:
         self.samples = Settlements(referee, referee.bets, self._read, lambda bet: [bet[1]], [self.reliability])
 
     def _read(self) -> list[float]:
-        return [float(log10(self.referee.assured_capital()))]
+        return [log10(self.referee.assured_capital())]
 
 
 def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
-    shown = sorted((x for x in audits if x.samples.count), key=lambda x: -x.referee.max_capital)[:_CAPITALS_SHOWN]
+    shown = sorted((x for x in audits if x.samples.count), key=lambda x: -log10(x.referee.max_capital))[
+        :_CAPITALS_SHOWN
+    ]
     if not shown:
         return []
-    height, rows = float(log10(shown[0].referee.threshold)), max(x.samples.count for x in shown)
+    height, rows = log10(shown[0].referee.threshold), max(x.samples.count for x in shown)
     series = [Series(x.name, [(0, 0), *x.samples.series("", 0).points]) for x in shown]
     series.append(Series("the threshold of evidence", [(0, height), (rows, height)], "bound"))
     caption = "Each step up of 1 is ten times the money. True forecasts seldom let it reach the threshold, even once."

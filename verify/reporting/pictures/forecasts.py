@@ -4,14 +4,15 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from gmpy2 import log10, mpq
+from gmpy2 import mpq
 
+from verify.floats import as_float, log10
 from verify.kernel.formula_sceptic import FormulaSceptic
 from verify.kernel.numbers import GRID
 from verify.kernel.protocol import Forecast, Foul
 from verify.reporting.pictures.reliability import Reliability, reliability_diagram
 from verify.reporting.pictures.sampling import Settlements
-from verify.reporting.pictures.shapes import Picture, Series, plotted
+from verify.reporting.pictures.shapes import Picture, Series
 
 _GIVEN_SHOWN = 2
 _LATTICE = 20
@@ -53,16 +54,16 @@ class ForecastTrace:
         readings, limit = [(0, (1, 1)), *self.samples.readings()], 1 + self.referee.game.epsilon
         if not self.is_randomized:
             ceiling = Series(
-                "the most allowed, 1 + ε", [(0, plotted(limit)), (self.samples.count, plotted(limit))], "bound"
+                "the most allowed, 1 + ε", [(0, as_float(limit)), (self.samples.count, as_float(limit))], "bound"
             )
-            series = [Series("Sceptic's capital", [(n, plotted(x[0])) for n, x in readings]), ceiling]
+            series = [Series("Sceptic's capital", [(n, as_float(x[0])) for n, x in readings]), ceiling]
             return Picture(
                 "Capital", "It starts at 1, and can rise only by the slack ε.", ("forecasts scored", "capital"), series
             )
         values = [value for _, reading in readings for value in reading[:2]]
         is_wide = min(values) > 0 and max(values) > 1_000
         series = [
-            Series(name, [(n, plotted(log10(x[i]) if is_wide else x[i])) for n, x in readings], style)
+            Series(name, [(n, as_float(log10(x[i]) if is_wide else x[i])) for n, x in readings], style)
             for i, (name, style) in enumerate([("K, Sceptic's capital", "line"), ("F, from side bets", "bound")])
         ]
         caption = "K never passes (1 + ε)·F. Where the lines coincide, all that Sceptic won came from the draws."

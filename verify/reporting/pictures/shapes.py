@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gmpy2 import mpfr
-
 Point = tuple[float, float]
-
-
-def plotted(number: Any) -> float:
-    """Infinite where `float` would overflow. A chart leaves such points out."""
-    return float(mpfr(number))
 
 
 class Series(NamedTuple):

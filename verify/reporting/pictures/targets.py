@@ -4,8 +4,9 @@ from typing import Any
 
 from gmpy2 import mpq, sqrt
 
+from verify.floats import as_float
 from verify.reporting.pictures.sampling import Samples
-from verify.reporting.pictures.shapes import Picture, Series, plotted
+from verify.reporting.pictures.shapes import Picture, Series
 
 
 class TargetTrace:
@@ -18,8 +19,8 @@ class TargetTrace:
         lengths = [sqrt(mpq(square)) / t for square in (referee.gap_squared, referee.limit)]
         if referee.game.regret:
             claims = referee.regret_claims()
-            return list(map(plotted, [*lengths, mpq(claims["regret"]), mpq(claims["regret_bound"])]))
-        return list(map(plotted, [*lengths, *(mpq(x, t) for x in referee.total[:2])]))
+            return list(map(as_float, [*lengths, mpq(claims["regret"]), mpq(claims["regret_bound"])]))
+        return list(map(as_float, [*lengths, *(mpq(x, t) for x in referee.total[:2])]))
 
     def __call__(self) -> list[Picture]:
         if self.referee.separation or not self.samples.count:
@@ -54,7 +55,7 @@ def _target_in_view(game: Any) -> list[tuple[float, float]]:
                 share = here / (here - there)
                 kept.append((x + share * (x2 - x), y + share * (y2 - y)))
         corners = kept
-    return [(plotted(x), plotted(y)) for x, y in corners + corners[:1]]
+    return [(as_float(x), as_float(y)) for x, y in corners + corners[:1]]
 
 
 TRACES = dict.fromkeys(["approach", "regret"], TargetTrace)
