@@ -133,6 +133,6 @@ def speed(run: Run) -> Iterator[str]:
         rows.append(
             [f"`{verb}`", run.scaled(10**6), *run_command([verb, run.table(run.scaled(10**6)), *options, *more], 1)]
         )
-    yield paragraph(f"""Whole commands with `--no-report`. On the same rows, `audit` is {theirs / ours:.1f} times as
+    yield paragraph(f"""Whole commands with `--no-report`. On the same rows, `audit` is {theirs / ours:.2f} times as
         fast as probcal's `CalibrationMonitor` in batches of 100. The target is 2.""")
     yield table(["job", "rows", "seconds", "peak MB"], rows)

@@ -1,6 +1,7 @@
 """Measures, and rewrites docs/performance.md. Sections that are not run stay as they are."""
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -11,13 +12,15 @@ from pathlib import Path
 
 from timing import Run
 
+import verify
+
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 OPENING = """# Performance
 
-`python benchmarks/run.py` times everything and rewrites this page, in about 40 minutes. Name sections to run only
+`python benchmarks/run.py` times everything and rewrites this page, in about 30 minutes. Name sections to run only
 those. It needs `pip install -e ".[test,benchmark]"`. Inputs come from a new seed each time. Peers run in the same
-section, so ratios carry over to other machines better than times. The last four sections measure quality, take as long
-again, and run only by name or with `--all`. For the peers of matrix games, add `--exact-peers PREFIX`, after
+section, so ratios carry over to other machines better than times. The last four sections measure quality, take about
+as long again, and run only by name or with `--all`. For the peers of matrix games, add `--exact-peers PREFIX`, after
 `micromamba create -p PREFIX -c conda-forge pplpy scip`.
 """
 TIMES = {
@@ -74,6 +77,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.sections) - SECTIONS.keys():
         parser.error(f"there is no section {min(unknown)}; choose from {', '.join(SECTIONS)}")
+    compileall.compile_dir(Path(verify.__file__).parent, quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as folder:
         run = Run(options.seed, Path(folder), options.scale, options.exact_peers)
         for name in options.sections or (SECTIONS if options.all else TIMES):

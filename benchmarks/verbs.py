@@ -164,7 +164,8 @@ def rows_of(run: Run, job: Job) -> Iterator[list[object]]:
 def section(run: Run) -> Iterator[str]:
     yield paragraph("""Seconds, with the certificate and the report written. A command is a whole process; a Python call
         comes after the imports. The last column is the Python call on the large input over the same on a tenth of it:
-        below 10, fixed costs still count. The search for a predictor is exponential in its gates.""")
+        below 10, fixed costs still count. The search for a predictor is exponential in its gates. The exact bound for
+        any 1,000 experts has a term for each round, and each term's length grows with the rounds too.""")
     header = ["job", "small", "command", "Python", "large", "command", "Python", "peak MB", "ten times the input costs"]
     jobs = [*table_jobs(run), *game_jobs(run), *claim_jobs(run)]
     yield table(header, (row for job in jobs for row in rows_of(run, job)))
