@@ -1,7 +1,8 @@
 import pytest
 from gmpy2 import mpq
-from support import game
+from support import game, read_records, write_records
 
+import verify
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.errors import BadInput
@@ -92,3 +93,10 @@ def test_an_illegal_move_ends_the_game():
 def test_only_the_kernel_makes_verdicts():
     with pytest.raises(TypeError):
         Verdict(object(), {}, {"verdict": "certified"})
+
+
+def test_a_huge_algebraic_forecast_is_refused_before_it_is_played(tmp_path):
+    spec = game("(1/2 - p**2) * (y - p)", epsilon="0")
+    records = read_records(verify.certify(spec, rounds=1, out=tmp_path, report=False).certificate)
+    records[1]["p"] = ["0", "9" * 5_000]
+    assert "not a probability distribution" in verify.check(write_records(tmp_path / "forged.jsonl", records)).summary

@@ -114,3 +114,8 @@ def test_long_and_deep_formulas_within_the_limits():
 def test_refusals_name_the_cause(text, cause):
     with pytest.raises(BadInput, match=cause):
         evaluate(text)
+
+
+def test_text_that_cannot_be_encoded_is_bad_input():
+    with pytest.raises(BadInput, match="cannot read the formula"):
+        parse("\ud800", {})

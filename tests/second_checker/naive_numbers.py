@@ -38,7 +38,7 @@ def names(value):
 
 def number(text):
     need(isinstance(text, str), "a number is a string")
-    text = re.sub(" */ *", "/", text)  # From the kernel: spaces around a fraction's bar.
+    text = re.sub(" */ *", "/", text.strip())  # From the kernel: spaces at the ends, and around a bar.
     need(re.fullmatch(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", text, re.ASCII), "not a number")
     return Fraction(text)
 

@@ -73,7 +73,8 @@ def parse(
     source = f"[{text}\n]"  # the brackets let a formula span lines
     functions = _FUNCTIONS | _ANALYTIC_FUNCTIONS if analytic else _FUNCTIONS
     try:
-        return _Parser(source, functions, compare_text, max_nodes).value(_tree(source, text), scope)
+        tree = _tree(source, text)  # first, since it refuses text that the parser could not encode
+        return _Parser(source, functions, compare_text, max_nodes).value(tree, scope)
     except RecursionError:
         raise BadInput(_TOO_DEEP) from None
 

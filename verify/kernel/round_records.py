@@ -52,6 +52,8 @@ class RoundReader:
         if "p" in record:
             facts = self._facts(record) if self.has_facts else _NO_FACTS
             opening = facts, read_forecast(record["p"], self.size, self.root)
+            if self.root and min(opening[1]) < 0:  # before rounding a huge algebraic gain takes minutes
+                raise BadInput("the forecast is not a probability distribution")
         return bet, opening, "y" in record, read_outcome(record.get("y"))
 
     def _facts(self, record: dict[str, Any]) -> Facts:
