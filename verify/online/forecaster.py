@@ -48,7 +48,9 @@ class Forecaster(LoggedGame):
         seed: int | None = None,
         sync: bool = False,
     ) -> None:
-        settings = Settings(_statement, spec, outcomes, epsilon, seed, given=given, groups=groups, max_open=max_open)
+        settings = Settings(
+            "Forecaster", _statement, spec, outcomes, epsilon, seed, given=given, groups=groups, max_open=max_open
+        )
         super().__init__(settings, log, sync)
 
     def forecast(
@@ -71,10 +73,7 @@ class Forecaster(LoggedGame):
             def read(arguments: Arguments) -> Facts:
                 return Facts(arguments.inputs(inputs), arguments.given(named), arguments.groups(groups))
 
-            if self._ledger.opened:
-                facts = read(self._arguments)
-            else:
-                facts = self._read_first_call(read, given=list(named), groups=list(groups or ()))
+            facts = self._read_call(read, given=named, groups=groups or ())
             bet = self._new_id() if id is None else read_id(id)
             if bet not in self._ledger.waiting:
                 self._begin_forecast()

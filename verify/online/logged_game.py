@@ -8,7 +8,7 @@ import io
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from shutil import copyfileobj
@@ -169,8 +169,8 @@ class LoggedGame(ABC):
         if not self._is_current:
             self._resume()
 
-    def _read_first_call(self, read: Callable[[Arguments], Values], **names: list[str]) -> Values:
-        """It names the forecasters and groups that the constructor has not, unless it is refused."""
+    def _read_call(self, read: Callable[[Arguments], Values], **names: Collection[str]) -> Values:
+        """The first call also names the forecasters and groups that the constructor has not, unless it is refused."""
         if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate.statement, names)):
             header, certificate = self._new_game(terms)
             read(Arguments(certificate))

@@ -49,15 +49,16 @@ class Monitor(LoggedGame):
         sync: bool = False,
     ) -> None:
         level = None if alpha is None else str(read_alpha(cell_text(alpha)))
-        super().__init__(Settings(_statement, spec, outcomes, alpha=level, groups=groups, max_open=max_open), log, sync)
+        settings = Settings("Monitor", _statement, spec, outcomes, alpha=level, groups=groups, max_open=max_open)
+        super().__init__(settings, log, sync)
 
     @property
     def has_evidence(self) -> bool:
         """Once true, it stays true, unless the Sceptic is refuted."""
         with self._guard:
-            if not (self._is_current or self._in_call.locked()):  # a signal handler is told how things stand
+            if not self._in_call.locked():  # a signal handler is told how things stand
                 with self._in_call:
-                    self._resume()
+                    self._catch_up()
             return self._ledger.referee.first_crossing is not None and not self._ledger.referee.foul
 
     def forecast(
@@ -97,8 +98,7 @@ class Monitor(LoggedGame):
 
         with self._guard, self._alone():
             self._get_ready()
-            is_first = not self._ledger.opened
-            facts, p, y = self._read_first_call(read, groups=list(groups or ())) if is_first else read(self._arguments)
+            facts, p, y = self._read_call(read, groups=groups or ())
             bet = self._unused_id() if id is None else read_id(id)
             if id is not None and self._is_repeated(bet, facts, p):
                 if outcome is not _ABSENT:

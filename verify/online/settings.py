@@ -1,6 +1,6 @@
 """What the caller asked of an online game: the header of a new log, and what an existing one must agree with."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -31,6 +31,7 @@ def _role(statement: Statement) -> str | None:
 class Settings:
     def __init__(
         self,
+        role: str,
         state: Callable[[ForecastingSpec, Statement], Statement],
         spec: SpecSource | None,
         outcomes: Sequence[object] | None,
@@ -39,7 +40,7 @@ class Settings:
         **chosen: Any,
     ) -> None:
         """`state` makes the statement. What is None is left to the log, or else to `state`."""
-        self.state, self.has_spec, self.seed = state, spec is not None, seed
+        self.role, self.state, self.has_spec, self.seed = role, state, spec is not None, seed
         self.spec = ForecastingSpec.load(spec, None if epsilon is None else cell_text(epsilon))
         if outcomes is not None or self.spec.outcomes:
             chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else list(map(cell_text, outcomes)))
@@ -52,16 +53,15 @@ class Settings:
     def header(self, defaults: Mapping[str, Any]) -> str:
         return header_line(self.state(self.spec, {**defaults, **self.chosen}), None, self.spec.categories)
 
-    def renamed(self, statement: Statement, names: Mapping[str, list[str]]) -> Statement | None:
+    def renamed(self, statement: Statement, names: Mapping[str, Collection[str]]) -> Statement | None:
         """The defaults for a game like this one with those names, where it has none yet and is free to take them."""
         terms = _flat(statement)
-        new = {key: value for key, value in names.items() if value and not terms[key] and key not in self.chosen}
+        new = {key: list(x) for key, x in names.items() if x and not terms[key] and key not in self.chosen}
         return terms | new if new and self.state(self.spec, terms) == statement else None
 
     def require_match(self, logged: Certificate) -> None:
-        role = _role(self.state(ForecastingSpec.load(None), {}))
-        if logged.table is not None or _role(logged.statement) != role:
-            raise BadInput(f"it is a certificate, but not the log of a {role}")
+        if logged.table is not None or _role(logged.statement) != self.role:
+            raise BadInput(f"it is a certificate, but not the log of a {self.role}")
         with at("categories"):
             for values in fields.mapping(logged.categories).values():
                 fields.names(values, 1, len(fields.sequence(values)))
