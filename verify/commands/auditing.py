@@ -28,7 +28,7 @@ Level = str | float | Fraction
 def _read(spec: Any, table: Any, flags: dict[str, Any]) -> tuple[ForecastingSpec, Any, TableOptions, Table]:
     spec, table = sources.spec_and_table(spec, table)
     game = ForecastingSpec.load(spec)
-    source = sources.table_of(game.spec, sources.columns_as_table(flags) if table is None else table)
+    source = sources.table_of(game.spec, sources.table_with_columns(table, flags))
     if source is None:
         raise BadInput("give a table of forecasts and outcomes")
     options = sources.forecast_options(game, flags)

@@ -50,7 +50,12 @@ def forecast_options(game: ForecastingSpec, flags: Mapping[str, Any]) -> TableOp
     return replace(options, outcomes=game.outcomes_with(options.outcomes)) if game.outcomes else options
 
 
-def columns_as_table(flags: dict[str, Any]) -> dict[str, Any] | None:
+def table_with_columns(table: Any, flags: dict[str, Any]) -> Any:
+    """The table, with any columns that Python keywords give in place of names. Replaces those by names."""
+    return _columns_as_table(flags) if table is None else table
+
+
+def _columns_as_table(flags: dict[str, Any]) -> dict[str, Any] | None:
     """In Python, `outcome=ys, forecast=ps` can be the table. Replaces those flags by column names."""
     if flags.get("outcome") is None or isinstance(flags["outcome"], str):
         return None

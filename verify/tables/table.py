@@ -28,6 +28,7 @@ class Table:
     given: list[ForecastColumn]
     groups: list[list[str | None]]
     happened: list[Outcome | None]
+    forecast_sentence: str = ""  # which outcome a lone forecast column is for
 
     @property
     def name(self) -> str:

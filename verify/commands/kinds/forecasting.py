@@ -40,8 +40,7 @@ def certify(
     """`extend` may add to the result and the output, given the statement."""
     game = ForecastingSpec(request.spec, request.epsilon)
     table, options, rounds, as_given = request.table, dict(request.options), request.rounds, request.as_given
-    if table is None:
-        table = sources.columns_as_table(options)
+    table = sources.table_with_columns(table, options)
     chosen = sources.forecast_options(game, options)
     played: TableReality | SimulatedReality
     if rounds is None:
