@@ -15,10 +15,10 @@ from support import SPECS, game, lemma, run
 
 import verify
 from verify import strategies
-from verify.commands.workers import in_order
 from verify.fuzzing.forecasting_trials import shipped_portfolios
 from verify.fuzzing.hunting import hunt
 from verify.kernel.accounts import Accounts
+from verify.system.workers import in_order
 
 COUNTER = {"state": {"m": 0}, "update": {"m": "m + p"}}
 

@@ -11,7 +11,6 @@ from verify.certificate_writer import closing_line, header_line, record_line
 from verify.commands import sources
 from verify.commands.descriptions import ScoredRows, time_labels
 from verify.commands.output import CERTIFICATE, Folder, Output, staged_output
-from verify.commands.progress import with_progress
 from verify.commands.table_notes import table_figures, table_notes
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.audit.comparison import ComparisonReplay
@@ -20,6 +19,7 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.verdict import Verdict
 from verify.reporting import audits
 from verify.result import Result
+from verify.system.progress import with_progress
 from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_table
 
 Level = str | float | Fraction

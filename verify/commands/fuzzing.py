@@ -9,8 +9,6 @@ from typing import Any
 import tomli_w
 
 from verify.commands.output import JUNIT, USUAL_FILES, Folder, Output, staged_output
-from verify.commands.progress import with_progress
-from verify.commands.workers import in_order
 from verify.forecasting_spec import spec_or_standard
 from verify.fuzzing.findings import Finding
 from verify.fuzzing.shards import Campaign
@@ -19,6 +17,8 @@ from verify.kernel.errors import BadInput, at
 from verify.reporting.wording import plural
 from verify.result import Result
 from verify.spec_files import SpecSource
+from verify.system.progress import with_progress
+from verify.system.workers import in_order
 from verify.tables import cell_text
 from verify.tables.features import read_features
 

@@ -12,7 +12,6 @@ from typing import Any
 from verify.certificate_writer import closing_line, header_line, record_line
 from verify.commands.output import CERTIFICATE, JUNIT, USUAL_FILES, Folder, Output, staged_output
 from verify.commands.proof_entries import entries
-from verify.commands.workers import in_order
 from verify.kernel.errors import BadInput, at
 from verify.kernel.proof.approach import APPROACHABLE
 from verify.kernel.proof.goals import goal_of
@@ -20,11 +19,12 @@ from verify.kernel.proof.replay import verdict_on, worst
 from verify.kernel.proof.smtlib import smtlib
 from verify.proof_spec import proof_body
 from verify.provers.campaign import Campaign
-from verify.provers.time_limit import within
 from verify.reporting import proofs as wording
 from verify.reporting.approach import CONDITIONS
 from verify.result import Result
 from verify.spec_files import SHIPPED_SPECS, Spec, SpecSource, load_spec
+from verify.system.time_limit import within
+from verify.system.workers import in_order
 
 _GRACE_SECONDS = 0.15  # for the kernel to check what was found at the last moment
 _EXIT_ORDER = (2, 1, 3, 0)
@@ -92,12 +92,12 @@ def _attempt_or_error(source: SpecSource, timeout: float, wants_texts: bool) -> 
 
 
 def _attempt(spec: Spec, timeout: float, wants_texts: bool) -> _Attempt:
-    deadline, body = time.monotonic() + timeout, proof_body(spec)
+    body = proof_body(spec)
     attempt = _Attempt(spec.name, Result("unknown", "The time ran out while the spec was read.", obligations=[]))
     listed = None
     with at(spec.name):
         for records, texts, claims, shown in within(
-            deadline + _GRACE_SECONDS, partial(_work, body, deadline, wants_texts)
+            timeout + _GRACE_SECONDS, partial(_work, body, timeout, wants_texts)
         ):
             attempt.records |= records
             attempt.smt_texts |= texts
@@ -127,9 +127,9 @@ def _attempt(spec: Spec, timeout: float, wants_texts: bool) -> _Attempt:
     return attempt
 
 
-def _work(body: dict[str, Any], deadline: float, wants_texts: bool) -> Iterator[tuple[Any, ...]]:
+def _work(body: dict[str, Any], seconds: float, wants_texts: bool) -> Iterator[tuple[Any, ...]]:
     """In the child. After each piece of evidence, all that the kernel then claims: it may be the last word."""
-    campaign, records = Campaign(body, deadline), dict[str, Any]()
+    campaign, records = Campaign(body, time.monotonic() + seconds), dict[str, Any]()
 
     def news(new: dict[str, Any], names: Sequence[str]) -> tuple[Any, ...]:
         records.update(new)

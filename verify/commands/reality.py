@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import repeat
 from typing import Any, TextIO
 
-from verify.commands.progress import with_progress
 from verify.commands.table_notes import table_figures, table_notes
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, Undecided, at, quoted
@@ -14,6 +13,7 @@ from verify.kernel.numbers import Rational, scaled_text, to_grid
 from verify.kernel.protocol import MAX_ROWS, BetId, Facts, Forecast
 from verify.kernel.randomized import Mixture
 from verify.play import Play
+from verify.system.progress import with_progress
 from verify.tables import PlayedForecasts, Table, write_forecasts, write_simulated
 
 _INPUT_STEPS = 1_000

@@ -13,7 +13,6 @@ from verify.certificate_writer import closing_line, header_line, record_line
 from verify.commands import sources
 from verify.commands.kinds.approach_checking import opponent_moves
 from verify.commands.output import CERTIFICATE, FORECASTS, staged_output
-from verify.commands.progress import with_progress
 from verify.commands.reality import SimulatedReality, TableReality
 from verify.commands.request import Request
 from verify.kernel.approach.referee import ApproachReferee
@@ -23,6 +22,7 @@ from verify.kernel.numbers import Rational, to_grid
 from verify.reporting.approach import describe, figures
 from verify.result import Result
 from verify.solvers.approach.strategy import Blackwell, Separated
+from verify.system.progress import with_progress
 from verify.tables import PlayedForecasts, write_simulated
 from verify.tables.moves import read_moves
 

@@ -12,14 +12,14 @@ from support import lemma
 
 from verify.kernel.errors import BadInput
 from verify.provers.campaign import Campaign
-from verify.provers.time_limit import within
+from verify.system.time_limit import within
 
 pytestmark = pytest.mark.filterwarnings("error")
 LOCK = threading.Lock()
 
 
 def answers(produce, seconds=60):
-    return list(within(time.monotonic() + seconds, produce))
+    return list(within(seconds, produce))
 
 
 def in_a_thread(produce, seconds=60):

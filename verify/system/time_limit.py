@@ -14,11 +14,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from verify.kernel.errors import BadInput
-from verify.provers import fork_server
+from verify.system import fork_server
 
+Item = TypeVar("Item")
 _RECURSION_LIMIT = 20_000
 _AMPLE_SECONDS = 5  # with less than this, a search cannot wait for imports that it may not need
 # How many searches had to import each of our modules, with scipy or sympy behind it. After two, the rest inherit it.
@@ -29,11 +30,12 @@ class _Finished(NamedTuple):
     imported: list[str]
 
 
-def within(deadline: float, produce: Callable[[], Iterator[Any]]) -> Iterator[Any]:
-    """What `produce` yields before the deadline. Then it is killed, with whatever it started."""
+def within(seconds: float, work: Callable[[], Iterator[Item]]) -> Iterator[Item]:
+    """What `work` yields in that time. Then it is killed, with whatever it started."""
+    deadline = time.monotonic() + seconds
     ours, theirs = multiprocessing.Pipe()
     wanted = [module for module, searches in _late_imports.copy().items() if searches > 1]
-    job = deadline, produce, wanted if deadline > time.monotonic() + _AMPLE_SECONDS else []
+    job = deadline, work, wanted if deadline > time.monotonic() + _AMPLE_SECONDS else []
     own_child = group = None
     try:
         with theirs:

@@ -1,0 +1,1 @@
+"""Processes, time limits, locks and progress: what depends on the operating system."""
