@@ -1,16 +1,14 @@
 """Tables in memory: data frames, arrays, dictionaries of columns and lists of records."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, count, islice
 from typing import Any
 
 from verify.kernel.errors import BadInput, quoted
-from verify.tables.cells import cell_text
 from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
+from verify.tables.values import at_own_width, texts
 
 _Named = list[tuple[Any, Any]]
-_NARROW_FLOAT = re.compile(r"float(?:16|32)|(?:half)?float\[pyarrow\]", re.IGNORECASE)
 
 
 def read(name: str, source: Any) -> Sheet:
@@ -80,7 +78,7 @@ def _from_columns(name: str, named: _Named) -> Sheet:
         if len(column) != size:
             first = quoted(sheet.header[0])
             raise BadInput(f"column {quoted(title)} has {len(column):,} values, but {first} has {size:,}")
-    append(sheet, size, [map(cell_text, column) for column in columns])
+    append(sheet, size, list(map(texts, columns)))
     return sheet
 
 
@@ -95,6 +93,4 @@ def values_of(title: object, column: Any) -> Any:
     is_ordered = isinstance(column, Iterable) and not isinstance(column, str | bytes | Mapping | Set)
     if not is_ordered or getattr(column, "ndim", 1) != 1:
         raise BadInput(f"column {quoted(title)} must be a sequence with one value for each row")
-    if hasattr(column, "to_numpy") and _NARROW_FLOAT.search(repr(getattr(column, "dtype", ""))):
-        return column.to_numpy()  # iterating would widen 0.1 to 0.10000000149011612
-    return column if hasattr(column, "__len__") else list(column)
+    return at_own_width(column) if hasattr(column, "__len__") else list(column)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from verify.kernel.errors import BadInput
-from verify.tables import frames
-from verify.tables.cells import cell_text
+from verify.tables import frames, values
 from verify.tables.sheet import Sheet, require_row_count
 
 _CELLS_AT_ONCE = 2**21
@@ -32,4 +31,4 @@ def _texts(column: Any) -> Iterator[str]:
     if column.dtype.is_integer() or column.dtype.to_python() is str:
         texts: list[str] = column.cast(str).fill_null("").to_list()
         return iter(texts)
-    return map(cell_text, frames.values_of(column.name, column))
+    return values.texts(column)
