@@ -8,7 +8,7 @@ from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.game import read_game
 from verify.kernel.numbers import scaled_text
 from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
-from verify.sceptics.auditing import auditor
+from verify.sceptics.auditing import standard_auditor, within_its_means
 from verify.tables import Table
 
 Record = dict[str, Any]
@@ -20,9 +20,13 @@ def audit_statement(
     """With no lag, it is a Monitor's."""
     game = spec.statement(outcomes, given, groups, max_open)
     if str(spec.sceptic.get("use")).lower() == "standard":
-        game["sceptic"] = auditor(read_game(game))
+        game["sceptic"] = standard_auditor(read_game(game))
     elif "accounts" in game["sceptic"]:  # each forecaster is audited without its rivals
-        game["sceptic"] = spec.statement(outcomes, (), groups)["sceptic"]
+        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups)["sceptic"])
+    elif "use" in spec.sceptic:
+        game["sceptic"] = within_its_means(game["sceptic"])
+    if "max_risk" in spec.sceptic:
+        game["sceptic"] = game["sceptic"] | {"max_risk": spec.sceptic["max_risk"]}
     # An audit draws nothing, so a randomized spec lends only its Sceptic.
     game = {key: value for key, value in game.items() if key not in ("diameter", "schedule")} | {"kind": "continuous"}
     return {"kind": "audit", "alpha": alpha, "lag": lag, "game": game}

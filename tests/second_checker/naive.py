@@ -253,6 +253,11 @@ def binary(x):
 class OneAudit(Game):
     def __init__(self, game, lag, threshold):
         keys(game, GAME_KEYS)
+        self.max_risk = None
+        if "max_risk" in game["sceptic"] and "bettors" not in game["sceptic"]:
+            game = game | {"sceptic": dict(game["sceptic"])}
+            self.max_risk = setting(game["sceptic"].pop("max_risk"))
+            need(0 < self.max_risk <= Fraction(1023, 1024), "max_risk")
         super().__init__(game)
         self.slots = 1
         self.shares = "bettors" in game["sceptic"]
@@ -303,6 +308,8 @@ class OneAudit(Game):
             self.sceptic.capital = batch.free
         bet.n = self.opened = self.opened + 1  # From the kernel: withdrawn rows count.
         bet.gains = self.legal_gains(bet, bet.p)
+        if self.max_risk and -min(bet.gains) > self.max_risk * batch.free:
+            bet.gains = [gain * self.max_risk * batch.free / -min(bet.gains) for gain in bet.gains]
         risk = batch.risk + min(0, *bet.gains)
         if risk < 0 and -self.money(batch, risk) > batch.free:
             raise Foul("debt", bet)
@@ -419,11 +426,13 @@ KINDS = {"continuous": Continuous, "randomized": Randomized, "audit": Audit}
 def true_claims(header, records):
     """The claims that should close these records. Raises Invalid if none could."""
     keys(header, "format version statement", "table categories")
-    need(header["format"] == "verify-certificate" and whole(header["version"]) == 1, "format")
+    need(header["format"] == "verify-certificate" and whole(header["version"]) in (1, 2), "format")
     statement = header["statement"]
     need(isinstance(statement, dict) and statement.get("kind") in list(KINDS), "kind")
     try:
         game = KINDS[statement["kind"]](statement)
+        if header["version"] == 1 and statement["kind"] == "audit":
+            need(not {"max_stake", "max_risk"} & set(statement["game"]["sceptic"]), "a key of format 2")
         for record in records:
             need(isinstance(record, dict), "a record is an object")
             game.record(record)

@@ -197,7 +197,8 @@ class Wave:
 
 class Bettors(Families):
     def __init__(self, table, game):
-        keys(table, "bettors")
+        keys(table, "bettors", "max_stake")
+        self.max_stake = whole(table["max_stake"], 1, 2**40) if "max_stake" in table else None
         layouts = {
             "logistic": "outcome share priors group pooled",
             "wave": "outcome share cells prior",
@@ -238,6 +239,7 @@ class Bettors(Families):
             w = family["outcome"]
             for key, s, learner, seen in self.proposals(index, family, bet, p[w]) if 0 < p[w] < 1 else []:
                 s = clip(s, -floor(R / (1 - p[w])), floor(R / p[w])) if abs(s) >= R else s
+                s = clip(s, -F * self.max_stake, F * self.max_stake) if self.max_stake else s
                 bet.proposed.append((w, key, s, learner, seen))
         for w, key, s, _, _ in bet.proposed:
             c[w] += self.weights[key] * s
@@ -259,6 +261,6 @@ class Bettors(Families):
                 taken = self.weights["reserve"] // (len(self.late) * (6 * self.settled // 32 + 12))
                 self.weights[key] += taken
                 self.weights["reserve"] -= taken
-            if sum(self.weights.values()) > 2**150:
-                self.weights = {key: weight // 2**60 + 1 for key, weight in self.weights.items()}
+        if sum(self.weights.values()) > 2**150:
+            self.weights = {key: weight // 2**60 + 1 for key, weight in self.weights.items()}
         self.settled += 1

@@ -14,7 +14,7 @@ from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.verdict import Verdict
 
 FORMAT = "verify-certificate"
-VERSION = 1
+VERSION = 2  # of what is written; every earlier one is read too
 MAX_LINE_BYTES = 2**26
 
 
@@ -50,8 +50,9 @@ class Certificate:
             header = read_record(next(self._lines, b"").removeprefix(b"\xef\xbb\xbf"))
             if header.get("format") != FORMAT:
                 raise BadInput("this is not a certificate's header")
-            if type(header.get("version")) is not int or header["version"] != VERSION:
-                raise BadInput(f"the format version is {quoted(header.get('version'))}; this reads {VERSION}")
+            if type(header.get("version")) is not int or not 1 <= header["version"] <= VERSION:
+                raise BadInput(f"the format version is {quoted(header.get('version'))}; this reads 1 to {VERSION}")
+            self.version: int = header["version"]
             fields.table(header, ["format", "version", "statement"], ["table", "categories"])
             self.statement = fields.mapping(header["statement"])
             self.table = header.get("table")  # how the rows were read; the kernel claims nothing about it
@@ -61,6 +62,8 @@ class Certificate:
                 raise BadInput(f"unknown kind {quoted(kind)}")
             module, reader = _REPLAYS[kind]
             self.replay: Replay = getattr(import_module(f"verify.kernel.{module}"), reader)(self.statement, ask_solver)
+            if self.version == 1:
+                _require_format_1(self.statement)
 
     def check(self, watch: Callable[[dict[str, Any]], None] | None = None) -> Verdict:
         """`watch` is shown each record once the referee has accepted it."""
@@ -86,6 +89,14 @@ class Certificate:
         if any(line.strip() for line in following):
             raise BadInput("more follows the closing record")
         return verdict
+
+
+def _require_format_1(statement: dict[str, Any]) -> None:
+    """Each later rule is switched on by a key of the statement, so no referee needs to know the version."""
+    if statement["kind"] == "audit":
+        for key in ("max_stake", "max_risk"):
+            if key in statement["game"]["sceptic"]:
+                raise BadInput(f"sceptic: {key} is not part of format 1")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
-from verify.certificate_writer import header_line
-from verify.kernel.certificate import MAX_LINE_BYTES, Certificate, read_record
+from verify.kernel.certificate import FORMAT, MAX_LINE_BYTES, VERSION, Certificate, read_record
 from verify.kernel.errors import BadInput
 from verify.online.logs import Log
 
-_OPENING = header_line({}).encode().removesuffix(b"}}\n")
+_OPENINGS = [f'{{"format":"{FORMAT}","version":{version},"statement":{{'.encode() for version in range(1, VERSION + 1)]
 
 
 def _is_torn(line: bytes) -> bool:
@@ -29,7 +28,7 @@ def header_of(file: BinaryIO) -> Certificate | None:
     """None if nothing was ever logged. A file that is not ours is refused, however short."""
     line = file.readline(MAX_LINE_BYTES)
     file.seek(0)
-    if _is_torn(line) and _OPENING.startswith(line[: len(_OPENING)]):
+    if _is_torn(line) and any(opening.startswith(line[: len(opening)]) for opening in _OPENINGS):
         return None
     return Certificate(io.BytesIO(line))
 

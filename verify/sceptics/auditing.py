@@ -1,4 +1,4 @@
-"""The standard Sceptic for audits: which bettors, with which shares. docs/audits.md gives the reasons."""
+"""Shipped Sceptics as audits play them, so that none can risk debt. docs/audits.md gives the reasons."""
 
 from typing import Any
 
@@ -7,9 +7,39 @@ from gmpy2 import mpq
 from verify.kernel.game import Game
 
 _FIXED = 10**6  # a precision so high that the parameter does not move
+_MAX_STAKE = 2**32  # it binds only at probabilities within 2**-32 of 0 or 1
+_MAX_RISK = "1/2"
 
 
-def auditor(game: Game) -> dict[str, Any]:
+class AuditingSceptic(dict[str, Any]):
+    """A shipped Sceptic's entry in an audit's statement. It also equals the entry that format 1 had for it.
+
+    So a spec that names a shipped Sceptic matches the header of a certificate or log in either format.
+    """
+
+    def __init__(self, entry: dict[str, Any], in_format_1: dict[str, Any]) -> None:
+        super().__init__(entry)
+        self.in_format_1 = in_format_1
+
+    def __eq__(self, other: object) -> bool:
+        return other in (dict(self), self.in_format_1)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def standard_auditor(game: Game) -> AuditingSceptic:
+    bettors = _bettors(game)
+    return AuditingSceptic(bettors | {"max_stake": _MAX_STAKE}, bettors)
+
+
+def within_its_means(sceptic: dict[str, Any]) -> AuditingSceptic:
+    """For formulas or accounts. Their invariants and reports are about bets that are played in full, so they go."""
+    bets = {key: value for key, value in sceptic.items() if key not in ("invariant", "report")}
+    return AuditingSceptic(bets | {"max_risk": _MAX_RISK}, sceptic)
+
+
+def _bettors(game: Game) -> dict[str, Any]:
     def logistic(priors: list[int], group: int | None = None, pooled: bool = False) -> dict[str, Any]:
         return {"family": "logistic", "priors": priors, "group": group, "pooled": pooled}
 

@@ -34,7 +34,7 @@ def test_a_certificate_is_whole_and_claims_only_what_is_so():
     assert check(HEADER, RECORD, closing).word == "certified"
     for cause, *lines in [
         *(("header", HEADER | {"format": name}) for name in ("a", "z")),
-        *(("version", HEADER | {"version": version}) for version in (0, 2, True)),
+        *(("version", HEADER | {"version": version}) for version in (0, 3, True)),
         ("unknown kind", HEADER | {"statement": {"kind": "other"}}),
         ("cut short", HEADER, RECORD),
         *(("is claimed", HEADER, RECORD, {"claims": CLAIMS | {"value": value}}) for value in ("0", "2")),

@@ -1,4 +1,8 @@
-"""The auditing Sceptic: it stakes the mean of its bettors' proposals, each weighted by what it would have won."""
+"""The auditing Sceptic: it stakes the mean of its bettors' proposals, each weighted by what it would have won.
+
+With a `max_stake` it never risks debt: no weight can turn negative, and no proposal risks the whole capital, so
+neither does their mean. docs/certificate.md has the argument.
+"""
 
 from operator import mul
 from typing import Any
@@ -16,6 +20,7 @@ _MAX_WEIGHT = 2**150
 _SHED_BITS = 60
 _MAX_RISK = 1023 * ONE // 1024  # no proposal may lose everything
 _ERROR_UNIT, _CHANGE_BITS = 2**56, BITS + 56
+MAX_STAKE = 2**40  # times the rounding of an error, this is less than what _MAX_RISK leaves
 _FUNDING_PERIOD = 32
 _MAX_FAMILIES = 2_000
 
@@ -55,8 +60,13 @@ class Auditor:
         self.families: list[list[_Family]] = [[] for _ in game.outcomes]
         self.late: list[list[tuple[_Seat, int]]] = [[] for _ in game.outcomes]  # each with its constant stake
         self.reserve, self.total, self.rows = _Seat(0), 0, 0
+        self.max_stake: int | None = None
+        if "max_stake" in game.sceptic:
+            with at("sceptic.max_stake"):
+                self.max_stake = fields.whole(game.sceptic["max_stake"], 1, MAX_STAKE) * ONE
         with at("sceptic.bettors"):
-            for entry in fields.sequence(fields.table(game.sceptic, ["bettors"])["bettors"], 1, _MAX_FAMILIES):
+            stated = fields.table(game.sceptic, ["bettors"], ["max_stake"])
+            for entry in fields.sequence(stated["bettors"], 1, _MAX_FAMILIES):
                 self._add(fields.mapping(entry))
         self.outcomes = [w for w in range(self.size) if self.families[w] or self.late[w]]
 
@@ -98,14 +108,19 @@ class Auditor:
                     seat, bettor = family.seats.get(value) or family.seat(value)
                     stake, note = bettor.stake(probability, z, short)
                     if not -_MAX_RISK < stake < _MAX_RISK:
-                        most, least = _MAX_RISK * GRID // probability, _MAX_RISK * GRID // (GRID - probability)
-                        stake = int(max(min(stake, most), -least))
+                        stake = self._clipped(stake, probability)
                     proposals.append((seat, stake))
                     notes.append((bettor, note))
             stakes[outcome] = sum([seat.weight * stake for seat, stake in proposals]) // self.total
             tickets.append((outcome, probability, proposals, notes))
         price = sum(map(mul, stakes, p))
         return tuple([stake * GRID - price for stake in stakes]), tickets
+
+    def _clipped(self, stake: int, probability: Scaled) -> int:
+        most, least = _MAX_RISK * GRID // probability, _MAX_RISK * GRID // (GRID - probability)
+        if self.max_stake:
+            most, least = min(most, self.max_stake), min(least, self.max_stake)
+        return int(max(min(stake, most), -least))
 
     def settle(self, tickets: Any, p: Forecast, gains: Gains, y: Outcome, batch: int) -> None:
         total = self.total

@@ -15,10 +15,10 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from verify.kernel import rules
+from verify.kernel import fields, rules
 from verify.kernel.audit.auditor import Auditor
 from verify.kernel.compiler import Result, compile_function
-from verify.kernel.errors import BadInput, quoted
+from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.formula_sceptic import FormulaSceptic
 from verify.kernel.game import Game
 from verify.kernel.numbers import CUT_BITS, GRID, Rational, Scaled
@@ -90,6 +90,10 @@ class Batch:
 class AuditReferee:
     def __init__(self, game: Game, lag: int, threshold: Rational) -> None:
         self.size, self.lag, self.threshold = len(game.outcomes), lag, threshold
+        self.max_risk: Rational | None = None  # the share of the free capital that a bet of money is cut down to
+        if "max_risk" in game.sceptic and "bettors" not in game.sceptic:
+            self.max_risk = _read_max_risk(game.sceptic["max_risk"])
+            game = replace(game, sceptic={key: value for key, value in game.sceptic.items() if key != "max_risk"})
         kind = Auditor if "bettors" in game.sceptic else _Accounts if "accounts" in game.sceptic else _Formulas
         self.sceptic: Auditor | _Accounts | _Formulas = kind(game)
         p, gain = vector("p", self.size), vector("gain", self.size)
@@ -139,6 +143,8 @@ class AuditReferee:
             is_legal, worst = self._test(p, gains)
             if not is_legal:
                 raise Foul("illegal")
+            if self.max_risk and -worst > (allowed := self.max_risk * mpq(batch.free) * self.sceptic.scale):
+                gains, worst = tuple(gain * allowed / -worst for gain in gains), -allowed
             risk = batch.money(batch.worst + worst)
             if risk < 0 and DOWN.add(batch.free, risk) < 0:
                 raise Foul("debt")
@@ -197,6 +203,13 @@ class AuditReferee:
             **{"first_crossing": self.first_crossing, "impossible": list(self.impossible)},
             **{name: _odd_mantissa_and_exponent(value) for name, value in capitals.items()},
         }
+
+
+def _read_max_risk(value: object) -> Rational:
+    with at("sceptic.max_risk"):
+        if not 0 < (share := fields.number(value)) <= mpq(1023, 1024):
+            raise BadInput("it must be above 0 and at most 1023/1024")
+    return share
 
 
 def _odd_mantissa_and_exponent(capital: Any) -> list[str]:
