@@ -2,6 +2,7 @@
 
 The stake on each outcome is piecewise linear in its own probability. A forecast is defensive where the stakes
 are level, but for outcomes of probability 0, which may be lower. Given each outcome's cell, that is linear.
+Newton's method over the cells is quick but can cycle; the search in `level_stakes` is sure to end.
 """
 
 from math import prod
@@ -13,13 +14,10 @@ from verify.kernel.continuous import ContinuousReferee
 from verify.kernel.errors import Undecided
 from verify.kernel.numbers import GRID, Scaled, to_grid
 from verify.kernel.protocol import Forecast
+from verify.solvers.level_stakes import level_forecast
 from verify.solvers.points import nearest
-from verify.solvers.refereed import as_forecast, oracle_for
-from verify.solvers.simplex.searches import approximations
 
 _CELL_CHANGES = 12
-_MESHES = 60
-_SLACKS = (mpq(1, 10**5), mpq(1, 10**40))  # near enough to tell the cells; the rest is exact
 
 
 class ManyPortfolioSolver:
@@ -27,22 +25,20 @@ class ManyPortfolioSolver:
         self.referee = referee
 
     def play(self, move: Move, start: Forecast) -> Forecast:
-        if p := self._play_near(move, start):
+        count = max([bumps.cells for bumps in move.bumps[0]])
+        if (guess := _by_newton(move, count, start)) and (p := self._offer(guess)):
             return p
-        for slack in _SLACKS:
-            for point in approximations(oracle_for(self.referee, slack), nearest(start, GRID), _MESHES):
-                if p := self._play_near(move, as_forecast(point)):
-                    return p
-        raise Undecided("no forecast was found at which the portfolio's stakes are level; try epsilon > 0")
+        if p := self._offer(level_forecast(move.stake, GRID // count, nearest(start, GRID).counts)):
+            return p
+        raise Undecided("the forecast at which the portfolio's stakes are level was not defensive")
 
-    def _play_near(self, move: Move, start: Forecast) -> Forecast | None:
-        if root := _level_point(move, start):
-            if self.referee.game.epsilon and self.referee.offer(p := _off_zero(nearest(root, GRID).counts)):
-                return p
-            whole = sum(root)
-            if self.referee.offer(p := tuple([to_grid(mpq(value, whole)) for value in root])):
-                return p
-        return None
+    def _offer(self, root: list[Scaled]) -> Forecast | None:
+        """Rounded to the grid if the slack pays for that. The exact root needs no slack."""
+        if self.referee.game.epsilon and self.referee.offer(p := _off_zero(nearest(root, GRID).counts)):
+            return p
+        whole = sum(root)
+        p = tuple([to_grid(mpq(value, whole)) for value in root])
+        return p if self.referee.offer(p) else None
 
 
 def _off_zero(counts: tuple[int, ...]) -> Forecast:
@@ -54,9 +50,8 @@ def _off_zero(counts: tuple[int, ...]) -> Forecast:
     return tuple(raised)
 
 
-def _level_point(move: Move, start: Forecast) -> list[Scaled] | None:
-    """Newton's method over the cells. The point is in proportion, to keep the numbers whole."""
-    count = max([bumps.cells for bumps in move.bumps[0]])
+def _by_newton(move: Move, count: int, start: Forecast) -> list[Scaled] | None:
+    """A level point, if the search over `count` cells settles. It is in proportion, to keep the numbers whole."""
     width, stake = GRID // count, move.stake
     cells: list[int] = [min(int(p // width), count - 1) for p in start]  # -1: the probability is 0
     for _ in range(_CELL_CHANGES):
