@@ -1,5 +1,6 @@
+import pandas
 import pytest
-from tables.table_helpers import lines
+from tables.table_helpers import lines, load
 
 from verify.kernel.errors import BadInput
 from verify.tables import ordering, sheet
@@ -23,6 +24,8 @@ def test_newest_first_is_played_oldest_first_in_stable_batches(read):
         ("2020/10/1", "2020/9/30"),
         ("20201001", "20200930"),
         ("2020-01-01 10:00", "2020-01-01 9:00"),
+        ("2020-01-01 08:15:10", "2020-01-01 08:15:4"),
+        ("2020-01-01 8:10:0", "2020-01-01 8:9:59.5"),
         ("2020-01-01T00:00:00.5", "2020-01-01"),
         ("2020-01-01T10:00Z", "2020-01-01T11:00+02:00"),
         ("2020-01-01 10:00:00 UTC", "2020-01-01 11:00:00 +0200"),
@@ -109,3 +112,43 @@ def test_a_long_table_is_ordered_as_a_short_one(read, monkeypatch, last):
     monkeypatch.setattr(ordering, "_MANY_ROWS", 0)
     monkeypatch.setattr(sheet, "_PLAIN_CHARACTERS", 0)
     assert lines(read(text, time="t", skip_bad_rows=True)) == short
+
+
+def test_a_row_with_nothing_to_play_needs_no_time(read):
+    text = "made,note,p,y / NA,soon,NA, / 2024-01-15,b,0.4,0 / 2024-01-08,c,0.7,1"
+    for time in ("made", None):
+        table = read(text, forecast="p", time=time)
+        assert (lines(table), table.skipped) == ([[4], [3]], [])
+        assert table.warnings == ["Rows left out because they have no time, outcome or forecast: 1."]
+    for row in (",a,0.5,", ",a,,1"):
+        with pytest.raises(BadInput, match="the time is missing"):
+            read(f"{text} / {row}", forecast="p")
+    with pytest.raises(BadInput, match="no row has a time"):
+        read("made,note,y / ,a,", time="made")
+
+
+@pytest.mark.parametrize("frequency", ["Y", "Q", "Q-MAR", "M", "2M", "W", "W-WED", "D", "h", "min", "s"])
+def test_periods_are_the_time(tmp_path, frequency):
+    newest_first = pandas.period_range("1969-09-29 09:58", periods=12, freq=frequency)[::-1]
+    indexed = pandas.DataFrame({"y": [1, 0] * 6}, newest_first)
+    plain = indexed.reset_index(names="when")
+    indexed.to_parquet(tmp_path / "indexed.parquet")
+    plain.to_feather(tmp_path / "plain.feather")
+    for source in (indexed, indexed.rename_axis("when"), plain, plain.to_dict("records"), *tmp_path.iterdir()):
+        assert lines(load(source, outcome="y")) == [[line] for line in range(13, 1, -1)]
+
+
+def test_dates_come_before_periods():
+    days = pandas.to_datetime(["2020-01-02", "2020-01-01"])
+    frame = pandas.DataFrame({"month": days.to_period("M"), "day": days, "y": [1, 0]})
+    assert lines(load(frame, outcome="y")) == [[3], [2]]
+    assert lines(load(frame, outcome="y", time="month")) == [[2, 3]]
+
+
+def test_any_index_of_dates_is_the_time():
+    texts = ["2020-01-02", "2020-01-01"]
+    days = pandas.to_datetime(texts)
+    stacked = pandas.MultiIndex.from_arrays([["a", "b"], days])
+    for index in (texts, days.date, days.tz_localize("Asia/Kolkata"), pandas.CategoricalIndex(days), stacked):
+        assert lines(load(pandas.DataFrame({"y": [1, 0]}, index), outcome="y")) == [[3], [2]]
+    assert lines(load(pandas.DataFrame({"y": [1, 0]}, [20200102, 20200101]), outcome="y")) == [[2], [3]]

@@ -16,7 +16,7 @@ from tables.table_helpers import happened, lines, load, rows, seconds, written
 
 from verify.kernel.errors import BadInput
 from verify.kernel.numbers import GRID
-from verify.tables import parquet
+from verify.tables import arrow
 
 PLAIN = "p,y\n0.1,1\n0.25,0\n"
 COLUMNS = {"day": [date(2020, 1, 2), date(2020, 1, 1)], "p": [0.25, 0.1], "y": [False, True]}
@@ -184,7 +184,7 @@ def test_workbook(tmp_path):
 
 
 def test_what_pandas_and_polars_save(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "_CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(arrow, "_CELLS_AT_ONCE", 1)
     frame = polars.DataFrame(COLUMNS, schema_overrides={"p": polars.Float32})
     frame.write_parquet(tmp_path / "t.parquet")
     pandas.DataFrame(COLUMNS).to_excel(tmp_path / "t.xlsx")

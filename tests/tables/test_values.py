@@ -17,6 +17,8 @@ NARROW = numpy.array([0.1, 0.9], "float32")
         (numpy.array(True), "1"),
         (numpy.ma.masked, ""),
         ("NA", "NA"),
+        ("é".encode(), "é"),
+        (b"\xff\0", "0xff00"),
         (NARROW, "[0.1, 0.9]"),
         (polars.Series(NARROW), "[0.1, 0.9]"),
         (pandas.Series(NARROW, ["dry", "rain"]), '{"dry": 0.1, "rain": 0.9}'),

@@ -108,6 +108,7 @@ def _iso_clock(text: str) -> str:
     if not (match := re.fullmatch(_CLOCK, " ".join(text.split()), _FLAGS)):
         return text
     hour, minutes, half, offset, utc = match.groups("")
+    minutes = re.sub(r":(\d)(?!\d)", r":0\1", minutes)
     if half:
         hour = str(int(hour) % 12 + 12 * (half.lower() == "p"))
     return f"{hour:0>2}{minutes}{'Z' if utc else offset}"

@@ -12,7 +12,7 @@ from verify.tables.layout import Wanted
 _WINDOWS = (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258, 932, 949, 950, 874)
 CODE_PAGES = [*(f"cp{number}" for number in _WINDOWS), "gb18030", "mac_roman"]
 _UNICODE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_NOT_TEXT = "it is not text, a workbook or Parquet; save it as CSV in UTF-8"
+_NOT_TEXT = "it is not text, a workbook, Parquet or Arrow; save it as CSV in UTF-8"
 _MAX_MESS = 10.0  # short labels full of symbols look like noise to the detector, and are no reason to refuse
 
 

@@ -1,96 +1,163 @@
 """Tables in memory: data frames, arrays, dictionaries of columns and lists of records."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, count, islice
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
-from verify.kernel.errors import BadInput, quoted
-from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
-from verify.tables.values import at_own_width, texts
+from verify.kernel.errors import BadInput, at, quoted
+from verify.tables import arrow, dates, values
+from verify.tables.cells import folded
+from verify.tables.sheet import Sheet, require_row_count
 
-_Named = list[tuple[Any, Any]]
+_SAMPLE_ROWS = 100
 
 
-def read(name: str, source: Any) -> Sheet:
-    named = _named_columns(source)
-    if named is None:
+class Column(NamedTuple):
+    """A column as the source holds it."""
+
+    title: Any
+    cells: Any
+
+
+def read(name: str, source: Any, outcome_names: Collection[str] = ()) -> Sheet:
+    """`outcome_names`, folded, show which dimensions of an xarray Dataset make a row."""
+    if hasattr(type(source), "data_vars"):
+        columns: list[Column] | None = _dataset_columns(source, outcome_names)
+    elif (columns := _own_columns(source := _without_xarray(source))) is not None and _is_pandas_frame(source):
+        columns = [*_index_columns(source), *columns]
+    if columns is None:
         raise BadInput(
             f"expected a file's path, a data frame, an array, a dictionary of columns or a list of dictionaries; "
             f"found {quoted(source)}"
         )
-    flat: _Named = []
+    flat: list[Column] = []
     wide: dict[str, dict[str, str]] = {}
-    for title, column in named:
-        parts = _named_columns(column) if getattr(column, "ndim", None) == 2 or _is_nested(column) else None
+    for title, cells in columns:
+        parts = _own_columns(_without_xarray(cells)) if _is_matrix(cells) else None
         if parts and parts[1:]:  # such as the matrix that predict_proba returns
-            wide[str(title)] = {f"{title}[{label}]": str(label) for label, _ in parts}
-            flat += [(f"{title}[{label}]", part) for label, part in parts]
+            wide[str(title)] = {f"{title}[{part.title}]": str(part.title) for part in parts}
+            flat += [Column(f"{title}[{part.title}]", part.cells) for part in parts]
         else:
-            flat.append((title, parts[0][1] if parts else column))
+            flat.append(Column(title, parts[0].cells if parts else cells))
     sheet = _from_columns(name, flat)
     sheet.wide = wide
     return sheet
 
 
-def _named_columns(source: Any) -> _Named | None:
-    if isinstance(source, Mapping):
-        return list(source.items())
-    if hasattr(source, "items") and hasattr(source, "columns"):  # pandas
-        return [*_index_columns(source), *source.items()]
-    if hasattr(source, "get_columns"):  # polars
-        return [(column.name, column) for column in source.get_columns()]
-    if hasattr(source, "collect_schema"):  # polars, lazy
-        return _named_columns(source.collect())
+def _own_columns(source: Any) -> list[Column] | None:
+    """Without a data frame's index. None if the source is not a table."""
+    if isinstance(source, Mapping) or _is_pandas_frame(source):
+        return [Column(*item) for item in source.items()]
+    if arrow.is_table(source):
+        return [Column(series.name, series) for series in arrow.columns_of(source)]
     if names := getattr(getattr(source, "dtype", None), "names", None):  # a structured array
-        return [(name, source[name]) for name in names]
+        return [Column(name, source[name]) for name in names]
     if getattr(source, "ndim", None) == 2:
-        return list(enumerate(getattr(source, "A", source).T))  # the rows of a numpy.matrix would stay 2-D
-    if _is_nested(source):
-        return list(zip(getattr(source[0], "_fields", count()), zip(*source, strict=True), strict=False))
+        return list(map(Column, count(), getattr(source, "A", source).T))  # a numpy.matrix's rows would stay 2-D
+    if _is_list_of_rows(source):
+        return list(map(Column, getattr(source[0], "_fields", count()), zip(*source, strict=True)))
     if isinstance(source, Sequence) and all(isinstance(record, Mapping) for record in source):
         names = dict.fromkeys(chain.from_iterable(source))
-        return [(name, [record.get(name) for record in source]) for name in names]
+        return [Column(name, [record.get(name) for record in source]) for name in names]
     return None
 
 
-def _is_nested(value: Any) -> bool:
-    """A polars frame, or a list of rows of one length."""
+def _is_pandas_frame(source: Any) -> bool:
+    return hasattr(type(source), "items") and hasattr(type(source), "columns")
+
+
+def _is_matrix(cells: Any) -> bool:
+    return getattr(cells, "ndim", None) == 2 or arrow.is_table(cells) or _is_list_of_rows(cells)
+
+
+def _is_list_of_rows(value: Any) -> bool:
+    """All of one length. Rows that label their entries, as a Series does, are not taken apart by position."""
     if not isinstance(value, list | tuple):
-        return hasattr(value, "get_columns")
+        return False
     are_rows = all(isinstance(row, list | tuple) or getattr(row, "ndim", 0) == 1 for row in value)
-    return are_rows and len(set(map(len, value))) == 1
+    return are_rows and len(set(map(len, value))) == 1 and not hasattr(value[0], "keys")
 
 
-def _index_columns(frame: Any) -> _Named:
-    """An index is a column if it has a name, or holds the times."""
-    names = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    if frame.index.name is None and frame.index.inferred_type in ("datetime64", "datetime", "date"):
-        return [("", frame.index)]
-    return [(name, frame.index.get_level_values(name)) for name in names]
+def _without_xarray(array: Any) -> Any:
+    """A matrix of xarray's as a data frame, which keeps its labels."""
+    return array.to_pandas() if hasattr(type(array), "coords") and array.ndim == 2 else array
 
 
-def _from_columns(name: str, named: _Named) -> Sheet:
-    sheet = Sheet(name, [str(title) for title, _ in named])
-    columns = [values_of(title, column) for title, column in named]
-    size = len(columns[0]) if columns else 0
+def _dataset_columns(dataset: Any, outcome_names: Collection[str]) -> list[Column]:
+    """One row for each outcome. A variable with one dimension more has a column for each of its labels."""
+    outcomes = [dataset[name] for name in dataset.variables if folded(str(name)) in outcome_names]
+    sizes = {name: size for variable in outcomes or [dataset] for name, size in variable.sizes.items()}
+    if not sizes:
+        raise BadInput("its outcome has no dimension, so it has no rows")
+    require_row_count(rows := prod(sizes.values()))
+    columns = []
+    for name in [*dataset.coords, *dataset.data_vars]:
+        variable = dataset[name].variable
+        extra = {dimension: size for dimension, size in variable.sizes.items() if dimension not in sizes}
+        if not extra:
+            columns.append(Column(name, variable.set_dims(sizes).to_numpy().reshape(rows)))
+        elif len(extra) == 1 and name in dataset.data_vars:
+            import pandas  # type: ignore[import-untyped,unused-ignore]
+
+            matrix = variable.set_dims(sizes | extra).to_numpy().reshape(rows, *extra.values())
+            columns.append(Column(name, pandas.DataFrame(matrix, columns=dataset[next(iter(extra))].to_numpy())))
+    return columns
+
+
+def _index_columns(frame: Any) -> list[Column]:
+    """A level of an index is a column if it has a name, or holds the times."""
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    return [
+        Column("" if level.name is None else level.name, level)
+        for level in levels
+        if (_holds_times(level) if level.name is None else level.name not in frame.columns)
+    ]
+
+
+def _holds_times(level: Any) -> bool:
+    if level.inferred_type in ("integer", "floating"):  # row numbers, though 20240105 is shaped like a date
+        return False
+    sample = list(values.texts(level.dropna()[:_SAMPLE_ROWS]))
+    return _holds_periods(level) or 2 * dates.date_count(sample) > len(sample)
+
+
+def _holds_periods(cells: Any) -> bool:
+    """Whether they are pandas' periods, all of one length."""
+    if arrow.is_column(cells):
+        return arrow.holds_periods(cells)
+    if str(getattr(cells, "dtype", "")).startswith("period["):
+        return True
+    has_period = any(hasattr(cell, "ordinal") for cell in islice(cells, _SAMPLE_ROWS))
+    return has_period and len({getattr(cell, "freqstr", None) for cell in cells} - {None}) == 1
+
+
+def _from_columns(name: str, columns: list[Column]) -> Sheet:
+    sheet = Sheet(name, [str(column.title) for column in columns])
+    held = list(map(_sized_cells, columns))
+    size = len(held[0]) if held else 0
     require_row_count(size)
-    for title, column in zip(sheet.header, columns, strict=True):
-        if len(column) != size:
+    for title, cells in zip(sheet.header, held, strict=True):
+        if len(cells) != size:
             first = quoted(sheet.header[0])
-            raise BadInput(f"column {quoted(title)} has {len(column):,} values, but {first} has {size:,}")
-    append(sheet, size, list(map(texts, columns)))
+            raise BadInput(f"column {quoted(title)} has {len(cells):,} values, but {first} has {size:,}")
+    sheet.periods = {position for position, cells in enumerate(held) if _holds_periods(cells)}
+    sheet.add_columns(size, list(map(_texts, held)))
     return sheet
 
 
-def append(sheet: Sheet, size: int, columns: Sequence[Iterator[str]]) -> None:
-    """The first row of all is line 2, as if below a header."""
-    lines = range(len(sheet) + 2, len(sheet) + 2 + size)
-    for start in range(0, size, BLOCK_ROWS):
-        sheet.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in columns])
+def _texts(cells: Any) -> Iterator[str]:
+    return arrow.texts(cells) if arrow.is_column(cells) else values.texts(cells)
 
 
-def values_of(title: object, column: Any) -> Any:
-    is_ordered = isinstance(column, Iterable) and not isinstance(column, str | bytes | Mapping | Set)
-    if not is_ordered or getattr(column, "ndim", 1) != 1:
-        raise BadInput(f"column {quoted(title)} must be a sequence with one value for each row")
-    return at_own_width(column) if hasattr(column, "__len__") else list(column)
+def _sized_cells(column: Column) -> Any:
+    cells = column.cells
+    is_ordered = isinstance(cells, Iterable) and not isinstance(cells, str | bytes | Mapping | Set)
+    if not is_ordered or getattr(cells, "ndim", 1) != 1:
+        raise BadInput(f"column {quoted(column.title)} must be a sequence with one value for each row")
+    if arrow.is_column(cells):
+        with at(f"column {quoted(column.title)}"):
+            return arrow.as_series(cells)
+    if hasattr(type(cells), "coords"):  # xarray would wrap each value
+        return cells.to_numpy()
+    return cells if hasattr(cells, "__len__") else list(cells)

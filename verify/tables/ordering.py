@@ -43,7 +43,7 @@ def default_time_column(rows: Rows) -> str | None:
             serial.append(name)
         elif dated or re.fullmatch(_TIME_NAME, name.lower()) or dates.may_be_dates(sample[:3]):
             passed_over.append(name)
-    found = found or serial
+    found = found or serial or [sheet.header[position] for position in sorted(sheet.periods)]
     if len(found) > 1:
         listed = " and ".join(map(quoted, found))
         raise BadInput(f"the columns {listed} hold dates; choose one with --time, or {_OR_NONE}")
@@ -66,10 +66,32 @@ class Times:
         self.rows, self.column = rows, column
         self.position = rows.sheet.position(column)
         self.sample = [text for text in set(rows.sheet.sample(self.position)) if text not in rows.missing]
+        self._leave_out_blank_rows()
         self.readings = self._best_readings()
         self.keys = _compact(rows.blocks([column], next(iter(self.readings.values()))))
 
+    def _leave_out_blank_rows(self) -> None:
+        """A row with no outcome and no forecast has nothing to play, so it needs no time."""
+        sheet, in_use, left_out = self.rows.sheet, self.rows.in_use, 0
+        for block in sheet.blocks if sheet.scored else ():
+            blank: Sequence[int] = block.rows
+            for position in (*sheet.scored, self.position):
+                cells = sheet.cells(block, position)
+                missing = {text for text in set(cells) if text.strip() in self.rows.missing}
+                blank = [row for row in blank if cells[row - block.rows.start] in missing] if missing else []
+                if not blank:
+                    break
+            for row in blank:
+                left_out += in_use[row]
+                in_use[row] = False
+        if left_out and not (any(in_use) or self.rows.bad):
+            raise BadInput("no row has a time, an outcome or a forecast")
+        if left_out:
+            self.rows.warnings.append(f"Rows left out because they have no time, outcome or forecast: {left_out:,}.")
+
     def _best_readings(self) -> dict[str, Callable[[str], Any]]:
+        if self.position in self.rows.sheet.periods:
+            return {"": self._period}
         if self._mostly(lambda text: number_if_any(numerals.plain(plain_text(text), lambda _: ".")) is not None):
             return {"": self._number}
         read = partial(self._date, self._mostly(_has_zone))
@@ -93,6 +115,13 @@ class Times:
     def _number(self, text: str) -> int | Rational:
         self._require_present(text)
         return int(text) if len(text) < 20 and text.isascii() and text.isdigit() else cell_number(text)
+
+    def _period(self, text: str) -> int:
+        """Periods of one length are spelt alike, year first, so their digits put them in order."""
+        self._require_present(text)
+        if not (digits := re.sub("[^0-9]", "", text)):
+            raise BadInput(f"{quoted(text)} is not a period; {_OR_NONE}")
+        return int(digits)
 
     def _date(self, is_zoned: bool, day_first: bool, text: str) -> int:
         self._require_present(text)

@@ -2,10 +2,10 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property, partial
-from itertools import chain, product
+from itertools import chain, islice, product
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, quoted
@@ -64,6 +64,9 @@ class Sheet:
         self.lines = array("I")  # where each row starts
         self.ragged: dict[int, int] = {}  # row -> its number of cells, where that is not the header's
         self.empty: list[int] = []  # rows of nothing but separators, and totals and notes
+        self.periods: set[int] = set()  # columns of pandas' periods, such as 2024Q1
+        self.scored: list[int] = []  # the columns that the options name for the outcome, then for forecasts
+        self.unusable: dict[int, str] = {}  # column -> why it may not be used
         self._characters = 0
         self._marks: dict[int, str | None] = {}
 
@@ -78,6 +81,22 @@ class Sheet:
             self._characters += block.characters
             if self._characters > _PLAIN_CHARACTERS:
                 block.compress()
+
+    def add_columns(self, size: int, columns: Sequence[Iterator[str]]) -> None:
+        """Rows of a source that has no lines. The first of all is line 2, as if below a header."""
+        lines = range(len(self) + 2, len(self) + 2 + size)
+        for start in range(0, size, BLOCK_ROWS):
+            self.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in columns])
+
+    def set_aside(self, position: int, cause: str) -> None:
+        """A column whose cells are not its true values. Only its use is refused."""
+        self.unusable[position] = cause
+        self.warnings.append(f"Column {quoted(self.header[position])} is not read: {cause}.")
+
+    def columns_named(self, names: Container[str]) -> list[int]:
+        """The positions of the columns, or of the matrices' columns, that have these folded names."""
+        parts = {title for matrix, titles in self.wide.items() if folded(matrix) in names for title in titles}
+        return [position for position, title in enumerate(self.header) if title in parts or folded(title) in names]
 
     def add_records(self, lines: Sequence[int], records: Sequence[list[str]]) -> None:
         width = len(self.header)
@@ -108,6 +127,8 @@ class Sheet:
             raise BadInput(f"there is no column {quoted(name)} in the header; {hint}")
         if found[1:]:
             raise BadInput(f"the header has several columns called {quoted(name)}; rename all but one")
+        if found[0] in self.unusable:
+            raise BadInput(f"column {quoted(name)}: {self.unusable[found[0]]}")
         return found[0]
 
     def title(self, name: str) -> str:

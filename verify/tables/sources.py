@@ -1,26 +1,42 @@
 """From a source to a sheet. A file's format is known by its first bytes, since standard input has no name."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
+import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from verify.kernel.errors import BadInput, at
-from verify.tables import delimited, frames, parquet, workbooks
+from verify.tables import arrow, delimited, frames, json_tables, workbooks
 from verify.tables.layout import Wanted
 from verify.tables.options import TableOptions
 from verify.tables.pipes import Rewindable
 from verify.tables.sheet import Sheet
 
-_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_START_BYTES = 512
+_ZIP = b"PK\x03\x04"
 _WORKBOOKS = (_ZIP, b"\xd0\xcf\x11\xe0")
+# By the pattern of a file's first bytes.
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+_ARROW_READERS = {rb"PAR1": arrow.read_parquet, rb"ARROW1\x00": arrow.read_feather, rb"\xff{4}": arrow.read_stream}
+_NOT_READ = {
+    rb"\x28\xb5\x2f\xfd": "it is compressed with Zstandard; unpack it, or pipe it in from `zstd -dc`",
+    rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[ \x00]": "it is a 7z, RAR or tar archive; unpack it",
+    rb"FEA1\x00": "it is a Feather file of version 1; save it again as Feather 2 or Parquet",
+}
 
 
 class UnreadableTable(BadInput):
@@ -32,14 +48,18 @@ def loaded(source: Any, options: TableOptions, inputs: Iterable[str] = ()) -> It
     """The source is read once, here, and named in any refusal inside. The wanted columns show where its header is."""
     path = str(os.fspath(source)) if isinstance(source, str | os.PathLike) else None
     name = "the table" if path is None else "standard input" if path == "-" else path
+    outcome = Wanted(TableOptions(outcome=options.outcome), ()).columns
+    forecasts = Wanted(TableOptions(forecast=options.forecast), ()).columns
     try:
         try:
-            sheet = frames.read(name, source) if path is None else _from_file(name, path, Wanted(options, inputs))
+            wanted = Wanted(options, inputs)
+            sheet = frames.read(name, source, outcome) if path is None else _from_file(name, path, wanted)
         except BadInput as error:
             raise UnreadableTable(f"{name}: {error}") from None
         with at(name):
             if len(sheet) == len(sheet.empty):
                 raise BadInput("it has no rows")
+            sheet.scored = [*sheet.columns_named(outcome), *sheet.columns_named(forecasts)]
             yield sheet
     except MemoryError:
         raise UnreadableTable(f"{name}: it does not fit in memory; leave out the columns that are not used") from None
@@ -48,13 +68,22 @@ def loaded(source: Any, options: TableOptions, inputs: Iterable[str] = ()) -> It
 def _from_file(name: str, path: str, wanted: Wanted) -> Sheet:
     try:
         with ExitStack() as stack:
-            file = _unpacked(_opened(path, stack), stack)
-            start = _start(file)
-            if start.startswith(_WORKBOOKS):
-                return workbooks.read(name, file, wanted)
-            return parquet.read(name, file) if start == b"PAR1" else delimited.read(name, file, wanted)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+            return _by_format(name, _unpacked(_opened(path, stack), stack), wanted)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise BadInput(f"cannot read it: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _by_format(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
+    start = _start(file)
+    for pattern, refusal in _NOT_READ.items():
+        if re.match(pattern, start):
+            raise BadInput(refusal)
+    for pattern, read in _ARROW_READERS.items():
+        if re.match(pattern, start):
+            return read(name, file)
+    if start.startswith(_WORKBOOKS):
+        return workbooks.read(name, file, wanted)
+    return json_tables.read(name, file) if json_tables.is_json(start) else delimited.read(name, file, wanted)
 
 
 def _opened(path: str, stack: ExitStack) -> IO[bytes]:
@@ -70,9 +99,10 @@ def _opened(path: str, stack: ExitStack) -> IO[bytes]:
 def _unpacked(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     """A workbook is a zip archive too, but never of one file."""
     start = _start(file)
-    if start.startswith(_GZIP):
-        return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file)))
-    if start == _ZIP and zipfile.is_zipfile(file):
+    for pattern, decompressed in _DECOMPRESSORS.items():
+        if re.match(pattern, start):
+            return cast(IO[bytes], stack.enter_context(decompressed(file)))
+    if start.startswith(_ZIP) and zipfile.is_zipfile(file):
         archive = stack.enter_context(zipfile.ZipFile(file))
         names = [name for name in archive.namelist() if not (name.endswith("/") or name.startswith("__MACOSX/"))]
         if len(names) == 1:
@@ -85,6 +115,6 @@ def _unpacked(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
 
 def _start(file: IO[bytes]) -> bytes:
     file.seek(0)
-    start = file.read(4)
+    start = file.read(_START_BYTES)
     file.seek(0)
     return start

@@ -22,8 +22,8 @@ def texts(values: Iterable[Any]) -> Iterator[str]:
 
 
 def block_texts(values: Sequence[Any]) -> list[str]:
-    has_containers = any(_is_container(kind) for kind in set(map(type, values)))
-    return list(map(_whole_text if has_containers else cell_text, values))
+    needs_care = any(_is_container(kind) or issubclass(kind, bytes) for kind in set(map(type, values)))
+    return list(map(_whole_text if needs_care else cell_text, values))
 
 
 def at_own_width(values: Any) -> Any:
@@ -39,7 +39,19 @@ def _is_container(kind: type) -> bool:
 
 def _whole_text(value: Any) -> str:
     value = _unwrapped(value)
-    return _json(value) if _holds_values(value) else cell_text(value)
+    return _json(value) if _holds_values(value) else _single_text(value)
+
+
+def _single_text(value: object) -> str:
+    """Bytes that are not text are written in hexadecimal, from which they can be restored."""
+    return f"0x{value.hex()}" if isinstance(value, bytes) and not _is_text(value) else cell_text(value)
+
+
+def _is_text(data: bytes) -> bool:
+    try:
+        return "".join(data.decode().split()).isprintable()
+    except UnicodeDecodeError:
+        return False
 
 
 def _holds_values(value: Any) -> bool:
@@ -60,7 +72,7 @@ def _json(value: Any) -> str:
     """Numbers and keys are spelt as cells are, which `json.dumps` cannot do for a 32-bit float or a Decimal."""
     value = _unwrapped(value)
     if isinstance(value, str | bytes):
-        return json.dumps(cell_text(value), ensure_ascii=False)
+        return json.dumps(_single_text(value), ensure_ascii=False)
     if isinstance(value, bool):
         return json.dumps(value)
     if not _holds_values(value):

@@ -8,6 +8,11 @@ from verify.tables.cells import cell_text
 from verify.tables.layout import HEAD_ROWS, Wanted
 from verify.tables.sheet import BLOCK_ROWS, Sheet
 
+_NEVER_CALCULATED = (
+    "its formulas have no results, since the workbook was never calculated; "
+    "open it in a spreadsheet program, recalculate it and save it"
+)
+
 
 def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
     """The first visible worksheet of those that best show the wanted columns."""
@@ -16,11 +21,24 @@ def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
     title = max(found, key=lambda title: found[title][0])
     rank, header = found[title]
     sheet = _from_rows(name, _unmerged(*pages[title]), header)
+    _set_aside_uncalculated(sheet, file, title)
     if others := [quoted(other) for other in found if other != title and found[other][0].names == rank.names]:
         sheet.warnings.append(
             f"Only worksheet {quoted(title)} is read; to read {' or '.join(others)}, move it to the front."
         )
     return sheet
+
+
+def _set_aside_uncalculated(sheet: Sheet, file: IO[bytes], title: str) -> None:
+    from verify.tables.uncalculated import uncalculated_columns
+
+    lines = set(sheet.lines) - {sheet.lines[row] for row in sheet.empty}
+    try:
+        columns = uncalculated_columns(file, title, lines)
+    except (SyntaxError, ValueError) as error:  # of the XML
+        raise BadInput(f"it is not a readable workbook ({error}); save it again as xlsx or CSV") from None
+    for position in sorted(columns.intersection(range(len(sheet.header)))):
+        sheet.set_aside(position, _NEVER_CALCULATED)
 
 
 def _visible_pages(file: IO[bytes]) -> dict[str, Any]:
