@@ -7,6 +7,7 @@ from river import base, linear_model, preprocessing
 
 from verify.kernel.errors import BadInput, quoted
 from verify.online.defence import Defence, Said
+from verify.online.wrapper_pickles import with_live_game, with_plain_game
 
 
 class Defended(base.Wrapper[base.Classifier], base.Classifier):
@@ -40,6 +41,12 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
         happened, said = self._position(y), self._said(x)
         self.classifier.learn_one(x, y, **kwargs)
         self.forecaster.learn([said], [happened])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return with_plain_game(vars(self), "forecaster")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(with_live_game(state, "forecaster"))
 
     def _position(self, label: object) -> int:
         if label not in self.classes:

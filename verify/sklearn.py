@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.protocol import MAX_OUTCOMES
 from verify.online.defence import Defence, Said
+from verify.online.wrapper_pickles import with_live_game, with_plain_game
 
 
 class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,6 +32,8 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
     def fit(self, X: ArrayLike, y: ArrayLike, **params: Any) -> Self:
         """The Sceptic does not see these rows: a model is too sure of those that it was trained on."""
         labels = self._labels(X, y)
+        if isinstance(self._model(), FrozenEstimator):
+            _refuse_unused(params, self._model())
         model = clone(self._model()).fit(X, labels, **params)
         self.forecaster_, self.estimator_, self.classes_ = self._new_game(model, model.classes_), model, model.classes_
         return self
@@ -54,6 +57,8 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
             model.partial_fit(X, labels, classes=known, **params)
         elif not is_trained:
             model.fit(X, labels, **params)
+        else:
+            _refuse_unused(params, model)
         game.learn(said, happened)
         self.forecaster_, self.estimator_, self.classes_ = game, model, known
         return self
@@ -91,6 +96,12 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
     def feature_names_in_(self) -> Any:
         return self.estimator_.feature_names_in_
 
+    def __getstate__(self) -> dict[str, Any]:
+        return with_plain_game(super().__getstate__(), "forecaster_")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(with_live_game(state, "forecaster_"))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "forecaster_")
 
@@ -101,6 +112,14 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
             tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
             tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
         return tags
+
+
+def _refuse_unused(params: dict[str, Any], model: Any) -> None:
+    if names := [name for name, value in params.items() if value is not None]:
+        raise BadInput(
+            f"{', '.join(names)} would be ignored: {type(model).__name__} does not learn from these rows, "
+            "and the Sceptic counts each row once"
+        )
 
 
 def _positions(labels: NDArray[Any], classes: NDArray[Any]) -> list[int]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 from verify.kernel.errors import BadInput
-from verify.log_locks import require_no_writer
 from verify.reporting import pictures
 from verify.reporting.section import Section
 from verify.result import Result
+from verify.system.locks import no_writer
 
 CERTIFICATE, FORECASTS, REPORT = "certificate.jsonl", "forecasts.csv", "report.html"
 JUNIT = "junit.xml"
@@ -100,7 +100,8 @@ def staged_output(
 def _require_replaceable(path: Path, sources: Sequence[object]) -> None:
     if path.is_dir():
         raise BadInput(f"{path} is a folder; choose another --out folder")
-    require_no_writer(path)
+    with no_writer(path):
+        pass
     for source in sources:
         if isinstance(source, str | os.PathLike) and source != "-" and path.exists() and path.samefile(source):
             raise BadInput(f"{path} is an input of this run and would be overwritten; choose another --out folder")

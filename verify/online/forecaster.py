@@ -15,7 +15,7 @@ from verify.kernel.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import Settings, Statement
+from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
 from verify.play import Play, draw
 from verify.reporting import forecasting
 from verify.result import Result
@@ -23,6 +23,7 @@ from verify.spec_files import SpecSource
 
 
 def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
+    """Pickles of release 0.2.0 refer to this function by its module and name."""
     return spec.statement(
         terms.get("outcomes"), terms.get("given", ()), terms.get("groups", ()), terms.get("max_open", 1)
     )
@@ -35,12 +36,14 @@ class Forecaster(LoggedGame):
     them. Up to `max_open` forecasts (default 1) may wait for their outcomes; the regret bound grows by that factor.
     """
 
+    __module__ = "verify"  # so that a pickle has the public name
+
     def __init__(
         self,
         spec: SpecSource | None = None,
         *,
         log: str | os.PathLike[str] | None = None,
-        outcomes: Sequence[object] | None = None,
+        outcomes: Outcomes | None = None,
         epsilon: str | float | Fraction | None = None,
         given: Sequence[str] | None = None,
         groups: Sequence[str] | None = None,
@@ -76,7 +79,7 @@ class Forecaster(LoggedGame):
             facts = self._read_call(read, given=named, groups=groups or ())
             bet = self._new_id() if id is None else read_id(id)
             if bet not in self._ledger.waiting:
-                self._begin_forecast()
+                self._begin_forecast(has_id=id is not None)
                 if self._play.drawing:
                     self._play.drawing.draw = partial(draw, self._stream())
                 with suppress(Foul):
@@ -96,6 +99,10 @@ class Forecaster(LoggedGame):
         if (seed := self._settings.seed) is None:
             return secrets.randbits(128)
         return f"{seed} {cancelled}" if (cancelled := self._play.referee.withdrawn) else seed
+
+    @staticmethod
+    def _restored_settings(plain: PlainSettings) -> Settings:
+        return Settings.restored("Forecaster", _statement, plain)
 
     def _take_over(self) -> None:
         self._play = Play.resumed(self._ledger.referee, self._writer)

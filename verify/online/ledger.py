@@ -23,10 +23,12 @@ class Ledger:
         self.referee: Any = certificate.replay.referee  # type: ignore[attr-defined]
         self.waiting: dict[BetId, tuple[Facts, Forecast, Mixture]] = {}
         self.settled = SettledIds()
+        self.latest: BetId | None = None  # the id of the last forecast
         self.opened, self.saved_lines, self.due = 0, 0, _SNAPSHOT_LINES
 
     def note_forecast(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
         self.opened += 1
+        self.latest = bet
         self.waiting[bet] = facts, p, mixture
 
     def note_outcome(self, bet: BetId, y: Outcome | None) -> None:
@@ -50,7 +52,8 @@ class Ledger:
     def _restore(self, file: BinaryIO) -> bool:
         with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
             if found := self.snapshot.read(file):
-                (self.opened, self.waiting), self.settled = states.thaw(found[0], self.referee), found[1]
+                self.opened, self.latest, self.waiting = states.thaw(found[0], self.referee)
+                self.settled = found[1]
                 self._mark_saved(found[0])
                 return True
         return False
@@ -58,7 +61,7 @@ class Ledger:
     def save(self) -> None:
         if self.log.lines == self.saved_lines or not self.log.is_held:
             return
-        state = states.freeze(self.referee, (self.opened, self.waiting))
+        state = states.freeze(self.referee, (self.opened, self.latest, self.waiting))
         if state and self.snapshot.write(state, self.settled):
             self._mark_saved(state)
         else:

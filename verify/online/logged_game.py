@@ -11,8 +11,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, Self, TypeVar
 
 from verify.certificate_writer import RoundWriter, closing_line
@@ -21,35 +19,45 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.kernel.verdict import Verdict
-from verify.log_locks import require_no_writer
 from verify.online import resuming
 from verify.online.arguments import Arguments, read_id
 from verify.online.ledger import Ledger
 from verify.online.logs import Log, LogFile
-from verify.online.settings import Settings
+from verify.online.saving import save_certificate
+from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
 from verify.online.settled_ids import digest
-from verify.online.snapshots import SUFFIXES, Snapshot, SnapshotFiles
+from verify.online.snapshots import Snapshot, SnapshotFiles
 from verify.result import Refuted, Result
 
 Values = TypeVar("Values")
 
 
 class LoggedGame(ABC):
+    """A game that is played one call at a time, with each move written to its log before the call returns."""
+
     def __init__(self, settings: Settings, log: str | os.PathLike[str] | None, sync: bool) -> None:
         self._attach(settings, Snapshot(Log()) if log is None else SnapshotFiles(LogFile(log, sync)))
         # A bad spec fails before any file is made.
         self._resume(None if log is not None and Path(log).exists() else self._new_game({}))
+        self._left_waiting = {bet for bet in self._ledger.waiting if type(bet) is int}
 
     def _attach(self, settings: Settings, snapshot: Snapshot) -> None:
         self._settings, self._log, self._snapshot = settings, snapshot.log, snapshot
         self._guard, self._in_call = threading.RLock(), threading.Lock()
         self._is_current = self._has_header = False
+        self._left_waiting: set[BetId] = set()  # numbered forecasts that an earlier writer of the log did not settle
+        self._first_header = b""  # the one that the first call replaced, if it did
 
     def _alone(self) -> AbstractContextManager[object]:
         """The guard keeps out other threads, but not a signal handler."""
         if self._in_call.locked():
             raise BadInput("a signal handler called this in the middle of another call; have it set a flag instead")
         return self._in_call
+
+    @staticmethod
+    @abstractmethod
+    def _restored_settings(plain: PlainSettings) -> Settings:
+        """The settings of a game that is being unpickled."""
 
     @abstractmethod
     def _take_over(self) -> None:
@@ -115,30 +123,16 @@ class LoggedGame(ABC):
         return self._describe(verdict)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the certificate of the play so far."""
+        """Write the certificate of the play so far. It replaces no file but an earlier certificate of this game."""
         with self._guard, self._alone():
-            own = [f"{self._log.path}{suffix}" for suffix in ("", *SUFFIXES)] if isinstance(self._log, LogFile) else []
-            if str(Path(path).resolve()) in own:
-                raise BadInput(f"{path} is the log itself, or its snapshot; close() makes the log a certificate")
-            require_no_writer(Path(path))
             was_held = self._log.is_held
             self._get_ready()
             try:
-                self._write_certificate(Path(path))
-            except OSError as error:
-                raise BadInput(f"{path} cannot be written: {error.strerror}") from error
+                closing = closing_line(self._ledger.replay.close().claims)
+                save_certificate(Path(path), self._log, closing, self._first_header)
             finally:
                 if not was_held:
                     self._log.release()
-
-    def _write_certificate(self, path: Path) -> None:
-        with TemporaryDirectory(dir=path.parent) as staging:
-            (staged := Path(staging, "certificate")).touch(self._log.mode)
-            with staged.open("wb") as file, self._log.reader() as log:
-                copyfileobj(log, file)
-                file.truncate(file.seek(self._log.length))
-                file.write(closing_line(self._ledger.replay.close().claims).encode())
-            staged.replace(path)
 
     def __enter__(self) -> Self:
         return self
@@ -151,12 +145,12 @@ class LoggedGame(ABC):
             raise TypeError(f"{self._log.name} can have one writer only, so it cannot be copied; close and resume it")
         with self._guard, self._alone():
             self._catch_up()
-            self._ledger.save()
-            parts = {name: part.copy() for name, part in self._snapshot.parts.items()}
-            return {"settings": self._settings, "log": bytes(self._log.data), "snapshot": parts}
+            return {"settings": self._settings.plain(), "log": bytes(self._log.data)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._attach(state["settings"], Snapshot(Log(state["log"]), state["snapshot"]))
+        settings = state["settings"]
+        plain = settings if isinstance(settings, dict) else plain_settings_of_release_0_2(settings)
+        self._attach(self._restored_settings(plain), Snapshot(Log(state["log"])))
         self._resume()
 
     # One move. The caller holds the guard.
@@ -174,6 +168,8 @@ class LoggedGame(ABC):
         if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate.statement, names)):
             header, certificate = self._new_game(terms)
             read(Arguments(certificate))
+            with self._log.reader() as file:
+                self._first_header = file.readline()
             self._is_current = False
             self._log.replace(header)
             self._resume()
@@ -185,7 +181,10 @@ class LoggedGame(ABC):
             bet += 1
         return bet
 
-    def _begin_forecast(self) -> None:
+    def _begin_forecast(self, has_id: bool) -> None:
+        if not has_id and self._arguments.game.max_open == 1 and self._left_waiting & self._ledger.waiting.keys():
+            # The program has started over, so the outcome that comes next is the new forecast's.
+            self._label(None, next(iter(self._ledger.waiting)))
         if len(waiting := self._ledger.waiting) >= self._arguments.game.max_open:
             raise BadInput(
                 f"{len(waiting):,} forecasts are waiting for outcomes, which is all max_open allows; "
@@ -209,16 +208,28 @@ class LoggedGame(ABC):
     def _label(self, outcome: object, id: BetId | None) -> None:
         self._get_ready()
         y, waiting = self._arguments.outcome(outcome), self._ledger.waiting
-        if id is None and len(waiting) != 1:
-            raise BadInput(f"{len(waiting)} forecasts are waiting for an outcome; this needs one, or an id")
-        bet = next(iter(waiting)) if id is None else read_id(id)
+        bet = self._implied_id() if id is None else read_id(id)
         if bet not in waiting:
             self._require_repeated(bet, y)
             return
         self._begin_move()
         self._play_outcome(bet, y)
         self._ledger.note_outcome(bet, y)
+        self._left_waiting.discard(bet)
         self._end_move()
+
+    def _implied_id(self) -> BetId:
+        """The forecast that an outcome with no id is for. One left by an earlier writer is out once another follows."""
+        waiting = self._ledger.waiting
+        candidates = [bet for bet in waiting if bet not in self._left_waiting or bet == self._ledger.latest]
+        if len(candidates) == 1 and (len(waiting) == 1 or candidates[0] not in self._left_waiting):
+            return candidates[0]
+        if len(waiting) == 1:
+            raise BadInput(
+                f"only the forecast {quoted(next(iter(waiting)))} is waiting, from before the log was opened, "
+                "and later ones were made since; give its id if this outcome is for it"
+            )
+        raise BadInput(f"{len(waiting)} forecasts are waiting for an outcome; this needs one, or an id")
 
     def _require_repeated(self, bet: BetId, y: Outcome | None) -> None:
         if not (earlier := self._ledger.settled.find(bet)):

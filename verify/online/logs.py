@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
-from weakref import WeakSet
 from zlib import crc32
 
 from verify.kernel.certificate import MAX_LINE_BYTES
 from verify.kernel.errors import BadInput
-from verify.log_locks import LogError, lock, unlock
+from verify.system.durability import sync_file, sync_folder
+from verify.system.locks import LockedFile, LogError, lock_log, open_or_create
 
 
 def _encoded(line: str) -> bytes:
@@ -27,11 +27,15 @@ class Log:
 
     def __init__(self, data: bytes = b"") -> None:
         self.data = bytearray(data)
-        self.is_held = False
         self.rewind()
 
+    @property
+    def is_held(self) -> bool:
+        """Whether this process may write."""
+        return True
+
     def hold(self) -> None:
-        self.is_held = True
+        """Become its one writer."""
 
     def release(self) -> None:
         """Let another writer have it."""
@@ -81,7 +85,11 @@ class LogFile(Log):
         super().__init__()
         self.name, self.path, self.sync = str(path), Path(path).resolve(), sync
         self.may_create = True
-        _FILES.add(self)
+        self._lock: LockedFile | None = None
+
+    @property
+    def is_held(self) -> bool:
+        return self._lock is not None and self._lock.is_held
 
     def hold(self) -> None:
         if self.is_held and self._is_in_place():
@@ -90,20 +98,23 @@ class LogFile(Log):
         try:
             if (self.path.exists() or not self.may_create) and not self.path.is_file():
                 raise LogError(f"{self.name} is not a regular file, or has been removed")
+            new_folders = [folder for folder in self.path.parents if not folder.exists()]
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.file = os.fdopen(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0)
-            lock(self.file, self.name)
+            self.file = open_or_create(self.path)
+            self._lock = lock_log(self.path, self.file, self.name)
+            if self.sync:
+                for entry in (self.path, *new_folders):
+                    sync_folder(entry.parent)
         except OSError as error:
             raise LogError(f"{self.name} cannot be opened for writing: {error.strerror}") from error
         status = os.fstat(self.file.fileno())
         self.inode, self.size, self.mode = status.st_ino, status.st_size, status.st_mode & 0o666
-        self.is_held, self.may_create = True, False
+        self.may_create = False
 
     def release(self) -> None:
-        if self.is_held:
-            self.is_held = False
-            with self.file:
-                unlock(self.file)
+        lock, self._lock = self._lock, None
+        if lock:
+            lock.close()
 
     def reader(self) -> BinaryIO:
         self._require_in_place()
@@ -127,9 +138,10 @@ class LogFile(Log):
             if self.size != self.length:
                 self.size = self.file.truncate(self.length)
             while self.size < self.length + len(data):
-                self.size += os.pwrite(self.file.fileno(), data[self.size - self.length :], self.size)
+                self.file.seek(self.size)
+                self.size += self.file.write(data[self.size - self.length :])
             if self.sync or is_last:
-                os.fsync(self.file.fileno())
+                sync_file(self.file.fileno())
         except OSError as error:
             with suppress(OSError):  # what stays is a torn line, which is dropped on resuming
                 self.size = self.file.truncate(self.length)
@@ -139,19 +151,5 @@ class LogFile(Log):
         """The room is taken first, and blanks count as a torn line. So there is a header at every moment."""
         self.put(b" " * len(data := line.encode()))
         with self.blamed():
-            os.pwrite(self.file.fileno(), data.ljust(self.size), 0)
-
-
-_FILES: WeakSet[LogFile] = WeakSet()
-
-
-def _leave_to_parent() -> None:
-    """A forked child shares the lock. It must neither write under it nor keep it once the parent is dead."""
-    for log in _FILES:
-        if log.is_held:
-            log.is_held = False
-            log.file.close()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_leave_to_parent)
+            self.file.seek(0)
+            self.file.write(data.ljust(self.size))

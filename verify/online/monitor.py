@@ -13,7 +13,7 @@ from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import Settings, Statement
+from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
 from verify.online.settled_ids import digest
 from verify.reporting import audits
 from verify.result import Result
@@ -27,6 +27,7 @@ Columns = Mapping[str, object] | None
 
 
 def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
+    """Pickles of release 0.2.0 refer to this function by its module and name."""
     alpha, max_open = terms.get("alpha", "1/20"), terms.get("max_open", _MAX_OPEN)
     return audit_statement(spec, terms.get("outcomes"), [_NAME], terms.get("groups", ()), alpha, None, max_open)
 
@@ -37,13 +38,15 @@ class Monitor(LoggedGame):
     However often you look, true forecasts give `evidence` with chance at most `alpha` (default 0.05).
     """
 
+    __module__ = "verify"  # so that a pickle has the public name
+
     def __init__(
         self,
         spec: SpecSource | None = None,
         *,
         log: str | os.PathLike[str] | None = None,
         alpha: str | float | Fraction | None = None,
-        outcomes: Sequence[object] | None = None,
+        outcomes: Outcomes | None = None,
         groups: Sequence[str] | None = None,
         max_open: int | None = None,
         sync: bool = False,
@@ -104,7 +107,7 @@ class Monitor(LoggedGame):
                 if outcome is not _ABSENT:
                     self._label(outcome, bet)
                 return bet
-            self._begin_forecast()
+            self._begin_forecast(has_id=id is not None)
             self._ledger.referee.open(bet, facts, p)
             self._writer.opened(bet, facts, p)
             if not self._ledger.referee.foul:
@@ -136,6 +139,10 @@ class Monitor(LoggedGame):
     @staticmethod
     def _mark(p: Forecast) -> int:
         return digest(p)
+
+    @staticmethod
+    def _restored_settings(plain: PlainSettings) -> Settings:
+        return Settings.restored("Monitor", _statement, plain)
 
     def _take_over(self) -> None:
         """The bets follow from the records, so there is no solver to start."""

@@ -1,19 +1,23 @@
 """What the caller asked of an online game: the header of a new log, and what an existing one must agree with."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from numbers import Integral
-from typing import Any
+from typing import Any, Self, SupportsIndex, TypeAlias
 
 from verify.certificate_writer import header_line
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.protocol import MAX_OUTCOMES
 from verify.spec_files import SpecSource
 from verify.tables import cell_text
 
 Statement = dict[str, Any]
+PlainSettings = dict[str, Any]  # only text, numbers, lists and dictionaries, so that any release can unpickle it
+Outcomes: TypeAlias = SupportsIndex | Iterable[object]  # how many there are, or their names in order
 _REMEDY = "leave that out to go on with the log's own game, or start a new log"
+_NAMES = {"outcomes", "given", "groups"}
 _OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule")
 
 
@@ -28,13 +32,37 @@ def _role(statement: Statement) -> str | None:
     return "Forecaster" if statement["kind"] in ("continuous", "randomized") and not statement["as_given"] else None
 
 
+def _outcome_names(outcomes: Any) -> list[str]:
+    with at("outcomes"):
+        if isinstance(outcomes, Integral) and not isinstance(outcomes, bool):
+            outcomes = range(fields.whole(int(outcomes), 2, MAX_OUTCOMES))
+        if isinstance(outcomes, str | bytes | Set) or not isinstance(outcomes, Iterable):
+            raise BadInput(f"{quoted(outcomes)} is neither a number of outcomes nor a list of their names, in order")
+        return list(map(cell_text, outcomes))
+
+
+def _plain(spec: Mapping[str, Any], epsilon: object, seed: object, chosen: Mapping[str, Any]) -> PlainSettings:
+    spec = {key: value for key, value in spec.items() if key != "data"}  # a service reads no table
+    seed = int(seed) if isinstance(seed, Integral) else seed
+    return {**chosen, "spec": spec, "epsilon": str(epsilon), "seed": seed}
+
+
+def plain_settings_of_release_0_2(pickled: Any) -> PlainSettings:
+    """That release pickled its own objects. Only their attributes are read, since their classes have changed."""
+    settings = vars(pickled)
+    game = vars(settings["spec"])
+    return _plain(vars(game["spec"])["body"], game["epsilon"], settings["seed"], settings["chosen"])
+
+
 class Settings:
+    """The arguments that a Forecaster or a Monitor was made with."""
+
     def __init__(
         self,
         role: str,
         state: Callable[[ForecastingSpec, Statement], Statement],
         spec: SpecSource | None,
-        outcomes: Sequence[object] | None,
+        outcomes: Outcomes | None = None,
         epsilon: object = None,
         seed: int | None = None,
         **chosen: Any,
@@ -43,12 +71,25 @@ class Settings:
         self.role, self.state, self.has_spec, self.seed = role, state, spec is not None, seed
         self.spec = ForecastingSpec.load(spec, None if epsilon is None else cell_text(epsilon))
         if outcomes is not None or self.spec.outcomes:
-            chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else list(map(cell_text, outcomes)))
+            chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else _outcome_names(outcomes))
         self.chosen = {key: value for key, value in chosen.items() if value is not None}
         if isinstance(self.chosen.get("max_open"), Integral) and type(self.chosen["max_open"]) is not bool:
             self.chosen["max_open"] = int(self.chosen["max_open"])  # such as NumPy's, from a grid search
-        for key in self.chosen.keys() & {"outcomes", "given", "groups"}:
+        for key in self.chosen.keys() & _NAMES:
             self.chosen[key] = [self.chosen[key]] if isinstance(self.chosen[key], str) else list(self.chosen[key])
+
+    def plain(self) -> PlainSettings:
+        chosen = self.chosen | {key: list(map(str, self.chosen[key])) for key in self.chosen.keys() & _NAMES}
+        return _plain(self.spec.spec.body, self.spec.epsilon, self.seed, chosen)
+
+    @classmethod
+    def restored(
+        cls, role: str, state: Callable[[ForecastingSpec, Statement], Statement], plain: PlainSettings
+    ) -> Self:
+        """The log that they were pickled with says what the game is, even if a shipped Sceptic has changed since."""
+        settings = cls(role, state, **plain)
+        settings.has_spec = settings.spec.fixes_epsilon = False
+        return settings
 
     def header(self, defaults: Mapping[str, Any]) -> str:
         return header_line(self.state(self.spec, {**defaults, **self.chosen}), None, self.spec.categories)

@@ -4,15 +4,16 @@ It has two parts: the state, which is replaced whole, and the settled ids, which
 covers both, the log up to there, and the code that made the state.
 """
 
-import os
 import struct
 from contextlib import suppress
+from io import BufferedWriter
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
 from verify.online.logs import Log, LogFile
 from verify.online.settled_ids import SettledIds
+from verify.system.locks import open_or_create
 
 _SOURCES = [path for part in ("kernel", "online") for path in sorted(Path(__file__).parents[1].glob(f"{part}/**/*.py"))]
 _CODE = crc32(b"".join(map(Path.read_bytes, _SOURCES)))
@@ -24,8 +25,8 @@ STATE, IDS, UNFINISHED = SUFFIXES = ".snapshot", ".snapshot-ids", ".snapshot-new
 class Snapshot:
     """In memory."""
 
-    def __init__(self, log: Log, parts: dict[str, bytearray] | None = None) -> None:
-        self.log, self.parts = log, parts or {STATE: bytearray(), IDS: bytearray()}
+    def __init__(self, log: Log) -> None:
+        self.log, self.parts = log, {STATE: bytearray(), IDS: bytearray()}
         self.ids_length = self.ids_checksum = 0
 
     def _checksum(self, state: bytes) -> int:
@@ -82,7 +83,7 @@ class SnapshotFiles(Snapshot):
         return Path(f"{self.log.path}{part}")
 
     def _open(self, part: str) -> BinaryIO:
-        return os.fdopen(os.open(self._path(part), os.O_WRONLY | os.O_CREAT, self.log.mode), "wb")
+        return BufferedWriter(open_or_create(self._path(part), self.log.mode))
 
     def _load(self, part: str) -> bytes:
         return self._path(part).read_bytes()
