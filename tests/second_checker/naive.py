@@ -273,7 +273,8 @@ class OneAudit(Game):
         if not self.shares:
             return gain / (batch.size * self.lag)
         units = 2**32 * 10**18  # From the kernel: the product is rounded in these units, and then the quotient.
-        return down_bits(down_bits(batch.free * gain * units, 128) / (batch.size * self.lag * units), 128)
+        whole_units = gain * units if (gain * units).denominator == 1 else down_bits(gain * units, 128)
+        return down_bits(down_bits(batch.free * whole_units, 128) / (batch.size * self.lag * units), 128)
 
     def assured(self):
         total = self.capital

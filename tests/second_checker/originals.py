@@ -21,6 +21,7 @@ THREE = {
     "t": [1, 1, 2],
 }
 WRONG = {"a": [0.1, 0.1, 0.2, 0.1, 0.1], "y": [1, 1, 1, 1, 0], "t": [1, 2, 3, 3, 4]}
+TINY = {"a": ["1e-25", "1e-25", 0.5, "1e-300", 0.5], "y": [0, 0, 1, 1, 0], "t": [1, 2, 3, 3, 4]}
 
 LINEAR = {
     "inputs": {"x": [0, 1]},
@@ -123,6 +124,9 @@ FORECASTS = {
     "audit, accounts": audit(game(use="portfolio"), WRONG),
     "audit, gaps": audit(game("capital * (y - p) / (n + 1)", invariant=["capital < 3/2"]), WRONG, time="t"),
     "audit, state": audit(game(**LINEAR), time="t", lag=2),
+    "audit, max_stake": audit(None, TINY, time="t"),
+    "audit, max_risk": audit(game("8 * (y - p)", max_risk="1/2"), WRONG, time="t", lag=2),
+    "monitor, max_risk": monitored(game("8 * (y - p)", max_risk="3/4")),
     "monitor": monitored(None),
     "monitor, formulas": monitored(game("capital * (y - p) * 3")),
     "audit, debt": audit(game("3 * (p - y) * n / 8"), WRONG),

@@ -49,7 +49,12 @@ class _Family:
         if self.group is not None and not self.is_pooled:  # the j-th value gets 1/(j·(j + 1))
             seat = _Seat(self.unseated.weight // (len(self.seats) + 2))
             self.unseated.weight -= seat.weight
-        return self.seats.setdefault(value, (seat, self.make_up[0](*self.make_up[1:])))
+        return self.seats.setdefault(value, (seat, self.new_bettor()))
+
+    def new_bettor(self) -> Bettor:
+        kind, *arguments = self.make_up
+        bettor: Bettor = kind(*arguments)
+        return bettor
 
 
 class Auditor:
@@ -115,6 +120,27 @@ class Auditor:
             tickets.append((outcome, probability, proposals, notes))
         price = sum(map(mul, stakes, p))
         return tuple([stake * GRID - price for stake in stakes]), tickets
+
+    def could_overdraw(self, facts: Facts, p: Forecast) -> bool:
+        """Whether a weight that would bet on this row is negative, or could turn so. Nothing is played."""
+        if self.max_stake:
+            return False
+        for outcome in self.outcomes:
+            if not 0 < (probability := p[outcome]) < GRID:
+                continue
+            rounded_loss = -(-probability * _ERROR_UNIT // GRID)
+            for family in self.families[outcome]:
+                value = "" if family.group is None else facts.groups[family.group]
+                if value is None:
+                    continue
+                seat, bettor = family.seats.get(value) or (family.unseated, family.new_bettor())
+                if seat.weight < 0:
+                    return True
+                if probability * MAX_STAKE < GRID:  # at any larger one, the stake is clipped to less than MAX_STAKE
+                    stake, _ = bettor.stake(probability, logit(probability), 0)
+                    if self._clipped(stake, probability) * rounded_loss > 1 << _CHANGE_BITS:
+                        return True
+        return False
 
     def _clipped(self, stake: int, probability: Scaled) -> int:
         most, least = _MAX_RISK * GRID // probability, _MAX_RISK * GRID // (GRID - probability)

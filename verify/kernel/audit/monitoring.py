@@ -7,6 +7,7 @@ it. So whenever one stops, the capital has mean at most 1, even if outcomes deci
 
 from typing import Any
 
+from verify.kernel.audit.auditor import Auditor
 from verify.kernel.audit.referee import DOWN, AuditReferee, Batch
 from verify.kernel.errors import BadInput
 from verify.kernel.game import Game
@@ -35,6 +36,15 @@ class MonitorReferee(AuditReferee):
         batch = self._new_batch(1, min(len(self.bets) + 1, self.opened - self.last_settled))
         batch.number = self.opened
         return batch
+
+    def require_safe(self, facts: Facts, p: Forecast) -> None:
+        """Ask before `open`, in live play. Format 1 has no `max_stake`, so there one row can lead to a foul."""
+        if isinstance(self.sceptic, Auditor) and self.sceptic.could_overdraw(facts, p):
+            raise BadInput(
+                "this log is in format 1, whose Sceptic cannot bet safely on a probability very near 0, in this "
+                "forecast or an earlier one; the forecast is left out and the log is intact. A new log takes any"
+                " probability"
+            )
 
     def open(self, bet: BetId, facts: Facts, p: Forecast) -> None:
         super().open(bet, facts, p)
