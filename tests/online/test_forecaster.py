@@ -2,6 +2,7 @@ import copy
 import pickle
 import random
 
+import numpy as np
 import pytest
 from support import game
 
@@ -130,3 +131,18 @@ def test_a_first_call_that_is_refused_fixes_no_names():
     forecaster.forecast(0.5, id=3.0)
     forecaster.observe(1, id=3)
     assert list(forecaster.result().brier_given) == ["given"]
+
+
+@pytest.mark.parametrize("kind", [verify.Forecaster, verify.Monitor])
+@pytest.mark.parametrize("outcomes", [3, np.int64(3), range(3), np.arange(3)], ids=repr)
+def test_outcomes_may_be_counted_or_listed(kind, outcomes):
+    game = kind(outcomes=outcomes)
+    game.forecast([0.2, 0.3, 0.5])
+    game.observe(2)
+    assert (game.outcomes, game.result().rows) == (("0", "1", "2"), 1)
+
+
+@pytest.mark.parametrize("outcomes", [1, 10**9, True, 2.5, "ab", {"a", "b"}])
+def test_outcomes_with_no_clear_names_and_order_are_refused(outcomes):
+    with pytest.raises(verify.BadInput, match=r"^outcomes: "):
+        verify.Forecaster(outcomes=outcomes)

@@ -123,3 +123,20 @@ def test_a_model_that_says_nan_sits_the_row_out():
         model.partial_fit(X[[i]], y[[i]], classes=[0, 1])
     result = model.forecaster_.result()
     assert 0 < result.comparisons["model"]["rows"] < result.rows - 1 == 29
+
+
+@pytest.mark.parametrize("is_frozen", [True, False])
+def test_scikit_learn_refuses_weights_that_no_one_would_use(is_frozen):
+    X, y = make_classification(20, random_state=0)
+    inner = FrozenEstimator(GaussianNB().fit(X, y)) if is_frozen else LogisticRegression()
+    model = verify.sklearn.Defended(inner).fit(X, y)
+    for method in [model.partial_fit, model.fit] if is_frozen else [model.partial_fit]:
+        with pytest.raises(verify.BadInput, match="sample_weight would be ignored"):
+            method(X, y, sample_weight=np.arange(20))
+    assert model.partial_fit(X, y, sample_weight=None).forecaster_.result().rows == 20
+
+
+def test_scikit_learn_hands_weights_to_a_model_that_learns():
+    X, y = make_classification(20, random_state=0)
+    model = verify.sklearn.Defended(GaussianNB()).partial_fit(X, y, classes=[0, 1], sample_weight=np.full(20, 3))
+    assert model.estimator_.class_count_.sum() == 60

@@ -1,36 +1,44 @@
-"""The output folder. Files appear only when a run has finished, so a failed one leaves earlier output whole."""
+"""What a run writes. Files appear only when it has finished, so a failed one leaves earlier output whole."""
 
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
+from verify.commands.run_files import CERTIFICATE as CERTIFICATE
+from verify.commands.run_files import FORECASTS as FORECASTS
+from verify.commands.run_files import JUNIT as JUNIT
+from verify.commands.run_files import REPORT as REPORT
+from verify.commands.run_folder import RunFolder
 from verify.kernel.errors import BadInput
 from verify.reporting import pictures
 from verify.reporting.section import Section
 from verify.result import Result
-from verify.system.locks import no_writer
+from verify.system.privacy import narrowest_mode
 
-CERTIFICATE, FORECASTS, REPORT = "certificate.jsonl", "forecasts.csv", "report.html"
-JUNIT = "junit.xml"
 USUAL_FILES = CERTIFICATE, FORECASTS, REPORT
-_OUR_REPORT = b'<!doctype html>\n<meta name="generator" content="verify">'
 Folder: TypeAlias = str | os.PathLike[str] | None
 
 
 class Output:
-    """With no folder, whatever is written is dropped."""
+    """The files of one run, kept aside until it is published. With no folder, whatever is written is dropped."""
 
-    def __init__(self, folder: Path | None, staging: Path | None, wants_report: bool) -> None:
-        self.folder, self.staging, self.wants_report = folder, staging, wants_report
+    def __init__(self, destination: RunFolder | None, staging: Path | None, wants_report: bool) -> None:
+        self._destination, self.staging, self.wants_report = destination, staging, wants_report
+        self._written: set[str] = set()
+        self.folder = destination.path if destination else None
         self.statement: dict[str, Any] = {}
         self.trace: pictures.Trace = list
 
     def open(self, name: str) -> TextIO:
-        path = self.staging / name if self.staging else Path(os.devnull)
-        path.parent.mkdir(exist_ok=True)
+        path = Path(os.devnull)
+        if self._destination and self.staging:
+            path = self.staging / name
+            path.parent.mkdir(exist_ok=True)
+            path.touch(self._destination.mode)
+            self._written.add(name)
         return path.open("w", encoding="utf-8", newline="")
 
     def watch(self, replay: Any, statement: dict[str, Any]) -> None:
@@ -56,54 +64,52 @@ class Output:
 
             with self.open(REPORT) as file:
                 file.write(render([result]))
-        elif (stale := self.folder / REPORT).is_file() and stale.read_bytes().startswith(_OUR_REPORT):
-            stale.unlink()  # it describes the certificate that is being replaced
-        for earlier in self.folder.glob("smt/[0-9]*.[0-9]*-*.smt2"):
-            earlier.unlink()
         self.move_into_place(result)
 
     def move_into_place(self, result: Result) -> None:
-        if not (self.folder and self.staging):
+        """Make what was written the folder's run, with no report added, and list the files in the result."""
+        if not (self._destination and self.staging):
             return
-        files = {path: self.folder / path.relative_to(self.staging) for path in self.staging.rglob("*.*")}
-        for staged, final in files.items():
-            final.parent.mkdir(exist_ok=True)
-            staged.replace(final)
-        result.keys["files"] = sorted(map(str, files.values()))
-        if self.folder / CERTIFICATE in files.values():
-            result.keys["certificate"] = str(self.folder / CERTIFICATE)
+        self._destination.receive(self.staging, self._written)
+        result.keys["files"] = sorted(str(self._destination.path / name) for name in self._written)
+        if CERTIFICATE in self._written:
+            result.keys["certificate"] = str(self._destination.path / CERTIFICATE)
 
 
 @contextmanager
 def staged_output(
-    out: Folder, report: bool, sources: Sequence[object], writes: Sequence[str] = USUAL_FILES
+    out: Folder, report: bool, sources: Sequence[object], writes: Sequence[str] = (CERTIFICATE, REPORT)
 ) -> Iterator[Output]:
-    """`sources` are what the run reads: none of them may be overwritten."""
+    """`sources` are what the run reads: they stay where they are, and no output is less private than they are.
+
+    The places of `writes` are tested before the work starts. Those of all files are tested when it ends.
+    """
     if out is None:
         yield Output(None, None, report)
         return
-    folder = Path(out)
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    inputs = [Path(path) for path in paths if path != "-" and os.access(path, os.F_OK)]
+    with staging_in(Path(out)) as staging:
+        statuses = [path.stat() for path in inputs]
+        if "-" in paths:
+            with suppress(OSError):  # there may be no standard input
+                statuses.append(os.fstat(0))
+        destination = RunFolder(Path(out), inputs, narrowest_mode(statuses, staging.stat().st_gid))
+        destination.require_room([name for name in writes if report or name != REPORT])
+        yield Output(destination, staging, report)
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """A private place for unfinished files. The folder is made, and removed again if nothing came of it."""
     is_new = not folder.exists()
     try:
-        for name in writes:
-            _require_replaceable(folder / name, sources)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
-            yield Output(folder, Path(staging), report)
+            yield Path(staging)
     except OSError as error:
         raise BadInput(f"cannot write in {folder}: {error.strerror}; choose another --out folder") from None
     finally:
-        if is_new and folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
-
-
-def _require_replaceable(path: Path, sources: Sequence[object]) -> None:
-    if path.is_dir():
-        raise BadInput(f"{path} is a folder; choose another --out folder")
-    with no_writer(path):
-        pass
-    for source in sources:
-        if isinstance(source, str | os.PathLike) and source != "-" and path.exists() and path.samefile(source):
-            raise BadInput(f"{path} is an input of this run and would be overwritten; choose another --out folder")
-    if path.name == FORECASTS and path.exists() and not path.with_name(CERTIFICATE).exists():
-        raise BadInput(f"{path} is not from an earlier run and would be overwritten; choose another --out folder")
+        if is_new:
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()

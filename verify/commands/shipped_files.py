@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from verify.commands.output import Folder, staged_output
+from verify.commands.output import Folder, staging_in
 from verify.commands.sources import table_of
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.fields import suggestion
@@ -67,19 +67,18 @@ def _with_needs(spec: Spec) -> Iterator[Path]:
 
 
 def _copy(places: Iterable[Path], folder: Path) -> Result:
-    """The layout is kept, since specs name their files by relative paths."""
-    with staged_output(folder, False, [], []) as output:
+    """The layout is kept, since specs name their files by relative paths. The copies are the user's, and no run."""
+    with staging_in(folder) as staging:
         present = {place: _is_present(place, folder) for place in sorted(places)}
         for place in present:
-            if output.staging and not present[place]:
-                (output.staging / place).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(SHIPPED_SPECS / place, output.staging / place)
-        unchanged = [str(folder / place) for place in present if present[place]]
-        summary = f"{plural(len(present) - len(unchanged), 'file')} copied to {folder}"
-        result = Result("copied", summary + f", and {len(unchanged)} already there" * bool(unchanged) + ".")
-        output.move_into_place(result)
-        result.keys["unchanged"] = unchanged
-    return result
+            if not present[place]:
+                (folder / place).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(SHIPPED_SPECS / place, staging / place.name).replace(folder / place)
+    copied = sorted(str(folder / place) for place in present if not present[place])
+    unchanged = [str(folder / place) for place in present if present[place]]
+    summary = f"{plural(len(copied), 'file')} copied to {folder}"
+    summary += f", and {len(unchanged)} already there." if unchanged else "."
+    return Result("copied", summary, files=copied, unchanged=unchanged)
 
 
 def _is_present(place: Path, folder: Path) -> bool:
