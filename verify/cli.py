@@ -1,21 +1,20 @@
 """The command line: arguments in, one result out."""
 
 import argparse
-import json
+import re
 import signal
 import sys
-import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 import verify
 from verify.kernel.errors import BadInput
-from verify.result import Result
+from verify.result import EXIT_CODES, Result
+from verify.terminal import complain, show
 
 _INTERRUPTED = 130
-_FILES_NAMED = 10  # of one folder
+_LONGEST_CAUSE = 500
 _EXIT_CODES = "exit codes: 0 it holds, 1 it does not, 2 bad input, 3 undecided"
 
 
@@ -53,6 +52,7 @@ def _add_table_options(parser: _Parser) -> None:
     )
     add("--outcomes", metavar="A,B,C", help="the outcomes' names and order")
     add("--time", metavar="COL", help="sort by it; none keeps the file's order (default: the column of dates)")
+    add("--scale", choices=["probability", "percent", "odds"], help="how forecasts are written (default: probability)")
     add(
         "--same-time",
         choices=["dependent", "independent"],
@@ -182,6 +182,18 @@ _COMMANDS = {
 }
 
 
+def _with_values_attached(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--outcomes -1,1` for an option. Ours all start with two dashes."""
+    attached: list[str] = []
+    for argument in arguments:
+        is_value = argument.startswith("-") and not argument.startswith("--") and argument not in ("-", "-h")
+        if is_value and attached and re.fullmatch("--[a-z-]+", attached[-1]):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
+
+
 def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     verbs = "\n".join(f"  {name:9}{purpose}" for name, (_, purpose) in _COMMANDS.items())
     parser = _Parser(
@@ -194,7 +206,7 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     parser.add_argument("--version", action="version", version=f"verify {verify.__version__}")
     command = parser.parse_args(arguments[:1]).command
     build, purpose = _COMMANDS[command]
-    options = vars(build(purpose).parse_intermixed_args(arguments[1:]))
+    options = vars(build(purpose).parse_intermixed_args(_with_values_attached(arguments[1:])))
     del options["json"]
     return command, options
 
@@ -206,50 +218,48 @@ def _run(command: str, options: dict[str, Any]) -> Result:
     return function(*options.pop("specs", []), **options)
 
 
-def _written(files: Sequence[str]) -> str:
-    paths = list(map(Path, files))
-    crowded = {folder for folder, count in Counter(path.parent for path in paths).items() if count > _FILES_NAMED}
-    shown = [path.parent if path.suffix == ".smt2" or path.parent in crowded else path for path in paths]
-    return f"Wrote {', '.join(map(str, dict.fromkeys(shown)))}"
+def _result_of(arguments: Sequence[str]) -> Result:
+    """Whatever goes wrong is an error: exit code 1 is kept for a claim that does not hold."""
+    try:
+        command, options = _parse(arguments)
+    except BadInput as error:
+        return _error(str(error))
+    try:
+        return _run(command, options)
+    except BadInput as error:
+        return _error(str(error))
+    except MemoryError:
+        return _error("the memory ran out; raise its limit, or give a smaller input")
+    except KeyboardInterrupt:
+        result = _error("interrupted; earlier output is unchanged")
+        result.exit_code = _INTERRUPTED
+        return result
+    except BaseException as error:  # a library's panic or a user's sys.exit is not an Exception
+        return _error(_unexpected(error))
 
 
-def _show(result: Result) -> None:
-    stream = sys.stderr if result.verdict == "error" else sys.stdout
-    paragraphs = [f"{result.verdict}: {result.summary}", *result.details]
-    if files := result.keys.get("files"):
-        paragraphs.append(_written(files))
-    for line in "\n".join(paragraphs).splitlines():
-        text = (
-            textwrap.fill(line, 100, break_long_words=False, break_on_hyphens=False)
-            if stream.isatty() and line[:2] != "  "
-            else line
-        )
-        print(
-            text.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"),
-            file=stream,
-        )
+def _error(message: str) -> Result:
+    return Result("error", message, message=message)
+
+
+def _unexpected(error: BaseException) -> str:
+    import traceback
+
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__}: {error}"[:_LONGEST_CAUSE]
+    return f"stopped by an unexpected {cause} (in {Path(place.filename).name}, line {place.lineno}); nothing is claimed"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
+    """With no arguments it is the program itself, and may set up the process."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
+    as_json, result = "--json" in arguments, _result_of(arguments)
     try:
-        result = _run(*_parse(arguments))
-    except BadInput as error:
-        result = Result("error", str(error), message=str(error))
-    except MemoryError:
-        message = "the memory ran out; raise its limit, or give a smaller input"
-        result = Result("error", message, message=message)
-    except KeyboardInterrupt:
-        message = "interrupted; earlier output is unchanged"
-        result = Result("error", message, message=message)
-        result.exit_code = _INTERRUPTED
-    if hasattr(signal, "SIGPIPE") and arguments == sys.argv[1:]:
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # as in `verify ... | head`
-    if "--json" in arguments:
-        print(json.dumps(result.to_dict()))
-    elif "schema" in result.keys:
-        print(json.dumps(result.schema, indent=2))
-    else:
-        _show(result)
+        show(result, as_json)
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) else _unexpected(error)
+        complain(_error(f"the result could not be written to standard output: {cause}"), as_json)
+        return EXIT_CODES["error"]
     return result.exit_code

@@ -1,7 +1,10 @@
 """What every verb returns."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
 
+from verify.kernel.errors import printable
+from verify.kernel.verdict import KERNEL_WORDS, Verdict
 from verify.result_keys import ResultKeys
 
 if TYPE_CHECKING:
@@ -13,18 +16,45 @@ EXIT_CODES = {
     "error": 2,
     "unknown": 3,
 }
+_VALID = "The certificate is valid."
 
 
 class Result(ResultKeys):
     """The keys of the command's JSON are its attributes. `summary` says what was found, in plain words."""
 
-    def __init__(self, verdict: str, summary: str, expects_refutation: bool = False, **keys: Any) -> None:
-        self.verdict, self.summary = verdict, summary
+    def __init__(self, verdict: Verdict | str, summary: str, expects_refutation: bool = False, **keys: Any) -> None:
+        """What is established needs the kernel's verdict. A bare word is for the rest, such as `error`."""
+        if not isinstance(verdict, Verdict) and verdict in KERNEL_WORDS:
+            raise TypeError(f"only the kernel can say {verdict!r}")
+        self._open(verdict.word if isinstance(verdict, Verdict) else verdict, summary, keys)
+        self.expect(expects_refutation)
+
+    @classmethod
+    def of_check(cls, verdict: Verdict, summary: str, **keys: Any) -> Self:
+        """Of a certificate that the kernel has replayed. One that establishes nothing is not called valid."""
+        result = cls(verdict, summary)
+        if verdict.word in KERNEL_WORDS:
+            word, opening = "valid", "This is a valid refutation." if verdict.word == "refuted" else _VALID
+        else:
+            word, opening = "unknown", "The certificate is well formed, and does not establish a verdict."
+        result._open(word, f"{opening} {summary}", {"claim": verdict.word, **keys})
+        return result
+
+    @classmethod
+    def of_checks(cls, checks: Sequence["Result"], **keys: Any) -> Self:
+        """Of several that `of_check` made. The first that is not valid speaks for them all."""
+        first = next((check for check in checks if not check), checks[0])
+        summary = f"All {len(checks):,} certificates are valid." if first and len(checks) > 1 else first.summary
+        result = cls("unknown", summary)
+        result._open(first.verdict, summary, keys)
+        return result
+
+    def _open(self, word: str, summary: str, keys: dict[str, Any]) -> None:
+        self.verdict, self.summary = word, printable(summary)
         self.keys = keys
         self.details: list[str] = []  # lines for a reader, after the summary
         self.section: Section | None = None
-        self.exit_code = EXIT_CODES[verdict]
-        self.expect(expects_refutation)
+        self.exit_code = EXIT_CODES[word]
 
     def expect(self, refutation: bool) -> None:
         if refutation and self.exit_code < 2:
@@ -49,7 +79,7 @@ class Result(ResultKeys):
         return in_a_frame(self)
 
     def __repr__(self) -> str:
-        return f"{self.verdict}: {self.summary}"
+        return f"{self.verdict}: {printable(self.summary)}"
 
 
 class Refuted(Exception):

@@ -114,6 +114,7 @@ class ResultKeys:
     # audit and compare
     assumption: str
     alpha: str
+    lag: int | None
     forecasters: dict[str, AuditedForecaster]
     difference: float
     interval: list[float]

@@ -108,7 +108,7 @@ def test_three_outcomes_from_arrays():
 def test_forgeries(verb, tmp_path):
     table = {"a": [0.2, 0.6, 0.9, 0.4], "b": [0.5] * 4, "y": [1, 0, 0, 1], "day": [1, 2, 2, 3]}
     result = verb(table, forecast=["a", "b"], outcome="y", time="day", out=tmp_path)
-    assert verify.check(result.certificate, table).verdict == "valid"
+    assert verify.check(result.certificate, table).claim == result.verdict
     assert verify.check(result.certificate, table | {"day": [1, 2, 3, 4]}).verdict == "invalid"
     header, first, *rest, closing = read_records(result.certificate)
     for forged in ([first | {"y": 0}, *rest, closing], [*rest, closing], [first, *rest]):

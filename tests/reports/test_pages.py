@@ -117,7 +117,7 @@ def test_the_report_of_a_monitor_states_its_assumption(tmp_path):
     with verify.Monitor(log=tmp_path / "log.jsonl") as monitor:
         monitor.observe(0.7, 1)
     verify.report(tmp_path / "log.jsonl", out=tmp_path)
-    assert "given the rows logged before it" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "outcomes that were logged before it" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_junit(folders, tmp_path):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any, Unpack
+from numbers import Integral
+from typing import Any, Unpack, cast
 
 from gmpy2 import mpq
 
@@ -13,11 +14,13 @@ from verify.commands.descriptions import ScoredRows, time_labels
 from verify.commands.output import CERTIFICATE, Folder, Output, staged_output
 from verify.commands.table_notes import table_figures, table_notes
 from verify.forecasting_spec import ForecastingSpec
+from verify.kernel import fields
 from verify.kernel.audit.comparison import ComparisonReplay
-from verify.kernel.audit.replay import AuditReplay, read_alpha
+from verify.kernel.audit.replay import MAX_LAG, AuditReplay, read_alpha
 from verify.kernel.errors import BadInput, at
 from verify.kernel.verdict import Verdict
 from verify.reporting import audits
+from verify.reporting.wording import readings
 from verify.result import Result
 from verify.system.progress import with_progress
 from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_table
@@ -33,6 +36,12 @@ def _read(spec: Any, table: Any, flags: dict[str, Any]) -> tuple[ForecastingSpec
         raise BadInput("give a table of forecasts and outcomes")
     options = sources.forecast_options(game, flags)
     return game, source, options, read_table(source, options, game.inputs)
+
+
+def _steps_ahead(lag: object) -> int:
+    with at("--lag"):
+        is_whole = isinstance(lag, Integral) and not isinstance(lag, bool)  # NumPy's too
+        return fields.whole(int(cast(int, lag)) if is_whole else 1 if lag is None else lag, 1, MAX_LAG)
 
 
 def all_records(table: Table, replay: AuditReplay) -> Iterable[Record]:
@@ -92,7 +101,7 @@ def audit(
     """
     level = read_alpha(cell_text(alpha))
     game, source, chosen, rows = _read(spec, table, dict(options))
-    statement = audit_statement(game, rows.outcomes, rows.forecasters, chosen.group, str(level), lag or 1)
+    statement = audit_statement(game, rows.outcomes, rows.forecasters, chosen.group, str(level), _steps_ahead(lag))
     with at(game.spec.name):
         replay = AuditReplay(statement)
     with staged_output(out, report, [game.spec.path, source]) as output:
@@ -100,21 +109,23 @@ def audit(
         forecasters = {
             name: _figures(verdict, position, rows, chosen.group) for position, name in enumerate(rows.forecasters)
         }
-        assumption = audits.assumption(rows.ordering, statement["lag"], bool(chosen.group))
+        settings = audits.audit_settings(statement, rows.ordering)
         summary = audits.audit_summary(
             verdict, forecasters, lambda line: f"line {line}" + f" ({time_of(line)})" * bool(time_of(line))
         )
         result = Result(
-            verdict.word,
-            summary,
-            assumption=assumption,
-            alpha=str(level),
-            outcomes=list(rows.outcomes),
+            verdict,
+            " ".join([summary, *readings(rows)]),
+            **settings,
             forecasters=forecasters,
             **table_figures(rows),
         )
         result.expect(game.spec.expects_refutation)
-        result.details = [f"What was tested: {assumption}", *audits.table_of(forecasters), *table_notes(rows)[1:]]
+        result.details = [
+            f"What was tested: {result.assumption}",
+            *audits.table_of(forecasters),
+            *table_notes(rows)[1:],
+        ]
         output.publish(result, game.spec.about)
     return result
 
@@ -141,7 +152,7 @@ def compare(
     with staged_output(out, report, [source]) as output:
         verdict = _replayed(ComparisonReplay(statement), comparison_records(rows), chosen, rows, output)
         keys = audits.comparison_figures(verdict) | table_figures(rows)
-        result = Result(verdict.word, audits.comparison_summary(verdict), **keys)
+        result = Result(verdict, " ".join([audits.comparison_summary(verdict), *readings(rows)]), **keys)
         result.details = table_notes(rows)
         output.publish(result, {})
     return result

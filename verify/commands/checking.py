@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from verify.commands import sources
 from verify.commands.kinds import CHECKERS, FORECASTING_KINDS, driver
+from verify.commands.request import require_seconds
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
@@ -41,6 +42,7 @@ def check(
 def checked(
     certificate: str | os.PathLike[str], spec: Any, table: Any, epsilon: str | None, timeout: float, *, is_drawn: bool
 ) -> Result:
+    require_seconds(timeout)
     stated = None if spec is None else load_spec(spec)
     try:
         _require_usable(stated, table, epsilon)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from verify.commands.checking import checked
 from verify.commands.output import REPORT, Folder, staged_output
 from verify.kernel.errors import BadInput
-from verify.reporting.wording import plural
 from verify.result import Result
 
 CertificatePath = str | os.PathLike[str]
@@ -22,7 +21,7 @@ class _Drawn(Result):
 def report(
     *certificates: CertificatePath | Sequence[CertificatePath], timeout: float = 60, out: Folder = None
 ) -> Result:
-    """Nothing is written unless every certificate is valid."""
+    """Nothing is written unless the kernel accepts every certificate."""
     from verify.reporting.page import render
 
     paths = [path for x in certificates for path in ([x] if isinstance(x, str | os.PathLike) else x)]
@@ -31,14 +30,13 @@ def report(
     results = []
     for path in paths:
         results.append(checked(path, None, None, None, timeout, is_drawn=True))
-        if not results[-1]:
+        if "claim" not in results[-1].keys:
             return results[-1]
     listed = [
         {"certificate": str(path), "claim": x.claim, "summary": x.summary}
         for path, x in zip(paths, results, strict=True)
     ]
-    summary = results[0].summary if len(results) == 1 else f"All {plural(len(results), 'certificate')} are valid."
-    result = _Drawn("valid", summary, certificates=listed)
+    result = _Drawn.of_checks(results, certificates=listed)
     result.parts = results
     with staged_output(out, True, paths, writes=[REPORT]) as output:
         if output.folder:

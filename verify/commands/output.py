@@ -14,7 +14,7 @@ from verify.commands.run_files import REPORT as REPORT
 from verify.commands.run_folder import RunFolder
 from verify.kernel.errors import BadInput
 from verify.reporting import pictures
-from verify.reporting.section import Section
+from verify.reporting.section import Section, Theorem
 from verify.result import Result
 from verify.system.privacy import narrowest_mode
 
@@ -54,7 +54,7 @@ class Output:
             with self.open(JUNIT) as file:
                 file.write(junit(f"verify.{verb}", results))
 
-    def publish(self, result: Result, about: Mapping[str, str], theorems: Sequence[Mapping[str, Any]] = ()) -> None:
+    def publish(self, result: Result, about: Mapping[str, str], theorems: Sequence[Theorem] = ()) -> None:
         """Add the report, move everything into place, and list the files in the result."""
         result.section = Section(about, self.statement, self.trace(), theorems, CERTIFICATE if self.folder else None)
         if not self.folder:

@@ -9,7 +9,9 @@ from verify.kernel.proof.approach import APPROACHABLE
 from verify.kernel.proof.obligations import Point, point_reader
 from verify.kernel.proof.replay import SpecProofs
 from verify.kernel.strategy import vector
+from verify.kernel.verdict import Verdict
 from verify.provers.witness_records import shown
+from verify.reporting.section import Theorem
 
 
 def shown_point(point: Point, body: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,23 +30,28 @@ def _separation(body: Mapping[str, Any], point: Point) -> dict[str, Any]:
     return {"separation": referee.separation}
 
 
-def entries(
-    proofs: SpecProofs, body: Mapping[str, Any], records: Mapping[str, Any], stuck_at: Mapping[str, Point]
-) -> list[dict[str, Any]]:
-    listed: list[dict[str, Any]] = proofs.claims()["obligations"]
-    for entry in listed:
+def theorem_of(verdict: Verdict, proofs: SpecProofs, stuck_at: Mapping[str, Any]) -> Theorem:
+    """Of the verdict on one spec. `stuck_at` has the search's own account of where an induction failed."""
+    [stated], [claims] = verdict.statement["specs"], verdict.claims["specs"]
+    body, entries = stated["body"], list(map(dict, claims["obligations"]))
+    for entry in entries:
         name = entry["name"]
         if entry["verdict"] == "refuted":
-            witness = records[name]["witness"]
-            entry["witness"] = shown_point(proofs.witnesses[name], body)
-            if name == APPROACHABLE:
-                entry |= _separation(body, proofs.witnesses[name])
-            if "rounds" in witness:
-                read = point_reader(witness)
-                entry["play"] = [
-                    shown_point(read(choice), body) | {"outcome": body["outcomes"][outcome]}
-                    for choice, outcome in witness["rounds"]
-                ]
+            entry |= _counterexample(body, name, proofs)
         elif entry["verdict"] == "unknown" and name in stuck_at:
-            entry["state"] = shown_point(stuck_at[name], body)
-    return listed
+            entry["state"] = stuck_at[name]
+    return Theorem(stated["name"], stated["about"], body, verdict.word, entries)
+
+
+def _counterexample(body: Mapping[str, Any], name: str, proofs: SpecProofs) -> dict[str, Any]:
+    point, witness = proofs.witnesses[name], proofs.witness_records[name]
+    keys: dict[str, Any] = {"witness": shown_point(point, body)}
+    if name == APPROACHABLE:
+        keys |= _separation(body, point)
+    if "rounds" in witness:
+        read = point_reader(witness)
+        keys["play"] = [
+            shown_point(read(choice), body) | {"outcome": body["outcomes"][outcome]}
+            for choice, outcome in witness["rounds"]
+        ]
+    return keys

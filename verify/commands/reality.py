@@ -13,6 +13,7 @@ from verify.kernel.numbers import Rational, scaled_text, to_grid
 from verify.kernel.protocol import MAX_ROWS, BetId, Facts, Forecast
 from verify.kernel.randomized import Mixture
 from verify.play import Play
+from verify.reporting.wording import readings
 from verify.system.progress import with_progress
 from verify.tables import PlayedForecasts, Table, write_forecasts, write_simulated
 
@@ -69,6 +70,9 @@ class TableReality:
 
     def figures(self) -> dict[str, Any]:
         return table_figures(self.table)
+
+    def readings(self) -> list[str]:
+        return readings(self.table)
 
     def notes(self) -> list[str]:
         return table_notes(self.table)
@@ -129,6 +133,9 @@ class SimulatedReality:
 
     def figures(self) -> dict[str, Any]:
         return {"reality": self.kind, "seed": self.seed}
+
+    def readings(self) -> list[str]:
+        return []
 
     def notes(self) -> list[str]:
         if self.kind == "random":

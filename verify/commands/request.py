@@ -28,3 +28,8 @@ class Request:
             if value is not None and name not in allowed:
                 what = "a table" if name == "table" else f"--{name.replace('_', '-')}"
                 raise BadInput(f"{self.spec.name}: {what} has no meaning for the kind {self.spec.kind!r}")
+
+
+def require_seconds(timeout: float) -> None:
+    if not 0 < timeout < float("inf"):
+        raise BadInput("--timeout: give a number of seconds above 0")

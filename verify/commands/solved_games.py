@@ -22,10 +22,6 @@ class SolvedKind:
     solve: Callable[[Any], Iterable[dict[str, Any]]]  # from the referee to the records
     describe: Callable[[Verdict], str]
 
-    def _result(self, word: str, opening: str, verdict: Verdict) -> Result:
-        figures = {key: value for key, value in verdict.claims.items() if key != "verdict"}
-        return Result(word, opening + self.describe(verdict), **figures)
-
     def certify(self, request: Request) -> Result:
         request.refuse_all_but()
         with staged_output(request.out, request.report, [request.spec.path]) as output:
@@ -39,7 +35,7 @@ class SolvedKind:
                 except Undecided as error:
                     return Result("unknown", f"Stopped: {error}.")
                 verdict = referee.close()
-            result = self._result(verdict.word, "", verdict)
+            result = Result(verdict, self.describe(verdict), **_figures(verdict))
             result.expect(request.spec.expects_refutation)
             if output.folder:
                 with output.open(CERTIFICATE) as file:
@@ -52,6 +48,8 @@ class SolvedKind:
         if table is not None or (spec and spec.body != certificate.statement):
             raise BadInput(f"it is not about {spec.name if spec and table is None else 'a table'}")
         verdict = certificate.check()
-        result = self._result("valid", "The certificate is valid. ", verdict)
-        result.keys["claim"] = verdict.word
-        return result
+        return Result.of_check(verdict, self.describe(verdict), **_figures(verdict))
+
+
+def _figures(verdict: Verdict) -> dict[str, Any]:
+    return {key: value for key, value in verdict.claims.items() if key != "verdict"}

@@ -21,8 +21,9 @@ from verify.kernel.numbers import GRID, Rational, Scaled
 from verify.kernel.portfolio import Portfolio
 from verify.kernel.protocol import BetId, Facts, Forecast, Foul, Gains, Outcome, Sceptic, require_outcome
 from verify.kernel.scores import Scores
+from verify.kernel.seal import pronounce
 from verify.kernel.strategy import CAPITAL, N, Strategy, vector
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.verdict import Verdict
 
 
 class ContinuousReferee:

@@ -1,11 +1,15 @@
 """The ways in which work stops without a verdict."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class BadInput(ValueError):
     """A spec, table, option or record that cannot be used. The message names the place and the cause."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class Undecided(Exception):
@@ -27,3 +31,12 @@ def quoted(value: object) -> str:
         return "a very long number"
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:60]}...{text[-15:]}"
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters, other than line ends, are spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(
+        x if x.isprintable() or x == "\n" or unicodedata.category(x) == "Zs" else ascii(x)[1:-1] for x in text
+    )

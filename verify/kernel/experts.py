@@ -12,7 +12,8 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.expert_counts import MAX_ROUNDS, count_claims
 from verify.kernel.matrices import read_matrix
 from verify.kernel.numbers import Rational
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 MAX_CLASS_ROUNDS = 22
 MAX_CLASS_WORK = 2**29  # outcome sequences times experts, times the 64-bit words in a loss

@@ -9,7 +9,8 @@ from gmpy2 import lcm, mpq
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.kernel.numbers import Rational
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 MAX_ACTIONS = 1_000
 _MAX_DIGITS = 10**7  # a closed-form result has no limit of its own

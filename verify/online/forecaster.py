@@ -112,4 +112,4 @@ class Forecaster(LoggedGame):
             self._play.observe(bet, y)
 
     def _describe(self, verdict: Verdict) -> Result:
-        return Result(verdict.word, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))
+        return Result(verdict, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))

@@ -154,5 +154,5 @@ class Monitor(LoggedGame):
     def _describe(self, verdict: Verdict) -> Result:
         figures, game = audits.forecaster_figures(verdict.claims["forecasters"][0]), self._arguments.game
         summary = audits.audit_summary(verdict, {game.given[0]: figures}, lambda bet: f"id {bet}")
-        keys = {"assumption": audits.assumption("", None, bool(game.groups)), "alpha": verdict.statement["alpha"]}
-        return Result(verdict.word, summary, False, **keys, forecasters={game.given[0]: figures}, **figures)
+        keys = audits.audit_settings(verdict.statement)
+        return Result(verdict, summary, False, **keys, forecasters={game.given[0]: figures}, **figures)

@@ -6,6 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from verify.kernel.numbers import Rational
 from verify.kernel.verdict import Verdict
 from verify.reporting.wording import plural
 
@@ -42,14 +43,27 @@ def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def assumption(ordering: str, lag: int | None, is_grouped: bool) -> str:
-    if lag is None:
-        return f"Each forecast is the probability of its outcome given {'its groups and ' * is_grouped}{_LOGGED}."
-    known = "all earlier rows" if lag == 1 else f"all rows at least {lag} times earlier"
-    return (
-        f"Each forecast is the probability of its outcome given {known}{', and its groups' * is_grouped}, "
-        f"taking the rows {ordering}."
-    )
+def assumption(statement: Mapping[str, Any], ordering: str = "in the order of the certificate") -> str:
+    """The null hypothesis. Whatever the Sceptic may read is part of it."""
+    game, lag = statement["game"], statement["lag"]
+    known = {None: _LOGGED, 1: "all earlier rows"}.get(lag, f"all rows at least {lag} times earlier")
+    if game["groups"]:
+        known += f", and its groups ({', '.join(game['groups'])})"
+    if inputs := game["sceptic"].get("inputs"):
+        known += f", and its inputs ({', '.join(inputs)})"
+    order = "" if lag is None else f", taking the rows {ordering}"
+    return f"Each forecast is the probability of its outcome given {known}{order}."
+
+
+def audit_settings(statement: Mapping[str, Any], *ordering: str) -> dict[str, Any]:
+    """The JSON keys of all that bears on an audit's claim."""
+    terms = {"alpha": statement["alpha"], "lag": statement["lag"], "outcomes": statement["game"]["outcomes"]}
+    return {"assumption": assumption(statement, *ordering), **terms}
+
+
+def _decimal(value: Rational) -> str:
+    text = f"{float(value):.15g}"
+    return text if mpq(text) == value else str(value)
 
 
 def _factor(log10: float) -> str:
@@ -85,7 +99,7 @@ def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], pl
 
 def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Callable[[Any], str]) -> str:
     count = len(forecasters)
-    level = f"level {float(mpq(verdict.statement['alpha'])):g}" + (f", shared among {count} forecasters" * (count > 1))
+    level = f"level {_decimal(mpq(verdict.statement['alpha']))}" + (f", shared among {count} forecasters" * (count > 1))
     if verdict.word == "refuted":
         foul = next(claim["foul"] for claim in verdict.claims["forecasters"] if claim["foul"])
         return (
@@ -97,7 +111,8 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
     if verdict.word == "evidence":
         others = [other for other in ranked[1:] if forecasters[other]["first_crossing"] is not None]
         also = f" There is evidence against {', '.join(others)} too." * bool(others)
-        return _evidence(name, figures, verdict.statement["game"]["outcomes"], place) + also
+        outcomes = verdict.statement["game"]["outcomes"]
+        return f"{_evidence(name, figures, outcomes, place)}{also} The test is at {level}.{_lag(verdict)}"
     if verdict.word == "unknown" and verdict.statement["lag"] is None:
         return f"These data cannot say yet: evidence at {level} needs more than {plural(figures['times'], 'row')}."
     if verdict.word == "unknown":
@@ -122,18 +137,23 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
             f" That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
             "probabilities could still hide, and a larger one in part of the rows."
         )
-    return sentence
+    return sentence + _lag(verdict)
+
+
+def _lag(verdict: Verdict) -> str:
+    lag = verdict.statement["lag"]
+    return f" With a lag of {lag}, each bet has 1/{lag} of the weight." if lag and lag > 1 else ""
 
 
 def comparison_figures(verdict: Verdict) -> dict[str, Any]:
     claims, names = verdict.claims, verdict.statement["given"]
+    low, high = (float(mpq(end)) for end in claims["interval"])
+    largest = 1.0 if len(verdict.statement["outcomes"]) == 2 else 2.0  # no Brier loss is above it
     return {
         "rows": claims["rows"],
+        "alpha": verdict.statement["alpha"],
         "difference": float(mpq(claims["difference"])),
-        "interval": [
-            math.nextafter(float(mpq(end)), side)
-            for end, side in zip(claims["interval"], (-math.inf, math.inf), strict=True)
-        ],
+        "interval": [max(math.nextafter(low, -math.inf), -largest), min(math.nextafter(high, math.inf), largest)],
         "better": claims["better"],
         "brier": {name: float(mpq(score)) for name, score in zip(names, claims["briers"], strict=True)},
     }

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from verify.reporting.audits import assumption
+
 _COMPLETE = "that no rows were left out"
 _ROWS = f"{_COMPLETE} or made up (the check can match them to a table)"
 _IN_ADVANCE = "that each forecast was made before its outcome was known"
@@ -15,7 +17,7 @@ _CAVEATS = {
     "continuous": (_FORECASTS, [_IN_ADVANCE, _ROWS, "that another Sceptic could not win"]),
     "randomized": (_FORECASTS, [_IN_ADVANCE, _ROWS, _DRAWS]),
     "audit": (
-        f"The {_CHOSEN}, and each forecast is meant as the probability of its outcome given the rows {{earlier}}.",
+        f"The {_CHOSEN}.",
         [_IN_ADVANCE, _ROWS, "that forecasts with no evidence against them are right"],
     ),
     "compare": ("The two forecasters were picked before the outcomes were known.", [_ROWS, _BEYOND]),
@@ -34,9 +36,7 @@ _CAVEATS = {
 def caveats(statement: Mapping[str, Any]) -> tuple[str, list[str]]:
     """For a report: what is assumed, and what is not claimed."""
     assumed, unclaimed = _CAVEATS[statement["kind"]]
-    lag = statement.get("lag", 1)
-    earlier = {1: "before it", None: "logged before it"}.get(lag, f"at least {lag} times earlier")
-    return assumed.format(earlier=earlier), unclaimed
+    return f"{assumed} {assumption(statement)}" if statement["kind"] == "audit" else assumed, unclaimed
 
 
 def unchecked(kind: str, has_table: bool) -> list[str]:

@@ -21,14 +21,14 @@ def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
         name: {"rows": rival["rows"]} | {key: _score(rival[key]) for key in ("brier", "brier_given", "regret_bound")}
         for name, rival in zip(statement["given"], claims["given"], strict=True)
     }
-    bounds = [rival["regret_bound"] for rival in rivals.values() if rival["regret_bound"] is not None]
+    bounds: list[Any] = [rival["regret_bound"] for rival in rivals.values()]
     keys = {
         "rows": claims["rows"],
         "unscored": claims["open"] + claims["withdrawn"],
         "brier": _score(claims["brier"]),
         "brier_given": {name: rival["brier_given"] for name, rival in rivals.items()},
         "comparisons": rivals,
-        "regret_bound": max(bounds, default=None),
+        "regret_bound": None if None in bounds else max(bounds, default=None),  # it speaks of every column
         **{key: claims[key] for key in ("max_capital", "capital", "slack_used")},
         **{key: statement[key] for key in ("epsilon", "max_open", "outcomes")},
     }
@@ -36,6 +36,11 @@ def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
         keys |= {key: claims[key] for key in _RANDOMIZED_KEYS}
     if "reported" in claims:
         keys["reported"] = claims["reported"]
+    if "regrets" in claims:
+        keys["loss"] = _score(claims["loss"])
+        keys["regrets"] = {
+            name: {key: _score(x) for key, x in pair.items()} for name, pair in claims["regrets"].items()
+        }
     if foul := claims["foul"]:
         witness = {row_word if key == "id" else key: value for key, value in foul.items()}
         if "outcome" in foul:
@@ -57,6 +62,12 @@ def summary(verdict: Verdict, row_word: str) -> str:
     ]
     if "side_capital" in keys:
         sentences = _both_capitals(keys)
+    if "regrets" in keys:
+        sentences.insert(
+            0, f"Over {plural(keys['rows'], 'decision')}, the expected loss is {keys['loss']:,.1f} in all."
+        )
+    if diameter := verdict.statement.get("diameter"):
+        sentences.append(f"Each mixture's forecasts are within {diameter} of each other.")
     if keys["max_open"] > 1:
         sentences.append(f"Up to {keys['max_open']:,} bets may be open together, so each counts 1/{keys['max_open']}.")
     if keys["unscored"]:
@@ -66,6 +77,14 @@ def summary(verdict: Verdict, row_word: str) -> str:
     if not verdict.statement["as_given"]:
         sentences += _comparison(keys)
     return " ".join(sentences)
+
+
+def details(verdict: Verdict) -> list[str]:
+    """Of a decision problem, the regret against each rival."""
+    return [
+        f"  regret against {name}: {_score(pair['regret']):,.1f} (at most {_score(pair['bound']):,.1f})"
+        for name, pair in verdict.claims.get("regrets", {}).items()
+    ]
 
 
 def _both_capitals(keys: dict[str, Any]) -> list[str]:
@@ -90,7 +109,9 @@ def _comparison(keys: dict[str, Any]) -> list[str]:
     if rival["rows"] < keys["rows"]:
         sentence += f" on its {plural(rival['rows'], 'row')}, where ours score {rival['brier']:.6f}"
     if rival["regret_bound"] is not None:
-        sentence += f"; our total loss could not have been more than {rival['regret_bound'] + 0.005:.2f} above it"
+        # With draws, the kernel has tested the bound on this play, and other draws could have passed it.
+        verb = "is no" if "side_capital" in keys else "could not have been"
+        sentence += f"; our total loss {verb} more than {rival['regret_bound'] + 0.005:.2f} above it"
     return [sentence + "."]
 
 

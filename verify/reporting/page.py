@@ -10,10 +10,11 @@ from markupsafe import Markup
 
 from verify.reporting.caveats import caveats
 from verify.reporting.pictures.shapes import Picture
-from verify.reporting.section import Section
+from verify.reporting.section import Section, Theorem
 from verify.reporting.typesetting import typeset
 from verify.reporting.wording import short
 from verify.result import Result
+from verify.sceptics import shipped_name
 
 _LONGEST_FORMULA = 2_000
 
@@ -28,6 +29,12 @@ def _counterexample(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[t
     from verify.reporting.counterexamples import worked  # forecasts need no FLINT
 
     return worked(body, entry) if body["kind"] == "lemma" else []
+
+
+def _conditions(theorem: Theorem) -> list[str]:
+    from verify.reporting.proofs import conditions
+
+    return conditions(theorem)
 
 
 def _formulas(body: Mapping[str, Any]) -> Iterator[tuple[str, Markup]]:
@@ -62,6 +69,7 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.globals |= {"chart": _chart, "caveats": caveats, "formulas": _formulas, "worked": _counterexample}
+    environment.globals |= {"conditions": _conditions, "shipped_name": shipped_name}
     environment.filters |= {"typeset": typeset, "quote": shlex.quote, "short": short}
     return environment.get_template("report.html")
 

@@ -1,13 +1,17 @@
 """The kernel's claims about a spec's obligations, as JSON and as plain sentences."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from verify.kernel.algebraic import polynomial_text
 from verify.reporting import approach
+from verify.reporting.section import Theorem
 from verify.reporting.wording import plural, short
 
-ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
+_WHILE_BOUNDED = "Each guarantee holds as long as the capital has stayed at most 1 + epsilon."
+_ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
+_VACUOUS = "with hypotheses that nothing meets"
 _SHOWN_VALUES = 12
 _SHOWN_ROUNDS = 6
 _FAILURES = {
@@ -44,7 +48,39 @@ def _refutation(entry: dict[str, Any]) -> str:
     return sentence + "."
 
 
-def summary(verdict: str, entries: list[dict[str, Any]]) -> str:
+def summary(theorem: Theorem) -> str:
+    """What every verb says of one spec."""
+    sentences = [_outcome(theorem.verdict, theorem.obligations), *conditions(theorem)]
+    if theorem.expects_refutation and theorem.verdict in ("proved", "refuted"):
+        sentences.append("That was expected." if theorem.verdict == "refuted" else "But the spec expects a refutation.")
+    return " ".join(sentences)
+
+
+def conditions(theorem: Theorem) -> list[str]:
+    """What a proof about a Sceptic holds under."""
+    if "sceptic" not in theorem.body or theorem.verdict != "proved":
+        return []
+    is_conditional = theorem.body["kind"] == "randomized" and theorem.body["sceptic"].get("guarantee")
+    return [_ONE_BET, _WHILE_BOUNDED] if is_conditional else [_ONE_BET]
+
+
+def summary_of_all(theorems: Sequence[Theorem]) -> str:
+    """Of a certificate's specs."""
+    if len(theorems) == 1:
+        return summary(theorems[0])
+    words = Counter(theorem.verdict for theorem in theorems)
+    counts = ", ".join(f"{count:,} {_VACUOUS if word == 'error' else word}" for word, count in words.items())
+    by_z3 = sum(entry["grade"] == "smt" for theorem in theorems for entry in theorem.obligations)
+    grades = [f"For {plural(by_z3, 'obligation')}, that is on z3's word (grade smt)."] if by_z3 else []
+    return " ".join([f"Of its {len(theorems):,} specs: {counts}.", *grades, *all_conditions(theorems)])
+
+
+def all_conditions(theorems: Sequence[Theorem]) -> list[str]:
+    found = dict.fromkeys(sentence for theorem in theorems for sentence in conditions(theorem))
+    return ["Of the Sceptics:", *found] if found else []
+
+
+def _outcome(verdict: str, entries: list[dict[str, Any]]) -> str:
     first = min(
         (entry for entry in entries if entry["verdict"] == verdict),
         key=lambda x: "using" in x["name"] or "step" in x["name"],

@@ -1,5 +1,7 @@
 """Numbers and counts, as they read in a sentence."""
 
+from typing import Protocol
+
 from gmpy2 import mpq
 
 from verify.floats import six_digits
@@ -18,3 +20,13 @@ def short(number: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+class _ReadTable(Protocol):
+    @property
+    def forecast_sentence(self) -> str: ...
+
+
+def readings(table: _ReadTable) -> list[str]:
+    """What a summary must say of how a table was read: which outcome a lone forecast is for."""
+    return [table.forecast_sentence] if table.forecast_sentence else []

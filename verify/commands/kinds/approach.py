@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from operator import mul
 from typing import Any, TextIO
 
@@ -63,7 +62,7 @@ def certify(request: Request) -> Result:
                     write_simulated(file, names[0], (), (((), j) for j in simulated.happened), actions, names[1])
         extra = played.figures() if played else simulated.figures()
         result = Result(
-            verdict.word, describe(verdict), expects_refutation=spec.expects_refutation, **figures(verdict), **extra
+            verdict, describe(verdict), expects_refutation=spec.expects_refutation, **figures(verdict), **extra
         )
         result.details = played.notes() if played else []
         output.publish(result, spec.about)
@@ -71,7 +70,7 @@ def certify(request: Request) -> Result:
 
 
 def _play(player: Blackwell, turns: Any, actions: PlayedForecasts, file: TextIO) -> None:
-    with suppress(Separated):
+    try:
         for turn, opponent in turns:
             with at(f"round {player.referee.t + 1}"):
                 p = player.act()
@@ -79,7 +78,9 @@ def _play(player: Blackwell, turns: Any, actions: PlayedForecasts, file: TextIO)
                 player.observe(q := opponent())
             vectors = {"p": p, "q": q, "multipliers": player.multipliers}
             file.write(record_line({"id": turn} | {name: list(map(str, x)) for name, x in vectors.items()}))
-    if separation := player.referee.separation:
+    except Separated:
+        if not (separation := player.referee.separation):
+            raise RuntimeError("the solver stopped at a separation that the referee had not accepted") from None
         file.write(record_line({key: separation[key] for key in ("q", "multipliers")}))
 
 

@@ -43,5 +43,4 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str 
         verdict = certificate.check(compare)
         if verdict.word == "certified" and (left := next(moves, None)):
             raise BadInput(f"it leaves out line {left[0]} of {rows.name}")
-    summary = f"The certificate is valid. {describe(verdict)}{matched}"
-    return Result("valid", summary, claim=verdict.word, **figures(verdict))
+    return Result.of_check(verdict, describe(verdict) + matched, **figures(verdict))

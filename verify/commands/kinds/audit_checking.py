@@ -28,13 +28,11 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: obj
         )
         word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         summary, keys = audits.audit_summary(verdict, figures, lambda bet: f"{word} {bet}"), {"forecasters": figures}
-        if statement["lag"] is None:
-            caveats.append(f"What was tested: {audits.assumption('', None, bool(replay.game.groups))}")
+        keys |= audits.audit_settings(statement)
+        caveats.append(f"What was tested: {keys['assumption']}")
     else:
         summary, keys = audits.comparison_summary(verdict), audits.comparison_figures(verdict)
-    return Result(
-        "valid", " ".join(["The certificate is valid.", summary, *caveats]), False, claim=verdict.word, **keys
-    )
+    return Result.of_check(verdict, " ".join([summary, *caveats]), **keys)
 
 
 def _expected(spec: ForecastingSpec, replay: AuditReplay) -> dict[str, Any]:

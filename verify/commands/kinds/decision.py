@@ -9,12 +9,10 @@ from gmpy2 import mpq
 from verify.commands.kinds import forecasting
 from verify.commands.output import Output
 from verify.commands.request import Request
-from verify.kernel.approach.referee import root_above
 from verify.kernel.compiler import Result as Compiled
 from verify.kernel.compiler import compile_function
 from verify.kernel.formulas import Value, parse
 from verify.kernel.strategy import vector
-from verify.reporting.wording import plural
 from verify.result import Result
 from verify.sceptics.decision import action_names
 from verify.tables.writing import safe_column
@@ -43,23 +41,3 @@ def _add_actions(request: Request, result: Any, statement: dict[str, Any], outpu
             safe = dict(zip(names, safe_column(names), strict=True))
             for action, row in zip(result.actions, chances, strict=True):
                 file.write(",".join([safe[action], *map(str, row)] if row else [""] * (len(names) + 1)) + "\n")
-    _describe(result)
-
-
-def _describe(result: Result) -> None:
-    reported = {name: mpq(value) for name, value in result.reported.items()}
-    rivals = [name.removeprefix("regret: ") for name in reported if name.startswith("regret: ")]
-    regrets = {
-        name: {
-            "regret": float(reported[f"regret: {name}"]),
-            "bound": float(reported["linear term"] + root_above(reported[f"root term squared: {name}"])),
-        }
-        for name in rivals
-    }
-    result.keys |= {"loss": float(reported["loss"]), "regrets": regrets}
-    result.summary = (
-        f"Over {plural(result.rows, 'decision')}, the expected loss is {result.loss:,.1f} in all. {result.summary}"
-    )
-    result.details[:0] = [
-        f"  regret against {name}: {x['regret']:,.1f} (at most {x['bound']:,.1f})" for name, x in regrets.items()
-    ]

@@ -7,6 +7,7 @@ from verify.commands.recorded_tables import read_with, recorded_table
 from verify.commands.sources import forecast_options
 from verify.forecasting_spec import ForecastingSpec
 from verify.kernel.certificate import Certificate
+from verify.kernel.decisions import with_regret_bounds
 from verify.kernel.errors import BadInput
 from verify.kernel.game import Game
 from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
@@ -38,11 +39,13 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, epsilon: str 
     if rows and verdict.word == "certified":
         rows.require_end()
     row_word = "round" if certificate.table is None else "line"
-    opening, limits = "This is a valid refutation.", []
-    if verdict.word == "certified":
-        opening, limits = "The certificate is valid.", unchecked(verdict.statement["kind"], rows is not None)
-    summary = " ".join([opening, forecasting.summary(verdict, row_word), *matched, *limits])
-    return Result("valid", summary, claim=verdict.word, **forecasting.figures(verdict, row_word))
+    limits = unchecked(verdict.statement["kind"], rows is not None) if verdict.word == "certified" else []
+    if spec and spec.kind == "decision" and verdict.word == "certified":
+        verdict = with_regret_bounds(verdict)
+    summary = " ".join([forecasting.summary(verdict, row_word), *matched, *limits])
+    result = Result.of_check(verdict, summary, **forecasting.figures(verdict, row_word))
+    result.details = forecasting.details(verdict)
+    return result
 
 
 def _follows_data(recorded: object, spec: ForecastingSpec) -> bool:

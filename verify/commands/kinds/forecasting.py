@@ -11,6 +11,7 @@ from verify.commands.reality import SimulatedReality, TableReality
 from verify.commands.request import Request
 from verify.exact_forecast import ExactForecast
 from verify.forecasting_spec import ForecastingSpec
+from verify.kernel.decisions import with_regret_bounds
 from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.protocol import Forecast, Foul
 from verify.kernel.randomized import MAX_HALVING_ROUNDS
@@ -70,14 +71,16 @@ def certify(
         if output.folder:
             with output.open(FORECASTS) as file:
                 played.write(file)
+        if request.spec.kind == "decision" and verdict.word == "certified":
+            verdict = with_regret_bounds(verdict)
         result = ForecastsResult(
-            verdict.word,
-            forecasting.summary(verdict, played.row_word),
+            verdict,
+            " ".join([forecasting.summary(verdict, played.row_word), *played.readings()]),
             expects_refutation=game.spec.expects_refutation,
             **forecasting.figures(verdict, played.row_word),
             **played.figures(),
         )
-        result.played, result.details = played, played.notes()
+        result.played, result.details = played, [*forecasting.details(verdict), *played.notes()]
         if extend:
             extend(result, statement, output)
         output.publish(result, game.spec.about)

@@ -27,8 +27,6 @@ def _improved(referee: PredictorReplay, size: int, circuit: Circuit) -> Circuit 
             f"size {size} is past the kernel's enumeration, and z3 gave no answer in {_SECONDS} s; lower size"
         )
     if answer == "unsat":
-        if isinstance(referee.ask_solver, Solvers):
-            referee.ask_solver.z3_answers[text] = answer
         return None
     chosen = {x.value: math.ceil(mpq(z3.reply["model"].get(name, "0"))) for name, x in names.items()}
     free = len(free_wires(referee.words))

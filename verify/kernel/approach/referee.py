@@ -21,7 +21,8 @@ from verify.kernel.approach.stages import Stages
 from verify.kernel.errors import BadInput
 from verify.kernel.matrices import means, read_distribution
 from verify.kernel.numbers import GRID, MAX_BITS, MAX_PLAYED_DIGITS, Rational, bits, to_grid
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 Vector = Sequence[Rational]
 

@@ -17,7 +17,8 @@ from verify.kernel.numbers import GRID, Rational
 from verify.kernel.protocol import require_outcome
 from verify.kernel.round_records import read_forecast, read_outcome
 from verify.kernel.scores import brier_loss
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 _UP = gmpy2.context(precision=64, round=gmpy2.RoundUp)
 _UNIT = GRID**2

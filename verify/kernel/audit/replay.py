@@ -10,7 +10,8 @@ from verify.kernel.game import read_game
 from verify.kernel.numbers import Rational
 from verify.kernel.protocol import MAX_ROWS, require_outcome
 from verify.kernel.round_records import RoundReader
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 MAX_LAG = 1_000
 
@@ -57,11 +58,18 @@ class AuditReplay:
             self.position = fields.whole(fields.table(record, ["forecaster"])["forecaster"], 0, len(self.referees) - 1)
             self.referee = self.referees[self.position]
 
+    @property
+    def has_evidence(self) -> bool:
+        """Whether `close` would say `evidence` now."""
+        if any(referee.foul for referee in self.referees):
+            return False
+        return any(referee.first_crossing is not None for referee in self.referees)
+
     def close(self) -> Verdict:
         claims = [referee.claims() for referee in self.referees]
         if any(claim["foul"] for claim in claims):
             word = "refuted"
-        elif any(claim["first_crossing"] is not None for claim in claims):
+        elif self.has_evidence:
             word = "evidence"
         else:  # with too few times, even a doubling at each could not have reached the threshold
             times = min(max(claim["times"] for claim in claims), 4_000)

@@ -12,8 +12,9 @@ from verify.kernel.numbers import Rational
 from verify.kernel.predictor import inequalities
 from verify.kernel.predictor.circuits import Circuit, Problem, best_circuits, free_wires
 from verify.kernel.proof.smtlib import smtlib
+from verify.kernel.seal import pronounce
 from verify.kernel.terms import Term
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.verdict import Verdict
 
 MAX_BITS, MAX_SIZE = 6, 30
 _PART_SIZE = 2  # of the predictors that the inequalities combine

@@ -1,6 +1,6 @@
 """Reads the records of a proof certificate, and says what they establish about each spec."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from verify.kernel import fields
@@ -11,7 +11,8 @@ from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.proof.sceptics import sceptic_obligations
 from verify.kernel.proof.smtlib import AskSolver
 from verify.kernel.proof.steps import grade_of_proof
-from verify.kernel.verdict import Verdict, pronounce
+from verify.kernel.seal import pronounce
+from verify.kernel.verdict import Verdict
 
 _OBLIGATIONS: dict[str, Callable[[dict[str, Any]], list[Obligation]]] = {
     "lemma": lemma_obligations,
@@ -35,6 +36,7 @@ class SpecProofs:
         self.ask_solver = ask_solver
         self.proofs: dict[str, tuple[str, list[str]]] = {}  # the grade, and what was assumed
         self.witnesses: dict[str, Point] = {}
+        self.witness_records: dict[str, dict[str, Any]] = {}  # as they were given
 
     def read(self, record: dict[str, Any]) -> None:
         name = fields.text(record.get("obligation"))
@@ -48,6 +50,7 @@ class SpecProofs:
                     self.witnesses[name] = obligation.witnessed(witness)
                 except Undecided as error:
                     raise BadInput(f"witness: {error}") from None
+                self.witness_records[name] = witness
                 return
             if "shortcut" in record and obligation.shortcut:
                 obligation.shortcut(fields.table(record, ["obligation", "shortcut"], ["spec"])["shortcut"])
@@ -83,16 +86,12 @@ class SpecProofs:
             else:
                 verdict, grade = "unknown", None
             listed.append({"name": name, "verdict": verdict, "grade": grade})
-        return {"verdict": worst(entry["verdict"] for entry in listed), "obligations": listed}
+        return {"verdict": worst(str(entry["verdict"]) for entry in listed), "obligations": listed}
 
 
-def worst(verdicts: Any) -> str:
+def worst(verdicts: Iterable[str]) -> str:
     found = set(verdicts)
     return next((word for word in ("error", "refuted", "unknown") if word in found), "proved")
-
-
-def verdict_on(statement: dict[str, Any], claims: list[dict[str, Any]]) -> Verdict:
-    return pronounce(statement, {"verdict": worst(claim["verdict"] for claim in claims), "specs": claims})
 
 
 class ProofReplay:
@@ -110,4 +109,33 @@ class ProofReplay:
         self.specs[fields.whole(record.get("spec"), 0, len(self.specs) - 1)].read(record)
 
     def close(self) -> Verdict:
-        return verdict_on(self.statement, [spec.claims() for spec in self.specs])
+        return _verdict_on(self.statement["specs"], [spec.claims() for spec in self.specs])
+
+
+def _verdict_on(specs: list[dict[str, Any]], claims: list[dict[str, Any]]) -> Verdict:
+    word = worst(claim["verdict"] for claim in claims)
+    return pronounce({"kind": "proofs", "specs": specs}, {"verdict": word, "specs": claims})
+
+
+def by_spec(verdict: Verdict) -> list[Verdict]:
+    """A verdict on each spec alone."""
+    pairs = zip(verdict.statement["specs"], verdict.claims["specs"], strict=True)
+    return [_verdict_on([spec], [claims]) for spec, claims in pairs]
+
+
+def joined(verdicts: Sequence[Verdict]) -> Verdict:
+    """One verdict on the specs of them all."""
+    if not verdicts or any(type(verdict) is not Verdict for verdict in verdicts):
+        raise TypeError("only the kernel's verdicts can be joined")
+    specs = [spec for verdict in verdicts for spec in verdict.statement["specs"]]
+    return _verdict_on(specs, [claims for verdict in verdicts for claims in verdict.claims["specs"]])
+
+
+def against_expectations(verdict: Verdict) -> Verdict:
+    """Whether each spec came out as it expects: one that expects a refutation holds just when it is refuted."""
+    swapped = {"proved": "refuted", "refuted": "proved"}
+    words = [
+        swapped.get(part.word, part.word) if spec["about"].get("expect") == "refuted" else part.word
+        for spec, part in zip(verdict.statement["specs"], by_spec(joined([verdict])), strict=True)
+    ]
+    return pronounce({"kind": "expectations", "of": verdict.statement}, {"verdict": worst(words)})
