@@ -52,7 +52,12 @@ def _add_table_options(parser: _Parser) -> None:
     )
     add("--outcomes", metavar="A,B,C", help="the outcomes' names and order")
     add("--time", metavar="COL", help="sort by it; none keeps the file's order (default: the column of dates)")
-    add("--scale", choices=["probability", "percent", "odds"], help="how forecasts are written (default: probability)")
+    add(
+        "--scale",
+        choices=["probability", "percent", "odds"],
+        default=argparse.SUPPRESS,
+        help="how forecasts are written (default: probability)",
+    )
     add(
         "--same-time",
         choices=["dependent", "independent"],

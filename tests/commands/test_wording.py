@@ -95,7 +95,9 @@ def test_a_bound_against_one_column_is_no_bound_against_all(tmp_path):
 def test_only_a_shipped_sceptic_is_called_shipped(tmp_path):
     verify.report(certificate(tmp_path / "c.jsonl", RoundReplay, forecasting([], [])), out=tmp_path / "theirs")
     verify.certify(forecast=P, outcome=Y, out=tmp_path / "ours")
-    assert "is the shipped" not in page(tmp_path / "theirs") and "shipped one called “standard”" in page(tmp_path / "ours")
+    assert "is the shipped" not in page(tmp_path / "theirs") and "shipped one called “standard”" in page(
+        tmp_path / "ours"
+    )
 
 
 def test_check_gives_the_regret_bounds_of_a_decision_as_certify_does(tmp_path):
