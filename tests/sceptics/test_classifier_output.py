@@ -69,3 +69,21 @@ def test_every_row_is_played(data, model, precision):
     assert certified.verdict == forecaster.result().verdict == "certified"
     [figures] = audited.forecasters.values()
     assert figures["rows"] == certified.rows == forecaster.result().rows == monitor.result().rows == len(labels)
+
+
+@pytest.mark.parametrize(("name", "classes", "rows"), [("forest-ten", 10, 1_920), ("bayes-five", 5, 3_272)])
+def test_tables_on_which_newtons_method_cycles_are_certified(shared, name, classes, rows):
+    columns = ",".join(f"c{w}" for w in range(classes))
+    result = verify.certify(None, shared / "faults" / f"{name}-classes.csv.gz", forecast=columns, outcome="y")
+    assert (result.verdict, result.rows) == ("certified", rows)
+
+
+def test_a_wrappers_preview_needs_no_luck_with_newtons_method(monkeypatch):
+    from verify.sklearn import Defended
+
+    monkeypatch.setattr("verify.solvers.many_portfolio._CELL_CHANGES", 0)
+    features, labels = DATA["digits"]()
+    model = Defended(naive_bayes.GaussianNB(), max_open=4).fit(features[:200], labels[:200])
+    model.partial_fit(features[200:212], labels[200:212])
+    assert model.predict_proba(features[212:232]).sum(axis=1) == pytest.approx([1] * 20)
+    assert (model.forecaster_.result().verdict, model.forecaster_.result().rows) == ("certified", 12)

@@ -12,7 +12,7 @@ from verify.kernel.ordered import inverse
 from verify.kernel.roots import Root, RootFinder, from_flint, to_flint
 
 _MAX_RESULTANT_DEGREE = 1_024
-_TOO_HIGH = f"an algebraic number is past the limit of degree {MAX_DEGREE}; use epsilon > 0, or cut(...) in the updates"
+_TOO_HIGH = f"an algebraic number is past the limit of degree {MAX_DEGREE}; raise epsilon, or cut(...) in the updates"
 
 
 def unite(values: Iterable[Exact]) -> None:
