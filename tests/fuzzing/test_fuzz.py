@@ -1,8 +1,10 @@
 import importlib
-import os
+import random
 import shlex
-import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 
@@ -10,6 +12,7 @@ import pytest
 from distributed import LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 from river import linear_model
 from support import SPECS, game, lemma, run
 
@@ -17,8 +20,8 @@ import verify
 from verify import strategies
 from verify.fuzzing.forecasting_trials import shipped_portfolios
 from verify.fuzzing.hunting import hunt
+from verify.fuzzing.repeatability import repeatable
 from verify.kernel.accounts import Accounts
-from verify.system.workers import in_order
 
 COUNTER = {"state": {"m": 0}, "update": {"m": "m + p"}}
 
@@ -137,33 +140,52 @@ def test_a_run_does_not_depend_on_what_is_loaded_or_was_tested_before(tmp_path_f
     assert drawn_numbers() == usual
 
 
-def test_fuzzing_needs_no_private_part_of_hypothesis():
-    program = """if True:
-        import sys, verify
-        from unittest import mock
-        from verify.fuzzing.repeatability import without_constants
-        with mock.patch.dict(sys.modules, {"hypothesis": None}), without_constants():
-            pass  # the one attempt to reach into Hypothesis has now failed
-        print(verify.fuzz({"kind": "lemma", "variables": ["x"], "claim": "x < 1"}).verdict)
-    """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "failed\n"
+def test_repeatability_needs_no_private_part_of_hypothesis(monkeypatch):
+    monkeypatch.delattr(HypothesisProvider, "_maybe_draw_constant")
+    with repeatable():
+        assert not hasattr(HypothesisProvider, "_maybe_draw_constant")
+
+
+class Noisy(Constant):
+    def forecast(self):
+        time.sleep(0.0001)  # another thread gets its turn
+        return random.randint(1, 99) / 100
+
+
+def test_a_seeded_run_repeats_on_threaded_workers():
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        result = verify.fuzz(forecaster=Noisy, examples=100, scheduler=cluster.scheduler_address)
+    assert result.verdict == "failed" and result.to_dict() == verify.fuzz(forecaster=Noisy, examples=100).to_dict()
+
+
+def test_seeded_runs_repeat_in_threads():
+    def rows(_):
+        return verify.fuzz(forecaster=Noisy, threshold=5).rows
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(rows, range(2))) == [rows(0)] * 2
+
+
+def test_a_forecaster_from_a_module_that_workers_cannot_import(tmp_path, monkeypatch):
+    (tmp_path / "model.py").write_text("P = 0.25\nclass Model:\n forecast = lambda _: P\n observe = lambda *_: 0")
+    spec = importlib.util.spec_from_file_location("loaded_by_path", tmp_path / "model.py")
+    monkeypatch.setitem(sys.modules, spec.name, module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    result = verify.fuzz(forecaster=module.Model, jobs=2)
+    assert result.verdict == "failed" and result.rows[0]["forecast 1"] == "1/4"
+
+
+def test_a_forecaster_that_cannot_be_sent_is_refused():
+    with pytest.raises(verify.BadInput, match=r"cannot be sent .* one job"):
+        verify.fuzz(forecaster=partial(Constant, threading.Lock()), jobs=2)
 
 
 def test_an_account_that_is_paid_the_wrong_way_is_found(monkeypatch):
     repay = Accounts.repay
     monkeypatch.setattr(Accounts, "repay", lambda accounts, taken, gain: repay(accounts, taken, abs(gain)))
     assert "the accounts do not gain" in hunt(shipped_portfolios, 20, "seed").finding.cause
-
-
-def dies_once_or_always(task):
-    if task == "always" or (not isinstance(task, str) and not task.exists() and not task.touch()):
-        os._exit(1)
-    return "done"
-
-
-def test_a_worker_that_dies_loses_nothing(tmp_path):
-    tasks = ["a", tmp_path / "once", "always", "b"]
-    assert list(in_order(dies_once_or_always, tasks, 2, None)) == ["done", "done", None, "done"]
 
 
 @given(st.data(), st.integers(2, 5))

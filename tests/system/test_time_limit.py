@@ -1,6 +1,5 @@
 import os
-import signal
-import subprocess
+import re
 import sys
 import threading
 import time
@@ -8,82 +7,107 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from support import lemma
 
 from verify.kernel.errors import BadInput
-from verify.provers.campaign import Campaign
+from verify.provers.smt import SolverRun, Solvers
+from verify.system import guardian
 from verify.system.time_limit import within
 
 pytestmark = pytest.mark.filterwarnings("error")
-LOCK = threading.Lock()
+SQUARE = "(set-logic QF_NRA)(declare-const x Real)(assert (< (* x x) {}))(check-sat)"
 
 
-def answers(produce, seconds=60):
-    return list(within(seconds, produce))
+def answers(work, seconds=60):
+    return list(within(seconds, work))
 
 
-def in_a_thread(produce, seconds=60):
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(answers, produce, seconds).result()
+def process_id():
+    yield os.getpid()
 
 
-def parent():
-    yield os.getppid()
+def raising(make):
+    raise make()
 
 
-def lock_state():
-    yield LOCK.locked()
+class NeedsTwo(Exception):
+    def __init__(self, first, second):
+        super().__init__(f"{first} and {second}")
 
 
-def overstaying(pipe):
-    """It starts a process that writes to the pipe, unless it is killed first."""
-    with pipe.open("w") as output:
-        process = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60); print('alive')"], stdout=output)
-    yield "started"
-    process.wait()
-    yield "finished"
+def test_what_the_work_raises_comes_back():
+    with pytest.raises(BadInput, match=r"^no such name$"):
+        answers(partial(raising, partial(BadInput, "no such name")))
+    with pytest.raises(ZeroDivisionError):
+        answers(partial(divmod, 1, 0))
+    with pytest.raises(RuntimeError, match="NeedsTwo: this and that"):
+        answers(partial(raising, partial(NeedsTwo, "this", "that")))
 
 
-def records(spec):
-    return Campaign(spec, time.monotonic() + 30).records()
+def test_a_spin_in_c_is_ended():
+    def spinning():
+        yield "started"
+        re.match("(a+)+b", "a" * 100)
+        yield "finished"
+
+    assert answers(spinning, 0.5) == ["started"]
 
 
-@pytest.fixture(params=[answers, in_a_thread])
-def search(request):
-    return request.param
+@pytest.mark.parametrize("ending", [partial(os._exit, 1), partial(raising, MemoryError)])
+def test_a_worker_that_dies_ends_the_items(ending):
+    def dying():
+        yield "started"
+        ending()
+
+    assert answers(dying) == ["started"]
 
 
-def test_bad_input_and_faults_come_back(search):
-    with pytest.raises(BadInput, match="unknown name"):
-        search(partial(records, lemma("", [], "x > 0")))
-    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
-        search(partial(divmod, 1, 0))
+def test_start_up_is_not_on_the_clock(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time; time.sleep(1)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert list(within(0.8, lambda: iter(["slow_to_import" in sys.modules]), ["slow_to_import"])) == [True]
 
 
-def test_a_search_and_what_it_started_end_at_the_deadline(search, tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    search(parent)  # the server is then running
-    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as written:
-        assert search(partial(overstaying, pipe), 2) == ["started"]
-        os.set_blocking(written.fileno(), True)
-        assert written.read() == ""
+def test_a_slow_reader_loses_nothing_that_came_in_time():
+    items = within(0.8, lambda: iter([b"." * 10**6] * 3))
+    next(items)
+    time.sleep(1)
+    assert len(list(items)) == 2
 
 
-def test_a_search_inherits_no_lock_that_another_thread_holds():
-    with LOCK:
-        assert in_a_thread(lock_state) == [False]
+def test_work_may_print_and_read():
+    def chatty():
+        os.write(1, b"noise\n")
+        yield sys.stdin.read()
+
+    assert answers(chatty) == [""]
+
+
+def test_a_worker_is_kept_and_a_dead_one_is_replaced():
+    [worker] = answers(process_id)
+    assert answers(process_id) == [worker] != [os.getpid()]
+    guardian.kill(worker)
+    os.waitid(os.P_PID, worker, os.WEXITED | os.WNOWAIT)
+    assert answers(process_id) not in ([], [worker])
+
+
+def test_abandoned_work_does_not_reach_the_next_job():
+    items = within(60, lambda: (time.sleep(0.05) for _ in range(10**6)))
+    next(items)
+    items.close()
+    assert answers(lambda: iter([1, 2])) == [1, 2]
 
 
 def test_many_threads_search_at_once():
-    specs = [lemma("x", [f"x == {k}"], "x < 0") for k in range(8)]
-    with ThreadPoolExecutor(4) as pool:
-        found = pool.map(answers, [partial(records, spec) for spec in specs])
-    assert [each[-1]["witness"]["point"]["x"] for each in found] == list("01234567")
+    threads = threading.active_count()
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(answers, [partial(range, k) for k in range(8)]))
+    assert found == [list(range(k)) for k in range(8)]
+    assert threading.active_count() <= threads
 
 
-def test_a_server_that_was_killed_is_replaced():
-    [server] = in_a_thread(parent)
-    assert server != os.getpid()
-    os.kill(server, signal.SIGKILL)
-    os.waitid(os.P_PID, server, os.WEXITED | os.WNOWAIT)
-    assert in_a_thread(parent) not in ([], [server])
+def test_a_kept_solver_answers_each_question_afresh():
+    texts = [SQUARE.format(0), SQUARE.format(1), "(not smt", SQUARE.format(0)]
+    assert [Solvers(60)(text) for text in texts] == ["unsat", "sat", "unknown", "unsat"]
+    with SolverRun("z3", SQUARE.format(0), 60):
+        pass  # its answer is never read
+    assert Solvers(60)(SQUARE.format(1)) == "sat"

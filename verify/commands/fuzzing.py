@@ -3,6 +3,7 @@
 import csv
 import shlex
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import tomli_w
 from verify.commands.output import JUNIT, USUAL_FILES, Folder, Output, staged_output
 from verify.forecasting_spec import spec_or_standard
 from verify.fuzzing.findings import Finding
-from verify.fuzzing.shards import Campaign
+from verify.fuzzing.hunting import Hunt
+from verify.fuzzing.shards import Campaign, Shard, sendable
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.reporting.wording import plural
@@ -51,22 +53,14 @@ def fuzz(
     with at("--examples"):
         count = fields.whole(4 * shard if examples is None else examples, 1, 10**8)
     loaded, features = spec_or_standard(spec), [] if data is None else read_features(data)
+    forecaster, solver = sendable(forecaster), sendable(solver)
     campaign = Campaign(None if spec is None else loaded, loaded, forecaster, solver, features, goal, str(Path.cwd()))
-    campaign.trial()  # bad input is found here, before any worker starts
+    campaign.check()
     if (spec, forecaster, solver) == (None, None, None):  # enough shards for every kind of game
         shard = min(shard, max(10, count // 12))
-    shards = [(seed, start // shard, min(shard, count - start)) for start in range(0, count, shard)]
-    tried, finding = Counter[str](), None
+    shards = [Shard(seed, start // shard, min(shard, count - start)) for start in range(0, count, shard)]
     with staged_output(out, report, [loaded.path, data], (*USUAL_FILES, JUNIT, SPEC, TABLE)) as output:
-        for number, hunt in enumerate(
-            with_progress(in_order(campaign.run, shards, jobs, scheduler), len(shards), "shards")
-        ):
-            tried += hunt.tried if hunt else Counter()
-            finding = (
-                hunt.finding if hunt else Finding(f"shard {number} of seed {seed} ends any worker that runs it", {})
-            )
-            if finding:
-                break
+        tried, finding = _first_failure(campaign, shards, jobs, scheduler)
         result = _failed(finding, tried, output) if finding else _passed(tried)
         result.summary += _WORST_CASE * bool(finding and "multiplies" in finding.cause)
         result.keys |= {"examples": tried.total(), "tried": dict(sorted(tried.items())), "seed": seed}
@@ -74,6 +68,22 @@ def fuzz(
         output.write_junit("fuzz", [(f"seed {seed}", result)])
         output.publish(result, loaded.about)
     return result
+
+
+def _first_failure(campaign: Campaign, shards: list[Shard], jobs: int, scheduler: str | None) -> Hunt:
+    """All the shards up to the first that fails, as one hunt."""
+    tried = Counter[str]()
+    # The user's code may draw from `random`, as Dask's own threads do.
+    has_users_code = campaign.forecaster is not None or campaign.solver is not None
+    with closing(in_order(campaign.run, shards, jobs, scheduler, isolated=has_users_code)) as hunts:
+        for shard, hunt in zip(shards, with_progress(hunts, len(shards), "shards"), strict=True):
+            if hunt is None:
+                cause = f"shard {shard.number} of seed {shard.seed} ends any worker that runs it"
+                return Hunt(tried, Finding(cause, {}))
+            tried += hunt.tried
+            if hunt.finding:
+                return Hunt(tried, hunt.finding)
+    return Hunt(tried, None)
 
 
 def _passed(tried: Counter[str]) -> Result:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky
 
 from verify.fuzzing.findings import Failure, Finding
-from verify.fuzzing.repeatability import without_constants
+from verify.fuzzing.repeatability import repeatable
 
 # Draws an example and tries it. Raises Failure, or returns a word for the kind of example that it was.
 Trial = Callable[[st.DataObject], str]
@@ -56,6 +56,6 @@ def hunt(trial: Trial, examples: int, seed: str) -> Hunt:
             raise
         tried[kind] += not findings
 
-    with without_constants(), suppress(Failure, Flaky, _ShrunkEnough):
+    with repeatable(), suppress(Failure, Flaky, _ShrunkEnough):
         test()
     return Hunt(tried, min(reversed(findings), key=lambda finding: len(finding.rows), default=None))

@@ -1,11 +1,13 @@
 """A campaign is cut into shards of a fixed size, so its result does not depend on who runs them."""
 
 import importlib
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
@@ -38,36 +40,65 @@ _OUR_TRIALS: list[Trial] = [
 ]
 
 
-def _imported(named: Any, folder: str) -> Any:
-    """MODULE:NAME, also from the working folder; or, from Python, the object itself."""
+@contextmanager
+def _importing_from(folder: str) -> Iterator[None]:
+    entry = folder + os.sep  # spelt apart from any entry of the caller's, which must keep its place
+    sys.path.append(entry)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # the user's module has rewritten the path
+            sys.path.remove(entry)
+
+
+def sendable(named: Any) -> Any:
+    """A worker has another `__main__`, so what is named there is sent as an object."""
+    return _imported(named) if isinstance(named, str) and named.startswith("__main__:") else named
+
+
+def _imported(named: Any) -> Any:
+    """MODULE:NAME; or, from Python, the object itself."""
     if not isinstance(named, str):
         return named
     module, _, name = named.partition(":")
     if not module or not name:
         raise BadInput(f"expected MODULE:NAME, found {named!r}")
-    if folder not in sys.path:
-        sys.path.append(folder)
     try:
         return reduce(getattr, name.split("."), importlib.import_module(module))
     except Exception as error:
         raise BadInput(f"cannot load {named}: {type(error).__name__}: {error}") from None
 
 
+class Shard(NamedTuple):
+    """A part of a campaign, with a seed of its own."""
+
+    seed: int
+    number: int
+    examples: int
+
+
 @dataclass(frozen=True)
 class Campaign:
+    """What is fuzzed: all that a worker needs to run any shard."""
+
     spec: Spec | None
     standard: Spec  # the spec, or the standard Sceptic's
     forecaster: Any
     solver: Any
     features: Sequence[dict[str, Any]]
     threshold: Rational
-    folder: str
+    folder: str  # where the user's module may be
 
-    def trial(self, shard: int = 0) -> Trial:
+    def check(self) -> None:
+        """Refuses bad input, before any worker starts."""
+        with _importing_from(self.folder):
+            self._trial(0)
+
+    def _trial(self, shard: int) -> Trial:
         if self.solver is not None:
-            return partial(forecasting_trials.other_solver, _imported(self.solver, self.folder))
+            return partial(forecasting_trials.other_solver, _imported(self.solver))
         if self.forecaster is not None:
-            make = _imported(self.forecaster, self.folder)
+            make = _imported(self.forecaster)
             return ForecasterTrial(make, ForecastingSpec(self.standard), self.features, self.threshold)
         if self.spec is None:
             return _OUR_TRIALS[shard % len(_OUR_TRIALS)]
@@ -81,6 +112,6 @@ class Campaign:
                 )
             return ScepticTrial(body)
 
-    def run(self, shard: tuple[int, int, int]) -> Hunt:
-        seed, number, examples = shard
-        return hunt(self.trial(number), examples, f"{seed} {number}")
+    def run(self, shard: Shard) -> Hunt:
+        with _importing_from(self.folder):
+            return hunt(self._trial(shard.number), shard.examples, f"{shard.seed} {shard.number}")

@@ -1,15 +1,9 @@
-"""Run as a script: one SMT solver on the text from standard input, with its answer as JSON.
+"""What a solver's process does: one SMT solver on one text."""
 
-Neither solver keeps its own time limit, so the process sets an alarm on itself and can be killed.
-"""
-
-import json
-import math
-import resource
-import signal
-import sys
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any
+
+from verify.system.memory_cap import lower_cap
 
 MEMORY_BYTES = 4 * 2**30
 
@@ -17,7 +11,8 @@ MEMORY_BYTES = 4 * 2**30
 def ask_z3(text: str) -> dict[str, Any]:
     import z3
 
-    solver = z3.SolverFor("QF_NRA") if text.startswith("(set-logic QF_NRA)") else z3.Solver()
+    context = z3.Context()  # so that no earlier question bears on this one
+    solver = z3.SolverFor("QF_NRA", context) if text.startswith("(set-logic QF_NRA)") else z3.Solver(ctx=context)
     solver.from_string(text)
     answer, model = str(solver.check()), {}
     for name in solver.model().decls() if answer == "sat" else []:
@@ -40,15 +35,7 @@ def ask_cvc5(text: str) -> dict[str, Any]:
     return {"answer": printed.split()[0], "model": {}}
 
 
-def limit_memory() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if soft == resource.RLIM_INFINITY or soft > MEMORY_BYTES:
-        with suppress(ValueError):  # macOS refuses this limit
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, hard))
-
-
-if __name__ == "__main__":
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(math.ceil(float(sys.argv[2])))
-    limit_memory()
-    json.dump({"z3": ask_z3, "cvc5": ask_cvc5}[sys.argv[1]](sys.stdin.read()), sys.stdout)
+def ask(solver: str, text: str) -> Iterator[dict[str, Any]]:
+    """Yields the one reply: an answer and, from z3, a model."""
+    lower_cap(MEMORY_BYTES)
+    yield {"z3": ask_z3, "cvc5": ask_cvc5}[solver](text)

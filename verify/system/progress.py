@@ -1,6 +1,7 @@
 """A progress bar for people, never for pipes."""
 
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -13,6 +14,11 @@ def with_progress(items: Iterable[Item], total: int | None, unit: str) -> Iterab
         return items
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0  # its thread would be running when workers are forked
-    bar: Iterator[Item] = iter(tqdm(items, total=total, unit=f" {unit}", delay=1, leave=False, unit_scale=True))
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """tqdm's own class would leave a thread running, and its lock would fix how `multiprocessing` starts."""
+
+        monitor_interval = 0
+
+    Bar.set_lock(threading.RLock())
+    bar: Iterator[Item] = iter(Bar(items, total=total, unit=f" {unit}", delay=1, leave=False, unit_scale=True))
     return bar
