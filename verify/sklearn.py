@@ -45,6 +45,8 @@ class Defended(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
             model, known, game = self.estimator_, self.classes_, self.forecaster_
             if classes is not None and not np.array_equal(unique_labels(classes), known):
                 raise BadInput(f"classes={quoted(classes)} is not the same as before: {known}")
+            if self.max_open != game.max_open:
+                raise BadInput(f"max_open is {game.max_open} for the life of this game; call fit to start another")
         else:
             model = clone(self._model())
             if classes is None and not _is_fitted(model):

@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -145,7 +144,8 @@ def test_an_input_that_would_be_lost_is_refused(table, out, place):
 )
 def test_a_folder_with_no_record_is_known_by_its_files(table, out, first):
     first(table, out)
-    shutil.rmtree(out / ".verify")
+    for path in out.glob(".verify-*"):
+        path.unlink()
     before = files(out)
     assert (set(certify(table, out)), files(out / "previous")) == (CERTIFIED, before)
 
@@ -207,7 +207,7 @@ with output.staged_output(sys.argv[1], False, []) as run:
 
 def test_a_record_cannot_name_a_file_outside_the_folder(table, out):
     write_run(out, table.read_text())
-    record = json.loads((path := out / ".verify" / "runs.json").read_text())
+    record = json.loads((path := out / ".verify-runs.json").read_text())
     path.write_text(json.dumps(record | {"current": {"../table.csv": record["current"]["forecasts.csv"]}}))
     with pytest.raises(verify.BadInput, match="is damaged"):
         write_run(out, "second")

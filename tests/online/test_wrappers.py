@@ -140,3 +140,11 @@ def test_scikit_learn_hands_weights_to_a_model_that_learns():
     X, y = make_classification(20, random_state=0)
     model = verify.sklearn.Defended(GaussianNB()).partial_fit(X, y, classes=[0, 1], sample_weight=np.full(20, 3))
     assert model.estimator_.class_count_.sum() == 60
+
+
+def test_scikit_learn_refuses_a_new_max_open_in_mid_game():
+    X, y = make_classification(20, random_state=0)
+    model = verify.sklearn.Defended(GaussianNB()).fit(X, y).set_params(max_open=20)
+    with pytest.raises(verify.BadInput, match="max_open is 1"):
+        model.partial_fit(X, y)
+    assert model.fit(X, y).partial_fit(X, y).forecaster_.max_open == 20

@@ -18,7 +18,6 @@ from verify.kernel.errors import BadInput
 from verify.system.locks import LockedFile, no_writer, open_or_create
 
 PREVIOUS = "previous"
-_BOOKKEEPING = ".verify"
 _REMEDY = "move it away, or choose another --out folder"
 Digests = dict[str, str]  # by the file's name within its run, such as smt/1.1-claim.smt2
 
@@ -37,15 +36,16 @@ class RunFolder:
 
     def __init__(self, path: Path, inputs: Collection[Path], mode: int) -> None:
         self.path, self.inputs, self.mode = path, inputs, mode
-        self._previous, self._record_path = path / PREVIOUS, path / _BOOKKEEPING / "runs.json"
+        self._previous = path / PREVIOUS
+        self._record_path, self._lock_path = path / ".verify-runs.json", path / ".verify-lock"
 
     def require_room(self, names: Collection[str]) -> None:
         """Refuses, before any work is done, what `receive` would refuse after it."""
-        if not self._record_path.parent.exists():  # a refused run leaves no trace in the user's own folder
+        if not self._is_in_use():  # a refused run leaves no trace in the user's own folder
             try:
                 return self._test_room(names)
             except (BadInput, FileNotFoundError):
-                if not self._record_path.parent.exists():  # else another run was moving in meanwhile
+                if not self._is_in_use():  # else another run was moving in meanwhile
                     raise
         with self._locked():
             self._test_room(names)
@@ -139,9 +139,10 @@ class RunFolder:
 
     def _locked(self) -> closing[LockedFile]:
         """Runs that finish at once take turns."""
-        path = self._record_path.with_name("lock")
-        path.parent.mkdir(exist_ok=True)
-        return closing(LockedFile(path, open_or_create(path, self.mode), wait=True))
+        return closing(LockedFile(self._lock_path, open_or_create(self._lock_path, self.mode), wait=True))
+
+    def _is_in_use(self) -> bool:
+        return self._lock_path.exists() or self._record_path.exists()
 
     def _read_record(self) -> _Record:
         """Without the files that have since been changed or removed."""

@@ -79,6 +79,11 @@ class LoggedGame(ABC):
         return self._arguments.game.outcomes
 
     @property
+    def max_open(self) -> int:
+        """How many forecasts may wait for their outcomes."""
+        return self._arguments.game.max_open
+
+    @property
     def waiting(self) -> dict[BetId, ExactForecast]:
         """The forecasts that have no outcome yet, by id, oldest first."""
         with self._guard, self._alone():
@@ -182,10 +187,10 @@ class LoggedGame(ABC):
         return bet
 
     def _begin_forecast(self, has_id: bool) -> None:
-        if not has_id and self._arguments.game.max_open == 1 and self._left_waiting & self._ledger.waiting.keys():
+        if not has_id and self.max_open == 1 and self._left_waiting & self._ledger.waiting.keys():
             # The program has started over, so the outcome that comes next is the new forecast's.
             self._label(None, next(iter(self._ledger.waiting)))
-        if len(waiting := self._ledger.waiting) >= self._arguments.game.max_open:
+        if len(waiting := self._ledger.waiting) >= self.max_open:
             raise BadInput(
                 f"{len(waiting):,} forecasts are waiting for outcomes, which is all max_open allows; "
                 f"observe or cancel one, such as the oldest, {quoted(next(iter(waiting)))}"
