@@ -1,4 +1,4 @@
-"""Installs the last commit outside the checkout, with no extras, and uses it there.
+"""Installs the last commit outside the checkout, with no extras, and uses it there. With --oldest, the extras follow.
 
 Run it from an environment that has the extra `lint`, with the interpreters to try as arguments.
 """
@@ -17,6 +17,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 900  # for any one command
+DEVELOPERS_EXTRAS = ("test", "benchmark", "lint")
 SOME_THEOREMS = ["hoeffding", "hoeffding.too-sharp", "kosoy.a5", "vovk.thm1", "blackwell.thm"]
 
 
@@ -43,20 +44,27 @@ def package(source: str, project: Path, folder: Path) -> str:
     return str(next((folder / source).iterdir()))
 
 
-def oldest_dependencies(project: Path) -> list[str]:
-    declared = tomllib.loads((project / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    return [requirement.replace(">=", "==") for requirement in declared]
+def oldest(project: Path, *, of_extras: bool) -> list[str]:
+    """The oldest allowed version of each dependency, or of each extra that users install."""
+    declared = tomllib.loads((project / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [needs for extra, needs in declared["optional-dependencies"].items() if extra not in DEVELOPERS_EXTRAS]
+    requirements = [requirement for needs in extras for requirement in needs] if of_extras else declared["dependencies"]
+    for requirement in requirements:
+        require(">=" in requirement, f"{requirement} has no lower bound")
+    return [requirement.replace(">=", "==", 1) for requirement in requirements]
 
 
-def install(interpreter: str, requirements: list[str], folder: Path, *, with_uv: bool) -> Path:
-    """The new environment's Python."""
-    run(folder, interpreter, "-m", "venv", "--without-pip", "venv")
-    python = folder / "venv" / "bin" / "python"
+def new_environment(interpreter: str, folder: Path) -> Path:
+    """Its Python."""
+    run(folder, Path(shutil.which(interpreter) or interpreter).absolute(), "-m", "venv", "--without-pip", "venv")
+    return folder / "venv" / "bin" / "python"
+
+
+def install(python: Path, requirements: list[str], folder: Path, *, with_uv: bool) -> None:
     if with_uv:
         run(folder, "uv", "pip", "install", "--python", python, *requirements)
     else:
         run(folder, sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
-    return python
 
 
 def use(python: Path, project: Path, folder: Path, *, is_quick: bool) -> None:
@@ -96,7 +104,7 @@ def main() -> None:
     add("interpreters", metavar="PYTHON", nargs="*", default=[sys.executable], help="default: this one")
     add("--from", dest="sources", action="append", choices=["wheel", "git", "sdist"], help="default: wheel and git")
     add("--uv", action="store_true", help="install with uv, not pip")
-    add("--oldest", action="store_true", help="take the oldest version that is allowed of each dependency")
+    add("--oldest", action="store_true", help="take the oldest version that is allowed of each dependency and extra")
     add("--quick", action="store_true", help="a wheel of the working tree, and only a few theorems")
     options = parser.parse_args()
     for program in [*options.interpreters, *["uv"] * options.uv]:
@@ -106,15 +114,18 @@ def main() -> None:
         project = ROOT if options.quick else Path(temporary, "clone")
         if not options.quick:
             run(ROOT, "git", "clone", ROOT, project)
-        pins = oldest_dependencies(project) if options.oldest else []
+        pins = oldest(project, of_extras=False) if options.oldest else []
         for source in options.sources or (["wheel"] if options.quick else ["wheel", "git"]):
             requirement = package(source, project, Path(temporary))
             for interpreter in options.interpreters:
                 with tempfile.TemporaryDirectory(dir=temporary) as name:
                     start, folder = time.monotonic(), Path(name)
-                    found = str(Path(shutil.which(interpreter) or interpreter).absolute())
-                    python = install(found, [requirement, *pins], folder, with_uv=options.uv)
+                    python = new_environment(interpreter, folder)
+                    install(python, [requirement, *pins], folder, with_uv=options.uv)
                     use(python, project, folder, is_quick=options.quick)
+                    if options.oldest:  # only now, since an extra may need more than our oldest dependencies
+                        install(python, oldest(project, of_extras=True), folder, with_uv=options.uv)
+                        run(folder, python, shutil.copy(project / "tests" / "extras_program.py", folder))
                     version = run(folder, python, "--version").strip()
                     print(f"{source} on {version}: passed in {time.monotonic() - start:.0f} s", flush=True)
 

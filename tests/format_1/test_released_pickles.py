@@ -46,6 +46,11 @@ def test_a_game_with_no_rounds_keeps_its_spec_and_still_takes_names(tmp_path):
     assert '"epsilon":"1/1000000","max_open":2,"given":[],"groups":["city"]' in (tmp_path / "game.jsonl").read_text()
 
 
+def test_a_standard_game_with_no_rounds_still_takes_a_given_forecast():
+    game = released("unplayed-standard")
+    assert float(game.forecast(0.7)) == pytest.approx(0.7, abs=0.01)
+
+
 @pytest.mark.parametrize("name", AFTERWARDS)
 def test_a_new_pickle_names_only_the_public_class(name):
     named = set()

@@ -133,7 +133,7 @@ def test_a_forged_log_is_invalid(tmp_path, forge):
         first, second = monitor.forecast(0.5), monitor.forecast(0.5)
         monitor.observe(1, id=first)
         monitor.cancel(second)
-    assert verify.check(tmp_path / "watch.jsonl")
+    assert verify.check(tmp_path / "watch.jsonl").verdict == "unknown"  # true, but with too few rows to say
     forge(records := read_records(tmp_path / "watch.jsonl"))
     assert verify.check(write_records(tmp_path / "forged.jsonl", records)).verdict == "invalid"
 

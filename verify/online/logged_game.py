@@ -39,7 +39,7 @@ class LoggedGame(ABC):
         self._attach(settings, Snapshot(Log()) if log is None else SnapshotFiles(LogFile(log, sync)))
         # A bad spec fails before any file is made.
         self._resume(None if log is not None and Path(log).exists() else self._new_game({}))
-        self._left_waiting = {bet for bet in self._ledger.waiting if type(bet) is int}
+        self._left_waiting.update(bet for bet in self._ledger.waiting if type(bet) is int)
 
     def _attach(self, settings: Settings, snapshot: Snapshot) -> None:
         self._settings, self._log, self._snapshot = settings, snapshot.log, snapshot

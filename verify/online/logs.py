@@ -89,7 +89,7 @@ class LogFile(Log):
 
     @property
     def is_held(self) -> bool:
-        return self._lock is not None and self._lock.is_held
+        return self._lock is not None and not self.file.closed
 
     def hold(self) -> None:
         if self.is_held and self._is_in_place():
@@ -129,7 +129,7 @@ class LogFile(Log):
         return now.st_ino == self.inode and now.st_size == self.size
 
     def _require_in_place(self) -> None:
-        if not (self.is_held and self._is_in_place()):
+        if not (self._lock and self._lock.is_held and self._is_in_place()):
             raise LogError(f"{self.name} was closed, moved, removed or changed while it was being written")
 
     def put(self, data: bytes, is_last: bool = False) -> None:

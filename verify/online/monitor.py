@@ -62,7 +62,7 @@ class Monitor(LoggedGame):
             if not self._in_call.locked():  # a signal handler is told how things stand
                 with self._in_call:
                     self._catch_up()
-            return self._ledger.referee.first_crossing is not None and not self._ledger.referee.foul
+            return bool(self._ledger.replay.has_evidence)
 
     def forecast(
         self, forecast: Any, *, inputs: Columns = None, groups: Columns = None, id: BetId | None = None

@@ -69,6 +69,7 @@ class Settings:
     ) -> None:
         """`state` makes the statement. What is None is left to the log, or else to `state`."""
         self.role, self.state, self.has_spec, self.seed = role, state, spec is not None, seed
+        self._is_restored = False
         self.spec = ForecastingSpec.load(spec, None if epsilon is None else cell_text(epsilon))
         if outcomes is not None or self.spec.outcomes:
             chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else _outcome_names(outcomes))
@@ -88,7 +89,7 @@ class Settings:
     ) -> Self:
         """The log that they were pickled with says what the game is, even if a shipped Sceptic has changed since."""
         settings = cls(role, state, **plain)
-        settings.has_spec = settings.spec.fixes_epsilon = False
+        settings._is_restored = True
         return settings
 
     def header(self, defaults: Mapping[str, Any]) -> str:
@@ -98,7 +99,7 @@ class Settings:
         """The defaults for a game like this one with those names, where it has none yet and is free to take them."""
         terms = _flat(statement)
         new = {key: list(x) for key, x in names.items() if x and not terms[key] and key not in self.chosen}
-        return terms | new if new and self.state(self.spec, terms) == statement else None
+        return terms | new if new and (self._is_restored or self.state(self.spec, terms) == statement) else None
 
     def require_match(self, logged: Certificate) -> None:
         if logged.table is not None or _role(logged.statement) != self.role:
@@ -106,6 +107,8 @@ class Settings:
         with at("categories"):
             for values in fields.mapping(logged.categories).values():
                 fields.names(values, 1, len(fields.sequence(values)))
+        if self._is_restored:
+            return
         terms = _flat(logged.statement)
         wanted = self.chosen | ({"epsilon": str(self.spec.epsilon)} if self.spec.fixes_epsilon else {})
         for key, value in wanted.items():
