@@ -47,7 +47,7 @@ def write_run(out, text, names=("certificate.jsonl", "forecasts.csv", "smt/1.1-c
         for name in names:
             with output.open(name) as file:
                 file.write(text)
-        output.move_into_place(verify.Result("certified", ""))
+        output.move_into_place(verify.Result("copied", ""))
     return dict.fromkeys(names, text.encode())
 
 
@@ -198,7 +198,7 @@ run_folder._move = lambda *paths: os._exit(9) if next(steps) == {step} else move
 with output.staged_output(sys.argv[1], False, []) as run:
     for name in ["certificate.jsonl", "forecasts.csv", "junit.xml"]:
         run.open(name).close()
-    run.move_into_place(verify.Result("certified", ""))
+    run.move_into_place(verify.Result("copied", ""))
 """
     assert subprocess.run([sys.executable, "-c", program, out], timeout=60).returncode == 9
     assert "certificate.jsonl" not in files(out)

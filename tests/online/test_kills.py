@@ -60,4 +60,5 @@ def test_a_kill_loses_nothing_that_was_returned(number, tmp_path):
         logged = {(key, x["id"], str(Fraction(x[key]))) for x in records for key in x.keys() & {"p", "y"}}
         assert told <= logged
         assert waiting == {x["id"] for x in records} - {x["id"] for x in records if "y" in x}
-        assert verify.check(copy).verdict == "valid"
+        is_too_short = resumed.result().verdict == "unknown"
+        assert verify.check(copy).verdict == ("unknown" if is_too_short else "valid")

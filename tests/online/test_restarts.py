@@ -40,7 +40,7 @@ def test_the_outcome_goes_to_the_new_forecast(kind, max_open, given, tmp_path):
         game.forecast(given)
         game.observe(1)
     assert labels(log) == ({1: None, 2: None, 3: 1} if max_open == 1 else {3: 1})
-    assert verify.check(log).verdict == "valid"
+    assert verify.check(log).verdict == ("valid" if kind is verify.Forecaster else "unknown")  # too few rows to say
 
 
 @pytest.mark.parametrize("kind", [verify.Forecaster, verify.Monitor])
