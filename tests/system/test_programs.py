@@ -21,8 +21,6 @@ for module, names in {
 select.select = None
 sys.modules.update(fcntl=None, resource=None)
 """
-if sys.version_info >= (3, 12):  # its own modules then take `register_at_fork` for granted
-    WITHOUT_POSIX = WITHOUT_POSIX.replace(" register_at_fork", "")
 
 UNGUARDED = """
 import verify

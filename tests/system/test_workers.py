@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 
 import dask
 import pytest
@@ -35,13 +36,29 @@ def test_workers_that_cannot_start_are_not_blamed_on_a_task(tmp_path, monkeypatc
     (tmp_path / "sitecustomize.py").write_text("import os; os._exit(1)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(BadInput, match="end as they start"):
-        list(in_order(abs, [1], 2, None))
+        list(in_order(abs, [1], 2, None, isolated=True))
 
 
 def test_start_up_hooks_may_print(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("print('one\\ntwo', end='', flush=True)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert list(in_order(abs, [-1], 2, None)) == [1]
+    assert list(in_order(abs, [-1], 2, None, isolated=True)) == [1]
+
+
+def test_a_kept_worker_follows_the_working_folder(tmp_path, monkeypatch):
+    def place(_):
+        return os.getpid(), Path.cwd()
+
+    [(worker, _)] = in_order(place, [0], 2, None)
+    monkeypatch.chdir(tmp_path)
+    assert list(in_order(place, [0], 2, None)) == [(worker, tmp_path)]
+
+
+def test_isolated_workers_load_a_module_as_it_is_now(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 22):
+        (tmp_path / "edited.py").write_text(f"VALUE = {value}")
+        assert list(in_order(lambda name: __import__(name).VALUE, ["edited"], 2, None, isolated=True)) == [value]
 
 
 def test_closing_stops_the_tasks_that_are_running():

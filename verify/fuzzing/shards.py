@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
@@ -94,6 +94,11 @@ class Campaign:
         with _importing_from(self.folder):
             self._trial(0)
 
+    @cached_property
+    def _body(self) -> dict[str, Any]:
+        """Read by `check` and sent along, since a worker may not have the files that the spec names."""
+        return proof_body(self.standard)
+
     def _trial(self, shard: int) -> Trial:
         if self.solver is not None:
             return partial(forecasting_trials.other_solver, _imported(self.solver))
@@ -102,7 +107,7 @@ class Campaign:
             return ForecasterTrial(make, ForecastingSpec(self.standard), self.features, self.threshold)
         if self.spec is None:
             return _OUR_TRIALS[shard % len(_OUR_TRIALS)]
-        body = proof_body(self.spec)
+        body = self._body
         with at(self.spec.name):
             if self.spec.kind == "lemma":
                 return LemmaTrial(body)

@@ -32,8 +32,15 @@ def _import_path() -> list[str]:
     return [*path, str(Path(__file__).parents[2])]  # the entry that led to this package may have been removed
 
 
-def new_worker(folder: str | None = None, variables: Mapping[str, str] = {}, is_quiet: bool = False) -> Child:
-    return family().adopt(Child(["-P", "-c", _PROGRAM, *_import_path()], folder, {**os.environ, **variables}, is_quiet))
+def _working_folder() -> str:
+    try:
+        return str(Path.cwd())
+    except OSError:  # it has been deleted
+        return NEUTRAL_FOLDER
+
+
+def new_worker(variables: Mapping[str, str] = {}, is_quiet: bool = False) -> Child:
+    return family().adopt(Child(["-P", "-c", _PROGRAM, *_import_path()], {**os.environ, **variables}, is_quiet))
 
 
 class Job:
@@ -51,7 +58,7 @@ class Job:
         self._timer.daemon = True
         self._is_worker_free = False
         # Windows cannot wait on a pipe for a limited time, so a thread does the waiting.
-        request = Request(_import_path(), imports, work)
+        request = Request(_working_folder(), _import_path(), imports, work)
         self._reader = threading.Thread(target=self._converse, args=[request], daemon=True)
         self._reader.start()
 
@@ -116,7 +123,7 @@ class WarmJob(Job):
     ) -> None:
         self._role, self._family = role, family()
         one_thread = {"OPENBLAS_NUM_THREADS": "1"}  # our matrices are small, and waiting threads spin
-        worker = self._family.take_idle(role) or new_worker(NEUTRAL_FOLDER, one_thread, is_quiet)
+        worker = self._family.take_idle(role) or new_worker(one_thread, is_quiet)
         super().__init__(worker, work, seconds, imports)
 
     def close(self) -> None:

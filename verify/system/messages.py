@@ -19,6 +19,7 @@ _registry_lock = threading.RLock()  # cloudpickle has one list of the modules th
 class Request:
     """One job. The work is packed, because it can be loaded only once the import path is set."""
 
+    folder: str
     import_path: Sequence[str]
     imports: Sequence[str]
     work: bytes

@@ -16,27 +16,24 @@ from typing import IO, cast
 
 from verify.system import guardian
 
-# Where lasting children work: on Windows, a process's working folder cannot be deleted.
+# Where children wait: on Windows, a process's working folder cannot be deleted.
 NEUTRAL_FOLDER = Path(__file__).anchor
 _SECONDS_TO_LEAVE = 2
+_MOST_IDLE = 8  # of one role; each may hold 100 MB
 
 
 class Child:
     """A Python process with a pipe each way. It leaves when its input ends."""
 
     def __init__(
-        self,
-        arguments: Sequence[str],
-        folder: str | None,
-        environment: Mapping[str, str] | None = None,
-        is_quiet: bool = False,
+        self, arguments: Sequence[str], environment: Mapping[str, str] | None = None, is_quiet: bool = False
     ) -> None:
         self._process = subprocess.Popen(
             [sys.executable, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if is_quiet or sys.__stderr__ is None else None,
-            cwd=folder,
+            cwd=NEUTRAL_FOLDER,
             env=environment,
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
         )
@@ -85,7 +82,7 @@ class Family:
             if self._guardian and not self._guardian.is_alive():
                 self._guardian.close()
                 self._guardian = None
-            self._guardian = self._guardian or Child(["-I", "-S", guardian.__file__], NEUTRAL_FOLDER)
+            self._guardian = self._guardian or Child(["-I", "-S", guardian.__file__])
             self._tell_guardian()
         return child
 
@@ -96,10 +93,10 @@ class Family:
             self._tell_guardian()
 
     def keep_idle(self, child: Child, role: str) -> None:
-        """Keeps a child for the next job of its role: one for each core at most."""
+        """Keeps a child for the next job of its role, unless enough are kept."""
         with self._lock:
             idle = self._idle.setdefault(role, [])
-            if len(idle) < (os.cpu_count() or 1):
+            if len(idle) < _MOST_IDLE:
                 idle.append(child)
                 return
         self.dismiss(child)

@@ -11,7 +11,7 @@ from typing import IO
 from verify.kernel.errors import BadInput
 from verify.system.memory_cap import fit_threads_to_cap
 from verify.system.messages import GREETING, Ended, Request, Started, Yielded, pack, send
-from verify.system.processes import family
+from verify.system.processes import NEUTRAL_FOLDER, family
 
 
 def serve() -> None:
@@ -25,6 +25,7 @@ def serve() -> None:
         while True:
             ending = _do(pickle.load(requests), replies)
             sys.stdout.flush()
+            os.chdir(NEUTRAL_FOLDER)
             send(ending, replies)
     family().dismiss_all()
     os._exit(0)  # unloading scipy and sympy would keep the parent waiting
@@ -32,6 +33,7 @@ def serve() -> None:
 
 def _do(request: Request, replies: IO[bytes]) -> Ended:
     try:
+        os.chdir(request.folder)
         sys.path[:] = request.import_path
         for module in request.imports:
             import_module(module)

@@ -16,7 +16,7 @@ def within(seconds: float, work: Callable[[], Iterator[Item]], imports: Sequence
     """What `work` yields in that time, or before its process dies. What it raises is raised here.
 
     The clock starts once the worker has loaded `work` and the modules in `imports`. The worker is a fresh
-    interpreter in another folder: it sees nothing that this process has patched, and no relative path.
+    interpreter, so it sees nothing that this process has patched.
     """
     with WarmJob("search", pack(partial(_with_a_deep_stack, work)), seconds, imports) as job:
         yield from job.items()

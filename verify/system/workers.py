@@ -16,6 +16,7 @@ from verify.system.processes import Child, family
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 _ATTEMPTS = 3
+_ROLE = "tasks"
 
 
 def in_order(
@@ -23,7 +24,8 @@ def in_order(
 ) -> Generator[Answer | None, None, None]:
     """A task whose worker dies runs again. None: the task itself kills workers. Closing this ends the work.
 
-    With `isolated`, a Dask worker starts a process for each task, so that no other thread shares its state.
+    `isolated` is for the user's code, which may have been edited since the last call, and may use global state.
+    Its workers are then new ones, and a Dask worker starts a process for each task.
     """
     with at("--jobs"):
         fields.whole(jobs, 1, 1_024)
@@ -39,7 +41,7 @@ def in_order(
 
         yield from on_cluster(partial(_answer_in_a_new_process if isolated else _answer, packed), tasks, scheduler)
         return
-    crew = _Crew[Task, Answer](packed)
+    crew = _Crew[Task, Answer](packed, isolated)
     try:
         with ThreadPoolExecutor(jobs) as threads:
             try:
@@ -59,7 +61,7 @@ def _answer(packed_work: bytes, task: object) -> object:
 
 
 def _answer_in_a_new_process(packed_work: bytes, task: object) -> object:
-    crew = _Crew[object, object](packed_work)
+    crew = _Crew[object, object](packed_work, isolated=True)
     try:
         return crew.answer(task)
     finally:
@@ -71,10 +73,10 @@ def _yield_answer(packed_work: bytes, task: object) -> Iterator[object]:
 
 
 class _Crew(Generic[Task, Answer]):
-    """The workers of one call. They run the user's code, which may be edited between calls, so none is kept."""
+    """The workers of one call. Unless they are isolated, they are kept for the next."""
 
-    def __init__(self, packed_work: bytes) -> None:
-        self._packed_work = packed_work
+    def __init__(self, packed_work: bytes, isolated: bool) -> None:
+        self._packed_work, self._is_isolated = packed_work, isolated
         self._lock = threading.Lock()
         self._idle: list[Child] = []
         self._busy: set[Child] = set()
@@ -105,13 +107,19 @@ class _Crew(Generic[Task, Answer]):
 
     def dismiss(self) -> None:
         for worker in self._idle:
-            family().dismiss(worker)
+            if self._is_isolated:
+                family().dismiss(worker)
+            else:
+                family().keep_idle(worker, _ROLE)
 
     def _take(self) -> Child | None:
         with self._lock:
             if self._is_stopped:
                 return None
-            worker = self._idle.pop() if self._idle else new_worker()
+            if self._idle:
+                worker = self._idle.pop()
+            else:
+                worker = (None if self._is_isolated else family().take_idle(_ROLE)) or new_worker()
             self._busy.add(worker)
             return worker
 
