@@ -99,7 +99,7 @@ def test_inputs_and_groups(read):
     table = read(text, {"x": (mpq(-3), mpq(10))}, group="g", skip_bad_rows=True)
     assert [facts for _, facts, _ in rows(table)] == [
         ((-25 * GRID // 10,), (), ("a",)),
-        ((10 * GRID,), (), (None,)),
+        ((10 * GRID,), (), ("NA",)),
     ]
     assert "outside" in table.skipped[0]["cause"]
     assert "missing" in table.skipped[1]["cause"]
@@ -121,11 +121,6 @@ def test_group_limit_counts_rows_in_use():
         ({"group": "y"}, "gives the outcome away"),
         ({"time": "y"}, "gives the outcome away"),
         ({"outcome": "y > 0", "inputs": {"y": (mpq(0), mpq(1))}}, "gives the outcome away"),
-        ({"forecast": "p_rain,p_dry", "outcomes": "dry,rain"}, "write 'p_dry,p_rain'"),
-        ({"forecast": "p_rain,p_dry", "outcome": "dry_won,rain_won"}, "write 'p_dry,p_rain'"),
-        ({"forecast": "p_rain,p_dry", "outcome": "rain_won"}, "write 'p_dry,p_rain'"),
-        ({"outcome": "rain_won,dry_won", "outcomes": "dry,rain"}, "write 'dry_won,rain_won'"),
-        ({"forecast": "p_dry", "outcomes": "dry,rain"}, "named after the first"),
         ({"forecast": "p_dry", "outcomes": "a,b,c"}, "not one column for each"),
         ({"forecast": "p_dry,p_dry"}, "twice"),
         ({"forecast": "p_dry,gap"}, "all or none"),

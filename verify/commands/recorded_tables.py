@@ -19,10 +19,11 @@ def recorded_table(certificate: Certificate, sceptic: Mapping[str, Any], source:
         raise BadInput("it was not made from a table")
     options = recorded_options(certificate)
     ranges = {name: fields.interval(bounds) for name, bounds in sceptic.get("inputs", {}).items()}
-    return read_table(source, options, ranges), options
+    return read_table(source, options, ranges, format_1=certificate.version == 1), options
 
 
 def read_with(table: Table, options: TableOptions) -> str:
     """These options can leave rows out, and whoever wrote the certificate chose them."""
     used = ", ".join(f"{key} = {value!r}" for key, value in options.to_mapping().items())
-    return f"Its rows are those of {table.name}" + f", read with {used}" * bool(used) + "."
+    rows = f"Its rows are those of {table.name}" + f", read with {used}" * bool(used) + "."
+    return f"{rows} {table.forecast_sentence}".strip()

@@ -10,7 +10,8 @@ _LISTED_ROWS = 10
 
 def table_figures(table: Table) -> dict[str, Any]:
     keys = {"ordering": table.ordering, "skipped": table.skipped, "warnings": table.warnings}
-    return keys | {"rescaled": table.rescaled, "worst_miss": str(table.worst_miss)}
+    repairs = {"rescaled": table.rescaled, "worst_miss": str(table.worst_miss), "clipped": table.clipped}
+    return keys | repairs | {"margin": table.margins}
 
 
 def table_notes(table: Table) -> list[str]:
@@ -19,6 +20,10 @@ def table_notes(table: Table) -> list[str]:
         notes.append(
             f"Rescaled {plural(table.rescaled, 'row')} to a sum of 1; the worst miss was {short(table.worst_miss)}."
         )
+    if table.clipped:
+        notes.append(f"Clipped {plural(table.clipped, 'value')} that float rounding had put just outside 0 to 1.")
+    for name, margin in table.margins.items():
+        notes.append(f"The odds {name} have a mean margin of {margin:.2%}, which was taken out.")
     if table.skipped:
         notes.append(f"Skipped {plural(len(table.skipped), 'bad row')}:")
         notes += [f"  line {row['line']}: {row['cause']}" for row in table.skipped[:_LISTED_ROWS]]

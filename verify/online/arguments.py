@@ -1,6 +1,6 @@
 """From the Python values of one call to what the referee takes."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping
 from typing import Any
 
 from verify.kernel import fields
@@ -9,9 +9,13 @@ from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.game import read_game
 from verify.kernel.numbers import GRID, Scaled, read_scaled
 from verify.kernel.protocol import BetId, Forecast, Outcome
-from verify.tables import cell_text, outcome_reader, rescale
+from verify.tables import cell_text, outcome_reader
+from verify.tables.cells import BLANK_GROUP
+from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
+from verify.tables.forecast_reader import ForecastReader, OtherScale
 
 _MAX_WHOLE_ID = 10**1_000
+_READER = ForecastReader()
 
 
 def read_id(value: object) -> BetId:
@@ -25,44 +29,45 @@ def read_id(value: object) -> BetId:
 
 
 class Arguments:
+    """Reads the arguments of calls for one game."""
+
     def __init__(self, certificate: Certificate) -> None:
         self.game = game = read_game(certificate.statement.get("game", certificate.statement))
         self.categories: dict[str, list[str]] = certificate.categories
         self.ranges = {name: fields.interval(ends) for name, ends in game.sceptic.get("inputs", {}).items()}
         self._read_outcome = outcome_reader(game.outcomes)
+        self._blank_group = None if certificate.version == 1 else BLANK_GROUP
 
     def outcome(self, value: object) -> Outcome | None:
-        return self._read_outcome(cell_text(value))
+        return self._read_outcome(scalar_text(value))
 
     def forecast(self, value: object) -> Forecast | None:
-        texts = [cell_text(value)] if isinstance(value, float | str) else self._texts(value)
-        if not any(texts):
-            return None
-        values, size = [read_scaled(text) for text in texts], len(self.game.outcomes)
-        if len(values) == 1 and size == 2:
-            values.insert(0, GRID - values[0])
-        if len(values) != size or min(values) < 0:
-            raise BadInput(f"{quoted(value)} is not a forecast: give a probability from 0 to 1 for each outcome")
-        return rescale(values)[0]
-
-    def _texts(self, value: Any) -> list[str]:
-        if isinstance(value, Mapping):  # as river gives them: an outcome that is left out has no chance
-            by_position = {self.outcome(name): cell_text(probability) for name, probability in value.items()}
-            if len(by_position) < len(value) or not all(type(w) is int for w in by_position):
-                raise BadInput(f"the keys of {quoted(value)} are not different outcomes")
-            return [by_position.get(w, "0") for w in range(len(self.game.outcomes))] if value else []
-        is_list = isinstance(value, Iterable) and not isinstance(value, Set | bytes) and getattr(value, "ndim", 1) != 0
-        return list(map(cell_text, value)) if is_list else [cell_text(value)]
+        """Entries that have labels are matched with the outcomes by those labels."""
+        try:
+            reading = Entries.of(value).read(self.game.outcomes, _READER)
+        except OtherScale:
+            raise BadInput(f"{quoted(value)} is not a forecast: give probabilities from 0 to 1") from None
+        except BadInput as error:
+            raise BadInput(f"{quoted(value)} is not a forecast: {error}") from None
+        return reading and reading.forecast
 
     def named(self, given: object) -> Mapping[str, object]:
-        """A lone forecast is the lone forecaster's."""
+        """Each forecaster's forecast. A lone forecast is the lone forecaster's."""
         if given is None:
             return {}
-        if type(given) is not float and isinstance(given, Mapping):
-            return given
+        if type(given) is not float and (pairs := labelled(given)) is not None:
+            by_label = dict(pairs)
+            if by_label.keys() <= set(self.game.given) or (isinstance(given, Mapping) and not self._is_forecast(given)):
+                return by_label
         if len(self.game.given) > 1:
             raise BadInput(f"there are several forecasters; give a dictionary with keys {self.game.given}")
         return {self.game.given[0] if self.game.given else "given": given}
+
+    def _is_forecast(self, given: Mapping[Any, object]) -> bool:
+        """Whether a dictionary has a probability for each outcome, and not a forecast for each forecaster."""
+        if any(isinstance(entry, Mapping) or is_sequence(entry) for entry in given.values()):
+            return False
+        return name_outcomes(tuple(map(scalar_text, given)), self.game.outcomes)
 
     def given(self, named: Mapping[str, object]) -> tuple[Forecast | None, ...]:
         for name in named:
@@ -71,10 +76,11 @@ class Arguments:
         return tuple([self.forecast(named.get(name)) for name in self.game.given])
 
     def inputs(self, inputs: Mapping[str, object] | None) -> tuple[Any, ...]:
-        if not (inputs or self.ranges):
+        if inputs is None and not self.ranges:
             return ()
         with at("inputs"):
-            values = fields.table(dict(inputs or {}), self.ranges, inputs or ())
+            named = {} if inputs is None else dict(labelled(inputs) or inputs)
+            values = fields.table(named, self.ranges, named)
             return tuple([self._input(name, cell_text(values[name])) for name in self.ranges])
 
     def _input(self, name: str, text: str) -> Scaled:
@@ -91,4 +97,4 @@ class Arguments:
         for name in groups:
             if name not in self.game.groups:
                 raise BadInput(f"the group {quoted(name)} is new; name them all at the start, in groups=[...]")
-        return tuple([cell_text(groups.get(name)) or None for name in self.game.groups])
+        return tuple([cell_text(groups[x]) or self._blank_group if x in groups else None for x in self.game.groups])

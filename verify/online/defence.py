@@ -5,7 +5,6 @@ from operator import eq
 from typing import Any
 
 from verify.exact_forecast import ExactForecast
-from verify.kernel.errors import BadInput
 from verify.kernel.protocol import Facts
 from verify.kernel.verdict import Verdict
 from verify.online.forecaster import Forecaster
@@ -13,23 +12,16 @@ from verify.reporting.wording import plural
 from verify.result import Result
 from verify.tables import cell_text
 
-_PLACES = 15
 Said = Sequence[float] | None  # one probability for each class, or nothing from a model that has yet to learn
 
 
-def _as_decimals(said: Said) -> object:
-    """Floats seldom sum to exactly 1, and rescaling them would make slow fractions."""
-    if said is None or not sum(said) > 0:  # an untrained model may say nothing, or NaN
-        return None
-    if not (abs(sum(said) - 1) <= 0.02 and min(said) >= 0):
-        raise BadInput(f"the model's probabilities {list(said)} are not a distribution over its classes")
-    counts = [round(p / sum(said) * 10**_PLACES) for p in said]
-    counts[counts.index(max(counts))] += 10**_PLACES - sum(counts)
-    return [f"{count // 10**_PLACES}.{count % 10**_PLACES:0{_PLACES}}" for count in counts]
+def _forecast_in(said: Said) -> Said:
+    """An untrained model may give every class 0."""
+    return list(said) if said is not None and any(said) else None
 
 
 class Defence(Forecaster):
-    _previewed: list[object] | None = None
+    _previewed: list[Said] | None = None
     _not_as_served = 0
 
     def __init__(self, classes: Sequence[object], max_open: int) -> None:
@@ -38,7 +30,7 @@ class Defence(Forecaster):
 
     def preview(self, said: Sequence[Said]) -> list[list[float]]:
         """What `forecast` would return now, for each row. Nothing is played."""
-        given = list(map(_as_decimals, said))
+        given = list(map(_forecast_in, said))
         with self._guard, self._alone():
             self._catch_up()
             self._previewed = given
@@ -47,7 +39,7 @@ class Defence(Forecaster):
 
     def learn(self, said: Sequence[Said], happened: Sequence[int]) -> None:
         """Rows are forecast `max_open` at a time before any of them is settled, just as they were previewed."""
-        given, size = list(map(_as_decimals, said)), self._arguments.game.max_open
+        given, size = list(map(_forecast_in, said)), self._arguments.game.max_open
         with self._guard:
             if self._previewed is not None:
                 self._not_as_served += len(given) - sum(map(eq, given[:size], self._previewed))

@@ -1,9 +1,10 @@
 """Reading tables of forecasts and outcomes, and writing forecasts.csv."""
 
 from verify.tables.cells import cell_text
+from verify.tables.forecast_reader import rescale
+from verify.tables.keyword_columns import table_with_columns
 from verify.tables.options import TableKeywords, TableOptions
 from verify.tables.outcomes import outcome_reader
-from verify.tables.probabilities import rescale
 from verify.tables.reading import read_table
 from verify.tables.sources import UnreadableTable
 from verify.tables.store import PlayedForecasts
@@ -20,6 +21,7 @@ __all__ = [
     "outcome_reader",
     "read_table",
     "rescale",
+    "table_with_columns",
     "write_forecasts",
     "write_simulated",
 ]

@@ -10,6 +10,7 @@ from verify.kernel.errors import BadInput, quoted
 from verify.kernel.numbers import Rational, Scaled, read_number, read_scaled, to_grid
 from verify.tables import numerals
 
+BLANK_GROUP = "(blank)"  # the group of rows that have no label
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#nv", "#n/d", "#n/b", "#н/д")
 _PRINTED_NO_VALUE = {"None", "nan", "NaN", "NaT", "<NA>", "--"}  # "--" is a masked entry of an array
 _PRINTED_TRUTH = {"False": "0", "True": "1"}

@@ -8,8 +8,8 @@ from verify.kernel.errors import BadInput
 from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import ordering, sources
 from verify.tables.cells import Missing, cell_number
+from verify.tables.forecast_reader import rescale
 from verify.tables.options import TableOptions, split_names
-from verify.tables.probabilities import rescale
 from verify.tables.reading import select, time_column_of
 from verify.tables.rows import Rows
 from verify.tables.table import Table
@@ -29,6 +29,8 @@ def _mixed_action(*cells: str) -> tuple[tuple[Scaled, ...], Rational]:
 
 def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Table:
     """Each row's inputs are the opponent's action. The table's outcomes name ours."""
+    if options.scale:
+        raise BadInput("--scale is for forecasts; give the opponent's actions as probabilities")
     with sources.loaded(source, options) as sheet:
         rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
         time_column = time_column_of(rows, options.time)

@@ -9,6 +9,7 @@ from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.protocol import MAX_FORECASTERS, MAX_GROUP_COLUMNS, MAX_GROUPS, MAX_OUTCOMES
 from verify.tables.cells import cell_text
+from verify.tables.forecast_reader import SCALES
 
 
 class TableKeywords(TypedDict, total=False):
@@ -19,6 +20,7 @@ class TableKeywords(TypedDict, total=False):
     time: str | Iterable[Any] | None
     group: str | Iterable[Any] | None
     outcomes: str | Iterable[object] | None
+    scale: str | None
     same_time: str | None
     where: str | None
     missing: object
@@ -37,6 +39,7 @@ class TableOptions:
     missing: tuple[str, ...] = ()
     skip_bad_rows: bool = False
     categories: Mapping[str, list[str]] | None = None  # of inputs, from the spec
+    scale: str | None = None  # None: probabilities, unless the table looks otherwise
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> "TableOptions":
@@ -90,6 +93,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "outcome": fields.text,
     "forecast": lambda value: fields.names(_listed(value), 0, MAX_FORECASTERS),
     "outcomes": outcome_names,
+    "scale": lambda value: fields.choice(value, SCALES),
     "time": fields.text,
     "same_time": _same_time,
     "group": lambda value: fields.names(_listed(value), 0, MAX_GROUP_COLUMNS),

@@ -1,77 +1,117 @@
-"""Given forecasts: probabilities from cells, and the rule for those that miss a sum of 1."""
+"""The given forecasts of a table, and what had to be done to their numbers."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import compress
+from statistics import fmean
 
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
-from verify.kernel.protocol import Forecast
-from verify.tables.cells import Missing, cell_scaled, varied_numbers
+from verify.kernel.numbers import GRID, Rational, Scaled
+from verify.tables.cells import varied_numbers
+from verify.tables.entries import Entries
+from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
+from verify.tables.roles import ForecastPlace, Roles
 from verify.tables.rows import Rows
 from verify.tables.store import ForecastColumn
 
-_MAX_MISS = GRID // 50
 _NO_MISS = mpq(0)
 
 
-def rescale(values: Sequence[Scaled]) -> tuple[Forecast, Rational]:
-    """The values, in units of 1/GRID, brought to a sum of GRID; and their miss, as a plain fraction."""
-    total = sum(values)
-    if min(values) < 0:
-        raise BadInput("a probability is negative")
-    if total == GRID:
-        return tuple(values), _NO_MISS
-    if abs(total - GRID) > _MAX_MISS:
-        shown = f"{float(total / GRID):.12g}" if total < 1_000 * GRID else "1,000 or more"
-        raise BadInput(f"the probabilities sum to {shown}, which is more than 0.02 away from 1")
-    return tuple([to_grid(mpq(value, total)) for value in values]), mpq(abs(total - GRID), GRID)
-
-
-def _probability(missing: Missing, text: str) -> Scaled | None:
-    if text in missing:
-        return None
-    value = cell_scaled(text)
-    if not 0 <= value <= GRID:
-        remedy = "give percentages a % sign, or divide them by 100" if GRID < value <= 100 * GRID else "see --missing"
-        raise BadInput(f"{quoted(text)} is not a probability from 0 to 1; {remedy}")
-    return value
-
-
-def _forecast(missing: Missing, *texts: str) -> tuple[Forecast, Rational] | None:
-    values = [_probability(missing, text) for text in texts]
-    absent = sum([value is None for value in values])
-    if 0 < absent < len(values):
-        raise BadInput("some of the probabilities are missing; give all or none")
-    return None if absent else rescale(values)
-
-
 class GivenForecasts:
-    """Each forecaster has one column for the second of two outcomes, or one column per outcome."""
+    """Reads every forecaster's columns. Its figures count only the rows that are in use when they are asked for."""
 
-    def __init__(self, rows: Rows, forecasters: Sequence[Sequence[str]]) -> None:
-        self._rows = rows
+    def __init__(self, rows: Rows, roles: Roles, reader: ForecastReader) -> None:
+        self._rows, self._outcomes, self._reader = rows, roles.outcomes, reader
         self._misses: list[Rational] = []  # each row's worst; empty until one is needed
-        self.columns = [self._read(names) for names in forecasters]
+        self._clipped: list[int] = []  # the row of each clipped value
+        self._margins: list[list[float | None]] = []  # for each forecaster, each row's; empty without odds
+        self._other_scale: dict[str, dict[str, str]] = {}  # a lone column -> cells such as 70 -> their causes
+        self._places = roles.forecasters
+        self.columns = list(map(self._read, roles.forecasters))
 
-    def _read(self, names: Sequence[str]) -> ForecastColumn:
+    def _read(self, place: ForecastPlace) -> ForecastColumn:
+        self._margins.append([])
+        if place.lone_outcome is not None:
+            return self._read_lone(place.columns[0], place.lone_outcome)
         rows, column = self._rows, ForecastColumn()
-        if len(names) == 1:
-            shortcut = partial(varied_numbers, 0, GRID, rows.missing)
-            for values in rows.blocks(names, partial(_probability, rows.missing), shortcut):
-                column.extend_binary(values)
-            return column
         misses = self._misses = self._misses or [_NO_MISS] * len(rows.sheet)
-        blocks = rows.blocks(names, partial(_forecast, rows.missing))
-        for block, pairs in zip(rows.sheet.blocks, blocks, strict=True):
-            column.extend([pair and pair[0] for pair in pairs])
-            for row, pair in zip(block.rows, pairs, strict=True):
-                if pair and pair[1] > misses[row]:
-                    misses[row] = pair[1]
+        places = cache(lambda: self._reader.places(self._cells(place.columns)))
+        read = partial(self._from_columns, places) if place.columns[1:] else self._from_cell
+        for block, readings in zip(rows.sheet.blocks, rows.blocks(place.columns, read), strict=True):
+            column.extend([reading and reading.forecast for reading in readings])
+            if self._reader.reads_odds:
+                self._margins[-1] += [reading and reading.margin for reading in readings]
+            for row, reading in compress(zip(block.rows, readings, strict=True), readings):
+                if reading.miss > misses[row]:
+                    misses[row] = reading.miss
+                if reading.clipped:
+                    self._clipped += [row] * reading.clipped
         return column
 
+    def _from_columns(self, places: Callable[[], int], *texts: str) -> Reading | None:
+        absent = sum([text in self._rows.missing for text in texts])
+        if 0 < absent < len(texts):
+            raise BadInput("some of the probabilities are missing; give all or none")
+        return None if absent else self._reader.each(texts, places)
+
+    def _from_cell(self, text: str) -> Reading | None:
+        return None if text in self._rows.missing else Entries.in_cell(text).read(self._outcomes, self._reader)
+
+    def _read_lone(self, name: str, outcome: int) -> ForecastColumn:
+        rows, column = self._rows, ForecastColumn()
+        clipped: set[str] = set()
+        other_scale = self._other_scale[name] = {}
+
+        def read(text: str) -> Scaled | None:
+            if text in rows.missing:
+                return None
+            try:
+                reading = self._reader.lone(text)
+            except OtherScale as error:
+                other_scale[text] = str(error)
+                raise
+            if reading.clipped:
+                clipped.add(text)
+            return reading.forecast[1]
+
+        shortcut = partial(varied_numbers, 0, GRID, rows.missing) if self._reader.reads_plain_numbers else None
+        for values in rows.blocks([name], read, shortcut):
+            column.extend_binary(values if outcome else [None if p is None else GRID - p for p in values])
+        if clipped:
+            self._clipped += [row for row, text in enumerate(self._cells([name])) if text in clipped]
+        return column
+
+    def _cells(self, names: Sequence[str]) -> Iterator[str]:
+        sheet = self._rows.sheet
+        for position in map(sheet.position, names):
+            for block in sheet.blocks:
+                yield from map(str.strip, sheet.cells(block, position))
+
+    def require_probabilities(self) -> None:
+        """Skipping the rows above 1 in a column of percentages would leave the rest to be misread."""
+        rows = self._rows
+        for place, column in zip(self._places, self.columns, strict=True):
+            if not (causes := self._other_scale.get(name := place.columns[0])):
+                continue
+            large = [text for row, text in enumerate(self._cells([name])) if text in causes and row in rows.bad]
+            fractions = sum(bool(p and all(p)) for p in compress(column.at(range(len(column))), rows.in_use))
+            if len(large) > fractions or (len(large) >= 3 and 20 * len(large) >= fractions):
+                raise BadInput(
+                    f"column {quoted(name)}: {causes[large[0]]}. It has too many such cells to skip: {len(large):,}. "
+                    "If the others really are probabilities, say so with --scale probability"
+                )
+
     def rescaling(self) -> tuple[int, Rational]:
-        """The number of rows in use that were rescaled, and the worst miss."""
+        """The number of rows that were rescaled, and the worst miss."""
         misses = list(filter(None, self._rows.used(self._misses)))
         return len(misses), max(misses, default=_NO_MISS)
+
+    def clipped(self) -> int:
+        return sum(self._rows.in_use[row] for row in self._clipped)
+
+    def margins(self, names: Sequence[str]) -> dict[str, float]:
+        """The mean margin of each forecaster who gave odds for every outcome."""
+        used = ([margin for margin in self._rows.used(column) if margin is not None] for column in self._margins)
+        return {name: fmean(margins) for name, margins in zip(names, used, strict=True) if margins}

@@ -9,8 +9,11 @@ from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
 from verify.kernel.protocol import MAX_GROUPS, Outcome
-from verify.tables import ordering, sources
-from verify.tables.cells import Missing, cell_number, cell_scaled, gist, varied_numbers
+from verify.tables import misreadings, ordering, sources
+from verify.tables.alignment import aligned
+from verify.tables.cells import BLANK_GROUP, Missing, cell_number, cell_scaled, gist, varied_numbers
+from verify.tables.forecast_reader import ForecastReader
+from verify.tables.keyword_columns import ExtendedTable, side_by_side
 from verify.tables.options import TableOptions
 from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
 from verify.tables.probabilities import GivenForecasts
@@ -20,29 +23,49 @@ from verify.tables.rows import Rows
 from verify.tables.table import Table
 
 
-def read_table(source: Any, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]]) -> Table:
-    """`inputs` are the columns that Sceptic reads, each with its closed range."""
-    with sources.loaded(source, options, inputs) as sheet:
-        return _read(Rows(sheet, Missing(options.missing), options.skip_bad_rows), options, inputs)
+def read_table(
+    source: Any, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]], *, format_1: bool = False
+) -> Table:
+    """`inputs` are the columns that Sceptic reads, each with its closed range.
+
+    `format_1` reads the table as it was read for certificates of that format.
+    """
+    added = None
+    if isinstance(source, ExtendedTable):
+        with sources.loaded(source.columns, options) as added:
+            source = source.table
+    elif isinstance(source, Mapping) and not hasattr(source, "dims"):  # an xarray Dataset is aligned already
+        source = aligned(source, options.outcome)
+    with sources.loaded(source, options, inputs) as own:
+        sheet = own if added is None else side_by_side(own, added)
+        return _read(Rows(sheet, Missing(options.missing), options.skip_bad_rows), options, inputs, format_1)
 
 
-def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]]) -> Table:
-    roles = Roles(rows, options)
+def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]], format_1: bool) -> Table:
+    roles = Roles(rows, options, format_1)
     _require_columns(rows, {"--group": options.group, "the Sceptic's inputs": list(ranges)})
     time_column = time_column_of(rows, options.time)
-    known_before = [*chain(*roles.forecasters), *ranges, *options.group, time_column or ""]
+    forecast_columns = chain.from_iterable(place.columns for place in roles.forecasters)
+    known_before = [*forecast_columns, *ranges, *options.group, time_column or ""]
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
     if options.where is not None:
         select(rows, options.where, roles.outcome_columns)
-    groups = cache(lambda: [_group(rows, name) for name in options.group])
+    groups = cache(lambda: [_group(rows, name, format_1) for name in options.group])
     if not options.skip_bad_rows:  # then the rows in use are known, and too many groups are refused before slower work
         groups()
     happened = _outcomes(rows, roles)
-    given = GivenForecasts(rows, roles.forecasters)
+    given = GivenForecasts(rows, roles, ForecastReader(options.scale, format_1))
     named = options.categories or {}
     inputs = [_category(rows, x, named[x]) if x in named else _input(rows, x, *ranges[x]) for x in ranges]
     times = None if time_column is None else ordering.Times(rows, time_column)
     skipped = rows.skipped()
+    if not format_1:
+        if options.scale is None:
+            given.require_probabilities()
+        misreadings.require_no_lost_outcome(rows, roles, happened)
+        misreadings.require_not_swapped(rows, given.columns, happened)
+    if options.scale == "odds" and any(place.lone_outcome is not None for place in roles.forecasters):
+        rows.warnings.append("The margin cannot be taken out of one column of odds; give a column for each outcome.")
     rescaled, worst_miss = given.rescaling()
     return Table(
         outcomes=roles.outcomes,
@@ -58,6 +81,9 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
         given=given.columns,
         groups=groups(),
         happened=happened,
+        forecast_sentence=" ".join(roles.sentences),
+        clipped=given.clipped(),
+        margins=given.margins(options.forecast),
     )
 
 
@@ -137,10 +163,15 @@ def _input(rows: Rows, name: str, low: Rational, high: Rational) -> list[Scaled]
     return rows.values([name], read, partial(varied_numbers, least, most, missing))
 
 
-def _group(rows: Rows, name: str) -> list[str | None]:
+def _group(rows: Rows, name: str, format_1: bool) -> list[str | None]:
+    """NA may be Namibia, so every text is a group. In format 1 a missing value is in none."""
+
+    def read(text: str) -> str | None:
+        return None if format_1 and text in rows.missing else text or BLANK_GROUP
+
     column: list[str | None] = []
     seen: set[str | None] = {None}
-    for block in rows.blocks([name], lambda text: None if text in rows.missing else text):
+    for block in rows.blocks([name], read):
         seen.update(compress(block, rows.in_use[len(column) : len(column) + len(block)]))
         if len(seen) > MAX_GROUPS + 1:
             raise BadInput(f"--group: column {quoted(name)} is past the limit of {MAX_GROUPS:,} groups")

@@ -1,5 +1,6 @@
 """Reading columns of a sheet, while keeping track of which rows are in use and which are bad."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, TypeAlias
@@ -10,7 +11,9 @@ from verify.tables.sheet import Block, Sheet
 
 _MAX_REMEMBERED = 20_000
 _MAX_BAD_ROWS = 1_000  # enough to describe a table that will be refused anyway
-_MAX_CAUSES, _MAX_LINES = 8, 20
+_MAX_KINDS, _MAX_LINES = 5, 5
+# The cells and numbers that a cause quotes after naming its columns. Causes of one kind differ only in these.
+_PARTICULARS = re.compile(r"""(^columns? .*?['"]: )|'[^']*'|"[^"]*"|\d[\d.,e+-]*""")
 # Reads a block of one column at once, or declines with None.
 Shortcut: TypeAlias = Callable[[Sequence[str]], list[Any] | None]
 
@@ -89,19 +92,25 @@ class Rows:
         return [{"line": self.sheet.lines[row], "cause": self.bad[row]} for row in sorted(self.bad)]
 
     def _refusal(self, qualifier: str = "") -> BadInput:
-        by_cause: dict[str, list[int]] = {}
+        by_kind: dict[str, list[int]] = {}
         for row in sorted(self.bad):
-            by_cause.setdefault(self.bad[row], []).append(self.sheet.lines[row])
-        listed = list(by_cause.items())
-        entries = [f"{_line_list(lines)}: {cause}" for cause, lines in listed[:_MAX_CAUSES]]
-        if others := sorted(line for _, lines in listed[_MAX_CAUSES:] for line in lines):
-            entries.append(f"also {_line_list(others)}")
+            by_kind.setdefault(_PARTICULARS.sub(r"\1", self.bad[row]), []).append(row)
+        kinds = list(by_kind.values())
+        entries = list(map(self._describe, kinds[:_MAX_KINDS]))
+        if others := sorted(chain.from_iterable(kinds[_MAX_KINDS:])):
+            entries.append(f"also {self._line_list(others)}")
         count = "1 bad row" if len(self.bad) == 1 else f"{qualifier}{len(self.bad):,} bad rows"
         remedy = "Correct the table or the options, or leave such rows out with --skip-bad-rows."
         ending = "No row is left to play." if self.skips_bad_rows else remedy
         return BadInput("\n  ".join([count, *entries]) + "\n" + ending)
 
+    def _describe(self, rows: list[int]) -> str:
+        """Bad rows of one kind, with the first as the example."""
+        cause = self.bad[rows[0]]
+        if all(self.bad[row] == cause for row in rows):
+            return f"{self._line_list(rows)}: {cause}"
+        return f"{self._line_list(rows[:1])}: {cause}\n    likewise {self._line_list(rows[1:])}"
 
-def _line_list(lines: list[int]) -> str:
-    shown = ", ".join(f"line {line}" for line in lines[:_MAX_LINES])
-    return shown if len(lines) <= _MAX_LINES else f"{shown} and {len(lines) - _MAX_LINES:,} more"
+    def _line_list(self, rows: list[int]) -> str:
+        shown = ", ".join(f"line {self.sheet.lines[row]}" for row in rows[:_MAX_LINES])
+        return shown if len(rows) <= _MAX_LINES else f"{shown} and {len(rows) - _MAX_LINES:,} more"

@@ -1,7 +1,7 @@
 """A table, read and put in order of play."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, repeat
 from typing import Any
 
@@ -29,6 +29,8 @@ class Table:
     groups: list[list[str | None]]
     happened: list[Outcome | None]
     forecast_sentence: str = ""  # which outcome a lone forecast column is for
+    clipped: int = 0  # values that float rounding had put just outside [0, 1]
+    margins: dict[str, float] = field(default_factory=dict)  # each forecaster's mean, where forecasts are odds
 
     @property
     def name(self) -> str:
