@@ -95,6 +95,11 @@ def test_every_series_follows_the_outcomes_index():
     assert verify.certify(frame[["y"]], outcome="y", **columns).forecasts == expected
     assert brier({"p": frame.p.sort_values(), "y": frame.y}, forecast="p", outcome="y") == Fraction(59, 300)
     assert brier(forecast=frame.p[::-1].to_xarray(), outcome=frame.y.to_xarray()) == Fraction(59, 300)
+    assert brier(frame.to_xarray(), forecast=frame.p[::-1].to_xarray(), outcome="y") == Fraction(59, 300)
+
+
+def test_a_new_frame_goes_by_position_beside_the_labels_of_a_test_split():
+    assert brier(forecast=pd.DataFrame(BOTH), outcome=pd.Series(Y, [9, 3, 7, 11, 20, 4])) == Fraction(59, 300)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +134,7 @@ def test_indexes_that_cannot_be_aligned_are_refused(columns, cause):
         xr.DataArray(0.7),
         np.array([(0.7, 0.3)], [("rain", "f8"), ("dry", "f8")]),
         np.float32([[0.3, 0.7]]),
+        [[0.3, 0.7]],
         pa.array([0.3, 0.7], pa.float32()),
     ],
 )
@@ -146,6 +152,8 @@ def test_services_refuse_what_leaves_doubt():
         verify.Monitor(outcomes=[1, 0]).observe(0.7, 1)
     with pytest.raises(verify.BadInput, match="not different outcomes"):
         verify.Monitor(outcomes=["dry", "rain"]).observe({"sun": 0.3, "snow": 0.7}, "rain")
+    with pytest.raises(verify.BadInput, match="not different outcomes"):
+        verify.Monitor().observe(Weather(0.7, 0.3), 1)
 
 
 def test_keys_that_name_forecasters_are_not_outcomes():
@@ -181,4 +189,12 @@ def test_a_tiny_probability_stays_positive(tiny, tmp_path):
     wrapper = Defence([0, 1], 1)
     wrapper.learn([[1.0, tiny]], [0])
     wrapper.save(tmp_path / "log.jsonl")
-    assert str(exact / (1 + exact)) in (tmp_path / "log.jsonl").read_text()
+    assert str(exact) in (tmp_path / "log.jsonl").read_text()
+
+
+def test_a_wrapper_plays_none_of_a_batch_that_has_a_bad_row():
+    wrapper = Defence([0, 1], 2)
+    with pytest.raises(verify.BadInput, match="not a distribution"):
+        wrapper.learn([[0.5, 0.5], [0.9, 0.9]], [0, 1])
+    wrapper.learn([[0.5, 0.5]] * 2, [0, 1])
+    assert wrapper.result().rows == 2

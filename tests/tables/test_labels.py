@@ -78,6 +78,8 @@ def test_labels_that_leave_doubt_are_refused(labels, outcomes):
         ("None,Mild,Bad,y / .9,.1,0,None", {"forecast": "None,Mild,Bad"}),
         ("a_dry,a_wet,b_wet,b_dry,y / .5,.5,.9,.1,1", {"forecast": ["a_dry,a_wet", "b_wet,b_dry"]}),
         ("p,y / [0.1 0.9],1", {"forecast": "p"}),
+        ("prob_0,y / [0.1],1", {"forecast": "prob_0"}),
+        ("prob_0,y / .1,1 / [see note],0", {"forecast": "prob_0", "skip_bad_rows": True}),
         ('p,y / "{""rain"": 0.9, ""dry"": 0.1}",rain', {"forecast": "p"}),
     ],
 )
@@ -92,11 +94,12 @@ def test_what_happened_was_given_nine_tenths(read, table, options):
         ({"forecast": "prob_0"}, "prob_0 is read as the probability that y is 0."),
         ({"forecast": "p"}, "p is read as the probability that y is 1."),
         ({"forecast": "p", "outcome": "y > 0"}, "p is read as the probability that y > 0 is true."),
-        ({"forecast": "prob_0,p"}, ""),
+        ({"forecast": "prob_0,p"}, "prob_0, p are read as the probabilities of 0, 1."),
+        ({"forecast": "prob_0,prob_1"}, ""),
     ],
 )
 def test_a_lone_forecast_says_which_outcome_it_is_for(read, options, sentence):
-    assert read("prob_0,p,y / .3,.7,1", **options).forecast_sentence == sentence
+    assert read("prob_0,prob_1,p,y / .3,.7,.7,1", **options).forecast_sentence == sentence
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.tables import cell_text, outcome_reader
 from verify.tables.cells import BLANK_GROUP
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
-from verify.tables.forecast_reader import ForecastReader, OtherScale
+from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 
 _MAX_WHOLE_ID = 10**1_000
 _READER = ForecastReader()
@@ -43,6 +43,8 @@ class Arguments:
 
     def forecast(self, value: object) -> Forecast | None:
         """Entries that have labels are matched with the outcomes by those labels."""
+        if type(value) is Reading:  # a wrapper reads a whole batch before it plays any of it
+            return value.forecast
         try:
             reading = Entries.of(value).read(self.game.outcomes, _READER)
         except OtherScale:

@@ -5,23 +5,32 @@ from operator import eq
 from typing import Any
 
 from verify.exact_forecast import ExactForecast
+from verify.kernel.errors import BadInput
 from verify.kernel.protocol import Facts
 from verify.kernel.verdict import Verdict
 from verify.online.forecaster import Forecaster
 from verify.reporting.wording import plural
 from verify.result import Result
 from verify.tables import cell_text
+from verify.tables.forecast_reader import ForecastReader, Reading
 
+_READER = ForecastReader()
 Said = Sequence[float] | None  # one probability for each class, or nothing from a model that has yet to learn
 
 
-def _forecast_in(said: Said) -> Said:
-    """An untrained model may give every class 0."""
-    return list(said) if said is not None and any(said) else None
+def _read(said: Said) -> Reading | None:
+    if said is None or not sum(said) > 0:  # an untrained model may say nothing, or NaN
+        return None
+    try:
+        return _READER.of_model(said)
+    except BadInput:
+        raise BadInput(f"the model's probabilities {list(said)} are not a distribution over its classes") from None
 
 
 class Defence(Forecaster):
-    _previewed: list[Said] | None = None
+    """A Forecaster that can also say what it would forecast, and play many rows at once."""
+
+    _previewed: list[Reading | None] | None = None
     _not_as_served = 0
 
     def __init__(self, classes: Sequence[object], max_open: int) -> None:
@@ -30,22 +39,22 @@ class Defence(Forecaster):
 
     def preview(self, said: Sequence[Said]) -> list[list[float]]:
         """What `forecast` would return now, for each row. Nothing is played."""
-        given = list(map(_forecast_in, said))
+        given = list(map(_read, said))
         with self._guard, self._alone():
             self._catch_up()
             self._previewed = given
-            forecasts = [self._play.rehearse(Facts((), (self._arguments.forecast(p),))) for p in given]
+            forecasts = [self._play.rehearse(Facts((), (p and p.forecast,))) for p in given]
         return [list(map(float, ExactForecast(p, self.outcomes))) for p in forecasts]
 
     def learn(self, said: Sequence[Said], happened: Sequence[int]) -> None:
         """Rows are forecast `max_open` at a time before any of them is settled, just as they were previewed."""
-        given, size = list(map(_forecast_in, said)), self._arguments.game.max_open
+        given, size = list(map(_read, said)), self._arguments.game.max_open
         with self._guard:
             if self._previewed is not None:
                 self._not_as_served += len(given) - sum(map(eq, given[:size], self._previewed))
                 self._previewed = None
             for start in range(0, len(given), size):
-                bets = [self.forecast(p).id for p in given[start : start + size]]
+                bets = [self.forecast({"model": p}).id for p in given[start : start + size]]
                 for bet, y in zip(bets, happened[start : start + size], strict=True):
                     self.observe(self.outcomes[y], id=bet)
 

@@ -20,15 +20,13 @@ def aligned(columns: Mapping[Any, Any], leader: object) -> Mapping[Any, Any]:
     columns = {name: _without_xarray(column) for name, column in columns.items()}
     indexes = {name: column.index for name, column in columns.items() if hasattr(column, "iloc")}
     leader = leader if leader in indexes else next(iter(indexes), None)
-    differing = [name for name, index in indexes.items() if not index.equals(indexes[leader])]
-    if not differing:
-        return columns
-    if plain := [name for name in columns if name not in indexes]:
+    moved = {name: in_order_of(indexes[leader], quoted(leader), name, columns[name]) for name in indexes}
+    differing = [name for name in moved if moved[name] is not columns[name]]
+    if differing and (plain := [name for name in columns if name not in indexes]):
         raise BadInput(
             f"the indexes of {quoted(leader)} and {quoted(differing[0])} differ, and {quoted(plain[0])} has none, "
             "so its rows could follow either; put them all in one frame"
         )
-    moved = {name: in_order_of(indexes[leader], quoted(leader), name, columns[name]) for name in differing}
     return {**columns, **moved}
 
 
@@ -37,11 +35,14 @@ def in_order_of(index: Any, owner: str, name: object, column: Any) -> Any:
     column = _without_xarray(column)
     if not hasattr(column, "iloc") or (own := column.index).equals(index):
         return column
+    is_new = list(own) == list(range(len(own)))  # a new Series gets this index, whichever rows it is about
+    if len(own) == len(index) and is_new and set(own) != set(index):
+        return column
     if not (own.is_unique and index.is_unique):
         cause = "and labels repeat"
     elif len(own) != len(index) or own.nlevels != index.nlevels or (rows := own.get_indexer(index)).min() < 0:
         cause = "and they do not hold the same labels"
-    elif list(own) == list(range(len(own))):  # a new Series gets this index, whichever rows it is about
+    elif is_new:
         cause = "and 0, 1, 2, ... may be its rows' labels or just their positions"
     else:
         return column.iloc[rows]

@@ -21,7 +21,7 @@ class Entries(NamedTuple):
 
     texts: Sequence[str]
     labels: tuple[str, ...] | None = None
-    is_dictionary: bool = False  # then the labels must be outcomes, and one that is left out has no chance
+    is_dictionary: bool = False  # then an outcome that is left out has no chance
 
     @classmethod
     def of(cls, value: Any) -> "Entries":
@@ -32,8 +32,8 @@ class Entries(NamedTuple):
             labels = tuple([scalar_text(label) for label, _ in pairs])
             return cls([scalar_text(entry) for _, entry in pairs], labels, isinstance(value, Mapping))
         value = as_numpy(value)
-        if getattr(value, "ndim", 1) == 2 and len(value) == 1:  # what predict_proba gives for one row
-            value = value[0]
+        if is_sequence(value) and hasattr(value, "__len__") and len(value) == 1:  # as predict_proba gives one row
+            (value,) = value
         return cls(list(map(scalar_text, value)) if is_sequence(value) else [scalar_text(value)])
 
     @classmethod
@@ -81,7 +81,7 @@ def _lone_outcome(labels: tuple[str, ...] | None, is_dictionary: bool, outcomes:
 
 @lru_cache(maxsize=256)
 def _outcomes_of(labels: tuple[str, ...], is_dictionary: bool, outcomes: tuple[str, ...]) -> Sequence[int]:
-    if not is_dictionary:
+    if not is_dictionary and all(map(str.isdigit, labels)):  # an index of numbers may just count
         return match_labels(labels, outcomes) or range(len(outcomes))
     found = keyed_outcomes(labels, outcomes)
     if found is None and len(labels) == len(outcomes):
@@ -89,7 +89,7 @@ def _outcomes_of(labels: tuple[str, ...], is_dictionary: bool, outcomes: tuple[s
     if found is None and len(labels) == 1 and len(outcomes) == 2:
         found = None if (named := named_outcome(labels[0], outcomes)) is None else [named]
     if found is None:
-        raise BadInput(f"the keys {quoted(','.join(labels))} are not different outcomes ({', '.join(outcomes)})")
+        raise BadInput(f"the labels {quoted(','.join(labels))} are not different outcomes ({', '.join(outcomes)})")
     return found
 
 

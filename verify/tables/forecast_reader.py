@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.numbers import GRID, GRID_DIGITS, Rational, Scaled, to_grid
 from verify.kernel.protocol import Forecast
-from verify.tables.cells import cell_scaled, number_if_any
+from verify.tables.cells import cell_scaled, cell_text, number_if_any
 
 SCALES = ("probability", "percent", "odds")
 _USUAL_MISS = GRID // 50
@@ -82,6 +82,17 @@ class ForecastReader:
         if abs(sum(values) - GRID) > most_miss and not self._format_1:
             most_miss = max(most_miss, _rounding_miss(len(values), places() if places else self.places(texts)))
         return Reading(*rescale(values, most_miss), clipped)
+
+    def of_model(self, probabilities: Sequence[float]) -> Reading:
+        """As `each`, but the largest takes up float rounding, since rescaling makes fractions that are slow to play."""
+        texts = list(map(cell_text, probabilities))
+        values = list(map(self._number, texts))
+        miss = GRID - sum(values)
+        if abs(miss) > _FLOAT_ROUNDING or min(values) < 0:
+            return self.each(texts)
+        largest = values.index(max(values))
+        values[largest] = to_grid(mpq(values[largest] + miss, GRID))
+        return Reading(tuple(values))
 
     def places(self, texts: Iterable[str]) -> int:
         """The most decimal places that these numbers have, as probabilities."""

@@ -47,11 +47,22 @@ def table_with_columns(table: Any, keywords: dict[str, Any]) -> Any:
         return columns or table
     if isinstance(table, str | os.PathLike):
         raise BadInput(f"{next(iter(columns))}: with a file, give a column's name, not its values")
-    if isinstance(table, Mapping) and not hasattr(table, "dims"):
+    if hasattr(type(table), "data_vars"):
+        return _extended_dataset(table, columns)
+    if isinstance(table, Mapping):
         return {**table, **columns}
     if hasattr(table, "iloc"):
         return ExtendedTable(table, {x: in_order_of(table.index, "the table", x, columns[x]) for x in columns})
     return ExtendedTable(table, aligned(columns, keywords.get("outcome")))
+
+
+def _extended_dataset(dataset: Any, columns: Mapping[str, Any]) -> Any:
+    """xarray lines up its own arrays by their coordinates."""
+    own = {name: column for name, column in columns.items() if hasattr(type(column), "coords")}
+    if indexed := [name for name, column in columns.items() if hasattr(column, "iloc")]:
+        raise BadInput(f"{indexed[0]}: its index cannot be matched with a Dataset; use .to_xarray() or .to_numpy()")
+    others = {name: column for name, column in columns.items() if name not in own}
+    return ExtendedTable(dataset.assign(own), others) if others else dataset.assign(own)
 
 
 def _titles(table: Any) -> set[str]:
@@ -84,6 +95,8 @@ def _by_name(key: str, value: Any, rows: int | None) -> dict[str, Any]:
         return {key: value}
     if isinstance(value, Mapping):
         return {str(name): column for name, column in value.items()}
+    if key == "group" and hasattr(value, "columns"):
+        return {str(name): value[name] for name in getattr(value, "column_names", value.columns)}
     if isinstance(value, list | tuple) and len(value) != rows and value and all(map(is_sequence, value)):
         names = [str(getattr(x, "name", None) or f"{key} {i}") for i, x in enumerate(value, 1)]
         if len(set(names)) < len(names):

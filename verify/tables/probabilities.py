@@ -38,7 +38,7 @@ class GivenForecasts:
         rows, column = self._rows, ForecastColumn()
         misses = self._misses = self._misses or [_NO_MISS] * len(rows.sheet)
         places = cache(lambda: self._reader.places(self._cells(place.columns)))
-        read = partial(self._from_columns, places) if place.columns[1:] else self._from_cell
+        read = partial(self._from_columns, places) if place.columns[1:] else partial(self._from_cell, *place.columns)
         for block, readings in zip(rows.sheet.blocks, rows.blocks(place.columns, read), strict=True):
             column.extend([reading and reading.forecast for reading in readings])
             if self._reader.reads_odds:
@@ -56,8 +56,13 @@ class GivenForecasts:
             raise BadInput("some of the probabilities are missing; give all or none")
         return None if absent else self._reader.each(texts, places)
 
-    def _from_cell(self, text: str) -> Reading | None:
-        return None if text in self._rows.missing else Entries.in_cell(text).read(self._outcomes, self._reader)
+    def _from_cell(self, column: str, text: str) -> Reading | None:
+        if text in self._rows.missing:
+            return None
+        entries = Entries.in_cell(text)
+        if entries.labels is None and len(entries.texts) == 1:
+            entries = Entries(entries.texts, (column,))
+        return entries.read(self._outcomes, self._reader)
 
     def _read_lone(self, name: str, outcome: int) -> ForecastColumn:
         rows, column = self._rows, ForecastColumn()

@@ -72,10 +72,14 @@ class Roles:
         return (cell.strip() for block in sheet.blocks for cell in dict.fromkeys(block.column(position)))
 
     def _holds_whole_forecasts(self, column: str) -> bool:
+        """Whether most of its cells are lists or dictionaries."""
         sheet = self._rows.sheet
         position = sheet.position(column)
         texts = (block.text(position) for block in sheet.blocks)
-        return not self._format_1 and any("[" in text or "{" in text for text in texts)
+        if self._format_1 or not any("[" in text or "{" in text for text in texts):
+            return False
+        are_whole = [cell[0] in "[{" for cell in self._cells(column) if cell not in self._rows.missing]
+        return 2 * sum(are_whole) > len(are_whole)
 
     def _labels_in_cells(self, column: str) -> Sequence[str]:
         """The keys of a column of dictionaries, or the positions of a column of lists."""
@@ -116,7 +120,7 @@ class Roles:
     def _place(self, columns: list[str]) -> ForecastPlace:
         if columns[1:]:
             ordered = self._in_outcome_order(columns)
-            if ordered != columns:
+            if ordered != columns or labels.stems(self._labels(ordered)) != labels.stems(self.outcomes):
                 self.sentences.append(
                     f"{', '.join(ordered)} are read as the probabilities of {', '.join(self.outcomes)}."
                 )
