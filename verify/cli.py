@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import verify
 from verify.kernel.errors import BadInput
 from verify.result import EXIT_CODES, Result
+from verify.system.memory_cap import fit_threads_to_cap
 from verify.terminal import complain, show
 
 _INTERRUPTED = 130
@@ -55,7 +56,6 @@ def _add_table_options(parser: _Parser) -> None:
     add(
         "--scale",
         choices=["probability", "percent", "odds"],
-        default=argparse.SUPPRESS,
         help="how forecasts are written (default: probability)",
     )
     add(
@@ -260,6 +260,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
+        fit_threads_to_cap()
     as_json, result = "--json" in arguments, _result_of(arguments)
     try:
         show(result, as_json)

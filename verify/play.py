@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from typing import Any, Self
@@ -10,6 +11,7 @@ from gmpy2 import mpq
 
 from verify.certificate_writer import RoundWriter, Write, header_line
 from verify.kernel.continuous import ContinuousReferee
+from verify.kernel.errors import Undecided
 from verify.kernel.numbers import GRID, Rational
 from verify.kernel.protocol import BetId, Facts, Forecast, Foul, Outcome
 from verify.kernel.randomized import Mixture, RandomizedReferee
@@ -44,11 +46,14 @@ class Play:
 
     def forecast(self, bet: BetId, facts: Facts) -> Forecast:
         move = self.referee.announce(bet, facts)
-        try:
-            p = self.solver.play(move, self._consensus(facts) if facts[1] else self.preferred)
-        except Foul:
+        with suppress(Foul):  # what happened is read from the referee, whatever the solver says
+            self.solver.play(move, self._consensus(facts) if facts[1] else self.preferred)
+        if foul := self.referee.foul:
             self.log.opened(bet, facts, self.referee.fouled_at)
-            raise
+            raise Foul(foul["kind"])
+        if bet not in self.referee.open:
+            raise Undecided("the solver gave no forecast that the referee accepts")
+        p = self.referee.open[bet][1]
         if self.drawing:
             self.mixture = self.drawing.mixture
         self.log.opened(bet, facts, p, self.mixture)
@@ -58,7 +63,10 @@ class Play:
         """The forecast that would be played now, in the continuous game."""
         referee = self.referee
         move = referee.sceptic.move(facts, referee.n)
-        return solver_for(_Rehearsal(referee, facts, move)).play(move, self._consensus(facts))
+        rehearsal = _Rehearsal(referee, facts, move)
+        if not rehearsal.offer(p := solver_for(rehearsal).play(move, self._consensus(facts))):
+            raise Undecided("the solver gave no forecast that the referee accepts")
+        return p
 
     def observe(self, bet: BetId, y: Outcome | None) -> None:
         try:

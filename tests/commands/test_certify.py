@@ -167,7 +167,7 @@ def test_an_interrupted_run_leaves_earlier_output_whole(signal_number, tmp_path)
             time.sleep(0.02)
         process.send_signal(signal_number)
         assert b"Traceback" not in process.communicate()[1]
-    assert len(before) == 3
+    assert len(before) == 5  # with the record of the run, and its lock
     assert {path: path.read_bytes() for path in before} == before
 
 

@@ -23,7 +23,7 @@ class Progress(NamedTuple):
 
 def search(body: dict[str, Any], seconds: float) -> Iterator[Progress]:
     try:
-        yield from within(seconds + _GRACE_SECONDS, partial(_searching, body, seconds))
+        yield from within(seconds + _GRACE_SECONDS, partial(_searching, body, seconds), ["verify.provers.campaign"])
     except BadInput as error:
         yield Progress(refusal=str(error))
 

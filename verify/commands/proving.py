@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from verify.certificate_writer import closing_line, header_line, record_line
 from verify.commands.checked_proofs import CheckedProof, Claim, checked_proof
-from verify.commands.output import CERTIFICATE, JUNIT, USUAL_FILES, Folder, Output, staged_output
+from verify.commands.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output
 from verify.commands.proof_search import Progress, finished_search, search
 from verify.commands.request import require_seconds
 from verify.kernel.errors import BadInput, at
@@ -47,7 +48,7 @@ def prove(
     """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec."""
     require_seconds(timeout)
     sources = list(_spec_sources(specs))
-    with staged_output(out, report, sources, (*USUAL_FILES, JUNIT)) as output:
+    with staged_output(out, report, sources, (CERTIFICATE, REPORT, JUNIT)) as output:
         attempts = list(_attempts(sources, timeout, jobs, scheduler))
         if len(attempts) == 1 and attempts[0].result.verdict == "error":
             raise BadInput(attempts[0].result.summary)
@@ -57,8 +58,8 @@ def prove(
             _write(proofs, output)
             theorems = [proof.theorem for proof in proofs]
             output.publish(result, theorems[0].about if len(attempts) == 1 else {}, theorems)
-        elif output.folder and output.staging:
-            (output.staging / JUNIT).replace(output.folder / JUNIT)  # an earlier one must not pass for this run
+        else:
+            output.move_into_place(result)  # an earlier run's files must not pass for this one's
     return result
 
 
@@ -78,13 +79,14 @@ def _attempts(sources: list[SpecSource], timeout: float, jobs: int, scheduler: s
     """Specs are read here and records are replayed here. Only the search runs elsewhere."""
     loaded = list(map(_loaded, sources))
     bodies = [x.body for x in loaded if isinstance(x, Claim)]
-    searches: Iterator[Iterable[Progress] | None]
+    searches: Generator[Iterable[Progress] | None]
     if len(bodies) == 1 or (jobs == 1 and scheduler is None):
         searches = (search(body, timeout) for body in bodies)  # each record is replayed while the search goes on
     else:
         searches = in_order(partial(finished_search, seconds=timeout), bodies, jobs, scheduler)
-    for claim in loaded:
-        yield _attempt(claim, next(searches), timeout) if isinstance(claim, Claim) else claim
+    with closing(searches):
+        for claim in loaded:
+            yield _attempt(claim, next(searches), timeout) if isinstance(claim, Claim) else claim
 
 
 def _loaded(source: SpecSource) -> Claim | _Attempt:

@@ -107,6 +107,7 @@ class Monitor(LoggedGame):
                 if outcome is not _ABSENT:
                     self._label(outcome, bet)
                 return bet
+            self._ledger.referee.require_safe(facts, p)
             self._begin_forecast(has_id=id is not None)
             self._ledger.referee.open(bet, facts, p)
             self._writer.opened(bet, facts, p)

@@ -16,7 +16,7 @@ from verify.commands.reality import SimulatedReality, TableReality
 from verify.commands.request import Request
 from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.approach.replies import whole_simplex
-from verify.kernel.errors import BadInput, at
+from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.numbers import Rational, to_grid
 from verify.reporting.approach import describe, figures
 from verify.result import Result
@@ -50,7 +50,10 @@ def certify(request: Request) -> Result:
         output.watch(referee, referee.statement)
         with output.open(CERTIFICATE) as file:
             file.write(header_line(referee.statement, options.to_mapping() if played else None))
-            _play(player, with_progress(turns, count, "rounds"), actions, file)
+            try:
+                _play(player, with_progress(turns, count, "rounds"), actions, file)
+            except Undecided as error:
+                return Result("unknown", f"Stopped: {error}.")
             verdict = referee.close()
             file.write(closing_line(verdict.claims))
         if output.folder:
@@ -73,14 +76,15 @@ def _play(player: Blackwell, turns: Any, actions: PlayedForecasts, file: TextIO)
     try:
         for turn, opponent in turns:
             with at(f"round {player.referee.t + 1}"):
-                p = player.act()
+                if not player.referee.offer(p := player.act()):  # so what is recorded is what the referee holds
+                    raise Undecided("the solver gave no action that the referee accepts")
                 actions.append(tuple(map(to_grid, p)))
                 player.observe(q := opponent())
             vectors = {"p": p, "q": q, "multipliers": player.multipliers}
             file.write(record_line({"id": turn} | {name: list(map(str, x)) for name, x in vectors.items()}))
     except Separated:
         if not (separation := player.referee.separation):
-            raise RuntimeError("the solver stopped at a separation that the referee had not accepted") from None
+            raise Undecided("the solver stopped at a separation that the referee had not accepted") from None
         file.write(record_line({key: separation[key] for key in ("q", "multipliers")}))
 
 

@@ -55,7 +55,7 @@ class ApproachReferee:
         [self.total] = self._stages.next_total(self.total, self.replies, q)
         self.t, self.replies, self.is_projected = self.t + 1, None, False
         if max(map(bits, self.total)) > MAX_BITS:
-            raise BadInput(f"the total payoff has grown past the limit of {MAX_BITS:,} bits; use epsilon > 0")
+            raise BadInput(f"the total payoff has grown past the limit of {MAX_BITS:,} bits; raise epsilon")
 
     def project(self, multipliers: Vector) -> bool:
         """Whether the distance is within the rate. If not, only a separation can follow."""
