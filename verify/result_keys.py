@@ -76,6 +76,8 @@ class ResultKeys:
     skipped: list[SkippedRow]
     warnings: list[str]
     rescaled: int
+    clipped: int
+    margin: dict[str, float]
     worst_miss: str
 
     # forecasting games

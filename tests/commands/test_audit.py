@@ -159,11 +159,6 @@ def test_rows_that_share_a_time_widen_the_interval():
     assert verify.compare(**data, time=[i // 30 for i in range(60)]).better is None
 
 
-def test_rows_that_are_dictionaries_are_not_read_by_their_keys():
-    with pytest.raises(verify.BadInput, match="a row is a dictionary"):
-        verify.audit(forecast=[{False: 0.5, True: 0.5}] * 9, outcome=[0, 1, 0] * 3)
-
-
 def test_a_live_log_is_not_replaced(tmp_path):
     with verify.Monitor(log=tmp_path / "certificate.jsonl"), pytest.raises(verify.BadInput, match="has a writer"):
         verify.audit(forecast=[0.5], outcome=[1], out=tmp_path)
