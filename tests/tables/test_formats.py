@@ -71,6 +71,7 @@ def test_json_lines_keep_their_digits_lines_and_late_keys(read):
     ("content", "message"),
     [
         ('{"y": 1} / {"y": 0} / {"y": ', "line 3 is not valid JSON"),
+        ('// exported / {"y": 1} / {"y": 0}', "line 1 is not valid JSON"),
         ('{"y": 1} / [0]', "line 2 is not a record"),
         ('[{"y": 1}, / {"y" 0}]', "line 2 is not valid JSON"),
         ('{"y": 1e99999999999999999999}', "a number that is too long"),

@@ -90,6 +90,12 @@ def test_serial_dates(read):
     assert lines(read("date,y / 2020-01-02,1 / 43831,0 / 2019-12-31,1")) == [[4], [3], [2]]
 
 
+def test_counts_of_days_or_seconds_under_a_name_for_time(read):
+    for later, earlier in ((45001.5, 45000), (1700000001, 1700000000), (1700000001000, 1700000000000)):
+        assert lines(read(f"day,y / {later},1 / {earlier},0")) == [[3], [2]]
+    assert lines(read("time,y / 45001,1 / 31000,0 / 950,1")) == [[2], [3], [4]]
+
+
 def test_dates_that_cannot_be_read_give_a_warning(read):
     assert "'t' is not mostly dates" in read(dated("Feb-24", "Jan-24")).warnings[0]
 

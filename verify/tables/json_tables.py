@@ -13,7 +13,8 @@ from verify.tables import frames
 from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
 from verify.tables.values import block_texts
 
-_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*\{)')
+# Comments and Markdown's fence are not JSON, but the refusal should not speak of CSV.
+_START = re.compile(r'\s*(?:(?://|#|```).*\n\s*)*(?:\{\s*["}]|\[\s*\{)')
 _DECODER = json.JSONDecoder(parse_float=Decimal)
 
 

@@ -22,6 +22,8 @@ _DATE_NAME = r".*(?:(?<!candi)(?<!up)(?<!man)date|datum|fecha|дата|日付|�
 _TIME_NAME = rf"{_DATE_NAME}|data|day|month|time|tag|zeit|jour"
 _MANY_ROWS = 500_000  # from here, Python's sort takes more room than importing NumPy
 _SERIAL_DAYS = range(3_000, 80_000)  # 1908 to 2119; smaller numbers may be years
+# A spreadsheet's days from 1982 to 2036, or Unix seconds or milliseconds from 2001 to 2033.
+_RECENT_COUNT = re.compile(r"(?:[34][0-9]{4}|1[0-9]{9}|1[0-9]{12})(?:[.,][0-9]+)?")
 _MAX_SHORT_YEAR_SPAN = 80 * 365 * 86_400 * 10**6
 
 
@@ -41,6 +43,8 @@ def default_time_column(rows: Rows) -> str | None:
             found.append(name)
         elif re.fullmatch(_DATE_NAME, name.lower()) and dated + sum(map(_is_serial, sample)) >= half:
             serial.append(name)
+        elif re.fullmatch(_TIME_NAME, name.lower()) and _are_recent_counts(sample, rows):
+            serial.append(name)
         elif dated or re.fullmatch(_TIME_NAME, name.lower()) or dates.may_be_dates(sample[:3]):
             passed_over.append(name)
     found = found or serial or [sheet.header[position] for position in sorted(sheet.periods)]
@@ -57,6 +61,12 @@ def _is_serial(text: str) -> bool:
     """A spreadsheet's count of days, which is what a date cell saves once it has lost its format."""
     days = re.fullmatch(r"([0-9]{4,5})(?:[.,][0-9]+)?", text)
     return days is not None and int(days[1]) in _SERIAL_DAYS
+
+
+def _are_recent_counts(sample: list[str], rows: Rows) -> bool:
+    """A name such as `day` or `time` may be a duration's, so every cell must then be a likely date."""
+    filled = [text for text in sample if text not in rows.missing]
+    return bool(filled) and all(map(_RECENT_COUNT.fullmatch, filled))
 
 
 class Times:
