@@ -41,9 +41,9 @@ def default_time_column(rows: Rows) -> str | None:
         dated, half = dates.date_count(sample), max(1, len(sample) - len(sheet.empty)) / 2
         if dated >= half:
             found.append(name)
-        elif re.fullmatch(_DATE_NAME, name.lower()) and dated + sum(map(_is_serial, sample)) >= half:
-            serial.append(name)
-        elif re.fullmatch(_TIME_NAME, name.lower()) and _are_recent_counts(sample, rows):
+        elif (re.fullmatch(_DATE_NAME, name.lower()) and dated + sum(map(_is_serial, sample)) >= half) or (
+            re.fullmatch(_TIME_NAME, name.lower()) and _are_recent_counts(sample, rows)
+        ):
             serial.append(name)
         elif dated or re.fullmatch(_TIME_NAME, name.lower()) or dates.may_be_dates(sample[:3]):
             passed_over.append(name)
