@@ -3,7 +3,9 @@ import pytest
 from tables.table_helpers import lines, load
 
 from verify.kernel.errors import BadInput
-from verify.tables import ordering, sheet
+from verify.tables import TableOptions, ordering, sheet, sources
+from verify.tables.cells import Missing
+from verify.tables.rows import Rows
 
 
 def dated(*times):
@@ -158,3 +160,10 @@ def test_any_index_of_dates_is_the_time():
     for index in (texts, days.date, days.tz_localize("Asia/Kolkata"), pandas.CategoricalIndex(days), stacked):
         assert lines(load(pandas.DataFrame({"y": [1, 0]}, index), outcome="y")) == [[3], [2]]
     assert lines(load(pandas.DataFrame({"y": [1, 0]}, [20200102, 20200101]), outcome="y")) == [[2], [3]]
+
+
+@pytest.mark.parametrize("times", [[45002, 45001], pandas.period_range("2020", periods=2, freq="M")])
+def test_format_1_keeps_its_own_choice_of_time(times):
+    with sources.loaded({"day": times, "y": [1, 0]}, TableOptions("y")) as loaded:
+        rows = Rows(loaded, Missing(), False)
+    assert [ordering.default_time_column(rows, format_1) for format_1 in (False, True)] == ["day", None]

@@ -33,8 +33,11 @@ class Schedule(NamedTuple):
     phrase: str
 
 
-def default_time_column(rows: Rows) -> str | None:
-    """A few bad cells do not hide a column of dates: they become bad rows."""
+def default_time_column(rows: Rows, format_1: bool = False) -> str | None:
+    """A few bad cells do not hide a column of dates: they become bad rows.
+
+    Certificates of format 1 took neither periods nor recent counts as the time.
+    """
     sheet, found, serial, passed_over = rows.sheet, [], [], []
     for position, name in enumerate(sheet.header):
         sample = list(sheet.sample(position))
@@ -42,12 +45,13 @@ def default_time_column(rows: Rows) -> str | None:
         if dated >= half:
             found.append(name)
         elif (re.fullmatch(_DATE_NAME, name.lower()) and dated + sum(map(_is_serial, sample)) >= half) or (
-            re.fullmatch(_TIME_NAME, name.lower()) and _are_recent_counts(sample, rows)
+            not format_1 and re.fullmatch(_TIME_NAME, name.lower()) and _are_recent_counts(sample, rows)
         ):
             serial.append(name)
         elif dated or re.fullmatch(_TIME_NAME, name.lower()) or dates.may_be_dates(sample[:3]):
             passed_over.append(name)
-    found = found or serial or [sheet.header[position] for position in sorted(sheet.periods)]
+    periods = [] if format_1 else [sheet.header[position] for position in sorted(sheet.periods)]
+    found = found or serial or periods
     if len(found) > 1:
         listed = " and ".join(map(quoted, found))
         raise BadInput(f"the columns {listed} hold dates; choose one with --time, or {_OR_NONE}")
