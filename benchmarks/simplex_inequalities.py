@@ -9,9 +9,9 @@ from timing import Run, paragraph, table
 
 import verify
 from verify.kernel.proof.goals import goal_of
-from verify.kernel.proof.lemmas import lemma_obligations
 from verify.kernel.proof.smtlib import smtlib
-from verify.provers.smt import SolverRun
+from verify.kernel.theorems.lemmas import lemma_obligations
+from verify.system.smt import SolverRun
 
 SECONDS = 10
 

@@ -8,7 +8,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 
 import verify
-from verify.provers.smt import SolverRun
+from verify.system.smt import SolverRun
 
 ROWS, LABELS = [[0.1], [0.4], [0.6], [0.9]], [0, 1, 0, 1]
 

@@ -12,7 +12,7 @@ from support import SPECS, game, lemma
 
 import verify
 from verify.cli import main
-from verify.result_keys import ResultKeys
+from verify.results.keys import ResultKeys
 
 ROOT = SPECS.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

@@ -8,45 +8,45 @@ if TYPE_CHECKING:
     from verify import sklearn as sklearn
     from verify import strategies as strategies
     from verify import testing as testing
-    from verify.commands.auditing import audit as audit
-    from verify.commands.auditing import compare as compare
-    from verify.commands.certification import certify as certify
-    from verify.commands.checking import check as check
-    from verify.commands.drawing import report as report
-    from verify.commands.fuzzing import fuzz as fuzz
-    from verify.commands.proving import prove as prove
-    from verify.commands.shipped_files import shipped_specs as shipped_specs
-    from verify.commands.shipped_files import spec_schema as spec_schema
-    from verify.exact_forecast import ExactForecast as ExactForecast
+    from verify.games.audit.playing import audit as audit
+    from verify.games.audit.playing import compare as compare
+    from verify.games.forecasting.exact_forecast import ExactForecast as ExactForecast
+    from verify.games.forecasting.one_round import defend as defend
     from verify.kernel.errors import BadInput as BadInput
     from verify.kernel.errors import Undecided as Undecided
-    from verify.one_round import defend as defend
     from verify.online import Forecaster as Forecaster
     from verify.online import LogError as LogError
     from verify.online import Monitor as Monitor
-    from verify.result import Refuted as Refuted
-    from verify.result import Result as Result
+    from verify.results.result import Refuted as Refuted
+    from verify.results.result import Result as Result
+    from verify.verbs.certify import certify as certify
+    from verify.verbs.check import check as check
+    from verify.verbs.fuzz import fuzz as fuzz
+    from verify.verbs.prove import prove as prove
+    from verify.verbs.report import report as report
+    from verify.verbs.shipped_files import shipped_specs as shipped_specs
+    from verify.verbs.shipped_files import spec_schema as spec_schema
 
 __version__ = "0.2.0"
 _HOMES = {
-    "certify": "commands.certification",
-    "check": "commands.checking",
-    "prove": "commands.proving",
-    "defend": "one_round",
-    "audit": "commands.auditing",
-    "compare": "commands.auditing",
-    "fuzz": "commands.fuzzing",
-    "report": "commands.drawing",
-    "shipped_specs": "commands.shipped_files",
-    "spec_schema": "commands.shipped_files",
-    "ExactForecast": "exact_forecast",
+    "audit": "games.audit.playing",
+    "compare": "games.audit.playing",
+    "certify": "verbs.certify",
+    "check": "verbs.check",
+    "report": "verbs.report",
+    "fuzz": "verbs.fuzz",
+    "prove": "verbs.prove",
+    "shipped_specs": "verbs.shipped_files",
+    "spec_schema": "verbs.shipped_files",
+    "ExactForecast": "games.forecasting.exact_forecast",
     "BadInput": "kernel.errors",
     "Undecided": "kernel.errors",
+    "defend": "games.forecasting.one_round",
     "Forecaster": "online",
     "LogError": "online",
     "Monitor": "online",
-    "Refuted": "result",
-    "Result": "result",
+    "Refuted": "results.result",
+    "Result": "results.result",
 }
 __all__ = list(_HOMES)
 

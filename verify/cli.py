@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 import verify
 from verify.kernel.errors import BadInput
-from verify.result import EXIT_CODES, Result
+from verify.results.result import EXIT_CODES, Result
+from verify.results.terminal import complain, show
 from verify.system.memory_cap import fit_threads_to_cap
-from verify.terminal import complain, show
 
 _INTERRUPTED = 130
 _LONGEST_CAUSE = 500

@@ -12,8 +12,8 @@ from sklearn.utils import check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from verify.kernel.betting.protocol import MAX_OUTCOMES
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import MAX_OUTCOMES
 from verify.online.defence import Defence, Said
 from verify.online.wrapper_pickles import with_live_game, with_plain_game
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from verify.commands.auditing import audit
-from verify.reporting.audits import finding_sentence
-from verify.result import Result
+from verify.games.audit.playing import audit
+from verify.games.audit.wording import finding_sentence
+from verify.results.result import Result
 
 
 def assert_no_evidence(spec: Any = None, table: Any = None, **options: Any) -> Result:

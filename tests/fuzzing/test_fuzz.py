@@ -21,7 +21,7 @@ from verify import strategies
 from verify.fuzzing.forecasting_trials import shipped_portfolios
 from verify.fuzzing.hunting import hunt
 from verify.fuzzing.repeatability import repeatable
-from verify.kernel.accounts import Accounts
+from verify.kernel.families.accounts import Accounts
 
 COUNTER = {"state": {"m": 0}, "update": {"m": "m + p"}}
 

@@ -7,12 +7,12 @@ import gmpy2
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel import terms
-from verify.kernel.algebraic import read_root, value_of, write_root
-from verify.kernel.expert_counts import regret_bounds
-from verify.kernel.formulas import parse
+from verify.kernel.algebraic.numbers import read_root, value_of, write_root
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.parser import parse
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.intervals import excluder
+from verify.kernel.solved.expert_counts import regret_bounds
 
 X = terms.var("x")
 

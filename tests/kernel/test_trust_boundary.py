@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import verify
-from verify.kernel.proof.replay import joined
 from verify.kernel.seal import pronounce
+from verify.kernel.theorems.replay import joined
 from verify.kernel.verdict import KERNEL_WORDS, Verdict
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +21,7 @@ OUTSIDE = sorted(set((ROOT / "verify").rglob("*.py")) - set(KERNEL))
 
 
 def a_verdict():
-    from verify.kernel.matrices import MatrixReplay
+    from verify.kernel.solved.matrix import MatrixReplay
 
     referee = MatrixReplay({"kind": "matrix", "loss": [[0]]})
     referee.read({"row": ["1"], "column": ["1"]})
@@ -53,7 +53,7 @@ def test_no_code_outside_the_kernel_goes_around_the_seal():
     "planted",
     [
         "from verify.kernel.matrices import pronounce",
-        "from verify.kernel.proof.replay import _verdict_on",
+        "from verify.kernel.theorems.replay import _verdict_on",
         "matrices.pronounce({}, {})",
         "object.__new__(Verdict)",
         "object.__setattr__(verdict, 'word', 'proved')",
@@ -76,7 +76,7 @@ def test_the_kernel_never_checks_with_assert_nor_imports_out_of_sight():
     [
         ("verify/kernel", "import polars"),
         ("verify/kernel", "import subprocess"),
-        ("verify/kernel", "import verify.strategies"),
+        ("verify/kernel", "import verify.fuzzing.strategies"),
         ("verify/system", "from verify.kernel.seal import pronounce"),
     ],
 )

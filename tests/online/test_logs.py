@@ -13,7 +13,7 @@ import pytest
 from support import SPECS, game
 
 import verify
-from verify.kernel.rounds import RoundReplay
+from verify.kernel.forecasting.replay import RoundReplay
 from verify.online import ledger, snapshots
 
 KELLY = game("capital * (x - p) * (y - p) / 2", inputs={"x": [0, 1]})
@@ -331,7 +331,7 @@ def test_an_interrupt_in_mid_move_leaves_a_true_certificate(log, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt), verify.Forecaster(log=log) as forecaster:
         forecaster.forecast(0.5)
-        monkeypatch.setattr("verify.kernel.accounts.Accounts.repay", interrupt)
+        monkeypatch.setattr("verify.kernel.families.accounts.Accounts.repay", interrupt)
         forecaster.observe(1)
     assert (verify.check(log).rows, verify.check(log).unscored) == (0, 1)
 

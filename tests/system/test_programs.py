@@ -33,7 +33,7 @@ class Constant:
 true, false = ({"kind": "lemma", "variables": ["x"], "claim": claim} for claim in ["x*x >= 0", "x >= 0"])
 needs_z3 = "(declare-const x Real)(assert (< (* x x) 0))(check-sat)"
 print(verify.prove(true).verdict, *(spec["verdict"] for spec in verify.prove(true, false, jobs=2).specs))
-from verify.provers.smt import Solvers
+from verify.system.smt import Solvers
 print(Solvers(60)(needs_z3))
 for forecaster in (lambda: Constant(), "__main__:Constant"):
     print(verify.fuzz(forecaster=forecaster, examples=5, jobs=2).summary.split(": ")[1].split()[3:6])

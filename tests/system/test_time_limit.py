@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from verify.kernel.errors import BadInput
-from verify.provers.smt import SolverRun, Solvers
 from verify.system import guardian
+from verify.system.smt import SolverRun, Solvers
 from verify.system.time_limit import within
 
 pytestmark = pytest.mark.filterwarnings("error")

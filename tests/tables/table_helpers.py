@@ -5,7 +5,7 @@ import io
 
 from gmpy2 import mpq
 
-from verify.kernel.numbers import GRID
+from verify.kernel.exact.numbers import GRID
 from verify.tables import PlayedForecasts, TableOptions, read_table, write_forecasts
 
 

@@ -3,7 +3,7 @@ from gmpy2 import mpq
 from tables.table_helpers import given, happened, load, rows, seconds
 
 from verify.kernel.errors import BadInput
-from verify.kernel.numbers import GRID
+from verify.kernel.exact.numbers import GRID
 from verify.tables import outcome_reader, rescale
 
 

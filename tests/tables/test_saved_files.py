@@ -15,7 +15,7 @@ from gmpy2 import mpq
 from tables.table_helpers import happened, lines, load, rows, seconds, written
 
 from verify.kernel.errors import BadInput
-from verify.kernel.numbers import GRID
+from verify.kernel.exact.numbers import GRID
 from verify.tables import arrow
 
 PLAIN = "p,y\n0.1,1\n0.25,0\n"

@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from tables.table_helpers import load, played, written
 
-from verify.kernel.numbers import GRID, read_number
+from verify.kernel.exact.numbers import GRID, read_number
 from verify.tables import write_simulated
 
 

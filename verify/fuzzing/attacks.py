@@ -10,14 +10,14 @@ from gmpy2 import mpq
 from hypothesis import strategies as st
 from hypothesis import target
 
-from verify.forecasting_spec import ForecastingSpec
 from verify.fuzzing.findings import ANY_SLACK, Case
-from verify.kernel.continuous import ContinuousReferee
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.games.theorems.defended_plays import as_continuous
+from verify.kernel.betting.protocol import Facts, Forecast, Foul
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import GRID, Rational, read_scaled, to_grid
-from verify.kernel.protocol import Facts, Forecast, Foul
+from verify.kernel.exact.numbers import GRID, Rational, read_scaled, to_grid
+from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.online import Forecaster
-from verify.provers.defended_plays import as_continuous
 from verify.tables import cell_text, rescale
 
 _LENGTHS = [1, 3, 10, 30, 100, 300]

@@ -12,16 +12,16 @@ from gmpy2 import mpq
 from hypothesis import strategies as st
 from hypothesis import target
 
-from verify import strategies
-from verify.certificate_writer import closing_line
-from verify.exact_forecast import ExactForecast
-from verify.forecasting_spec import ForecastingSpec
+from verify.fuzzing import strategies
 from verify.fuzzing.findings import Case
-from verify.kernel.accounts import MONEY, Accounts
+from verify.games.forecasting.exact_forecast import ExactForecast
+from verify.games.forecasting.play import Play, new_play
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.certificate import Certificate
-from verify.kernel.numbers import Rational, to_grid
-from verify.kernel.protocol import Facts, Foul
-from verify.play import Play
+from verify.kernel.exact.numbers import Rational, to_grid
+from verify.kernel.families.accounts import MONEY, Accounts
+from verify.runs.recording import closing_line
 
 Mixture = Sequence[tuple[Fraction, Sequence[Fraction]]]
 _EPSILONS = [Fraction(1, 10**9), Fraction(1, 2), Fraction(1, 10**30)]
@@ -75,7 +75,7 @@ def defended_sceptic(data: st.DataObject) -> str:
     case, lines, outcomes = Case(spec), list[str](), data.draw(_realities(sceptic.size))
     state, capital, spent, loss = sceptic.opening(), Fraction(1), Fraction(0), Fraction(0)
     with case.blaming("the game"):
-        play = Play(ForecastingSpec.load(spec).statement(), lines.append)
+        play = new_play(ForecastingSpec.load(spec).statement(), lines.append)
         for n, y in enumerate(outcomes, 1):
             case.add_row(0)
             p = ExactForecast(play.forecast(n, Facts()), spec["outcomes"], play.mixture)
@@ -115,7 +115,7 @@ def given_forecasts(data: st.DataObject) -> str:
     spec = sceptic.spec(epsilon, data.draw(st.sampled_from(["continuous", "randomized"])))
     case, lines = Case(spec, ("certify", "--as-given")), list[str]()
     with case.blaming("the game"):
-        play = Play(ForecastingSpec.load(spec).statement(given=["given"], as_given=True), lines.append)
+        play = new_play(ForecastingSpec.load(spec).statement(given=["given"], as_given=True), lines.append)
         for n, (p, y) in enumerate(rounds, 1):
             case.add_row(y, p)
             margin = epsilon * n / (n + 1) - totals[n]
@@ -145,7 +145,7 @@ def shipped_portfolios(data: st.DataObject) -> str:
         st.lists(st.tuples(strategies.forecasts(size), st.integers(0, size - 1)), min_size=1, max_size=12)
     )
     with case.blaming("the game"):
-        play = Play(ForecastingSpec.load(spec).statement(given=["given"]), lines.append)
+        play = new_play(ForecastingSpec.load(spec).statement(given=["given"]), lines.append)
         for n, (given, y) in enumerate(rounds, 1):
             case.add_row(y, given)
             facts = _giving(given)

@@ -9,12 +9,12 @@ from gmpy2 import mpq
 from hypothesis import strategies as st
 
 import verify
-from verify import strategies
-from verify.approach_spec import approach_statement
+from verify.fuzzing import strategies
 from verify.fuzzing.findings import Case
+from verify.games.approach.spec import approach_statement
+from verify.games.approach.strategy import Blackwell
 from verify.kernel.approach.referee import ApproachReferee
-from verify.solvers.approach.strategy import Blackwell
-from verify.spec_files import load_spec
+from verify.runs.specs import load_spec
 
 
 def _dot(a: Any, b: Any) -> Any:

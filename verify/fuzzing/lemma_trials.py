@@ -9,18 +9,18 @@ from gmpy2 import mpq
 from hypothesis import strategies as st
 from hypothesis import target
 
-from verify import strategies
+from verify.fuzzing import strategies
 from verify.fuzzing.findings import Case
 from verify.fuzzing.steering import critical_values, nearness
-from verify.kernel import terms
 from verify.kernel.errors import Undecided
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.goals import goal_of
-from verify.kernel.proof.lemmas import lemma_obligations
 from verify.kernel.proof.obligations import Point
-from verify.kernel.terms import Term
-from verify.provers.effort import Effort
-from verify.provers.leaves import Leaf
+from verify.kernel.theorems.lemmas import lemma_obligations
+from verify.search.provers.effort import Effort
+from verify.search.provers.leaves import Leaf
 
 
 class LemmaTrial:

@@ -10,19 +10,19 @@ from gmpy2 import mpq
 from hypothesis import strategies as st
 from hypothesis import target
 
-from verify import strategies
-from verify.exact_forecast import as_fraction
+from verify.fuzzing import strategies
 from verify.fuzzing.findings import ANY_SLACK, Case
 from verify.fuzzing.steering import critical_values, nearness
-from verify.kernel import terms
+from verify.games.forecasting.exact_forecast import as_fraction
+from verify.games.theorems.defended_plays import defender, with_parameters
+from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.numbers import GRID, Rational, to_grid
+from verify.kernel.exact.numbers import GRID, Rational, to_grid
+from verify.kernel.forecasting.obligations import FormulaObligations
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Point
-from verify.kernel.proof.sceptics import FormulaObligations
-from verify.kernel.protocol import Facts, Foul
-from verify.kernel.terms import Term
-from verify.provers.defended_plays import defender, with_parameters
 
 _MAX_STRETCHES = 8
 _REPEATS = [*[1] * 20, 2, 3, 5, 20, 120]

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
-from verify.forecasting_spec import ForecastingSpec
 from verify.fuzzing import forecasting_trials, game_trials
 from verify.fuzzing.attacks import ForecasterTrial
 from verify.fuzzing.hunting import Hunt, Trial, hunt
 from verify.fuzzing.lemma_trials import LemmaTrial
 from verify.fuzzing.sceptic_trials import ScepticTrial
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.games.theorems.spec import proof_body
 from verify.kernel.errors import BadInput, at
-from verify.kernel.numbers import Rational
-from verify.proof_spec import proof_body
-from verify.spec_files import Spec
+from verify.kernel.exact.numbers import Rational
+from verify.runs.specs import Spec
 
 
 def _now_and_then_a_proof(data: st.DataObject) -> str:

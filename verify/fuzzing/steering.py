@@ -5,16 +5,16 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from verify.exact_forecast import as_fraction
-from verify.kernel import terms
+from verify.games.forecasting.exact_forecast import as_fraction
+from verify.kernel.algebraic.roots import from_flint, sign_samples
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.ordered import Ordered
+from verify.kernel.exact.ordered import Ordered
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.goals import comparison, goal_of
 from verify.kernel.proof.obligations import Point
 from verify.kernel.proof.polynomials import System, in_one_unknown
-from verify.kernel.roots import from_flint, sign_samples
-from verify.kernel.terms import Term
 
 
 def critical_values(condition: Term) -> list[Fraction]:

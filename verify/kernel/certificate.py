@@ -6,39 +6,16 @@ docs/certificate.md specifies the format.
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from importlib import import_module
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.errors import BadInput, FalseRecord, at, quoted
+from verify.kernel.games import referee_class
 from verify.kernel.verdict import Verdict
 
 FORMAT = "verify-certificate"
 VERSION = 2  # of what is written; every earlier one is read too
 MAX_LINE_BYTES = 2**26
-
-
-class Replay(Protocol):
-    """The shape of every game's reader. It is made from the header's statement and a way to ask an SMT solver."""
-
-    def read(self, record: dict[str, Any]) -> None: ...
-
-    def close(self) -> Verdict: ...
-
-
-# The module and class that read each kind. Some import FLINT, so each is loaded only when it is needed.
-_REPLAYS = {
-    "continuous": ("rounds", "RoundReplay"),
-    "randomized": ("rounds", "RoundReplay"),
-    "matrix": ("matrices", "MatrixReplay"),
-    "approach": ("approach.referee", "ApproachReferee"),
-    "regret": ("approach.referee", "ApproachReferee"),
-    "experts": ("experts", "ExpertsReplay"),
-    "audit": ("audit.replay", "AuditReplay"),
-    "compare": ("audit.comparison", "ComparisonReplay"),
-    "predictor": ("predictor.referee", "PredictorReplay"),
-    "proofs": ("proof.replay", "ProofReplay"),
-}
 
 
 class Certificate:
@@ -58,10 +35,7 @@ class Certificate:
             self.table = header.get("table")  # how the rows were read; the kernel claims nothing about it
             self.categories = header.get("categories", {})  # nor about what a log's inputs stand for
             kind = fields.text(self.statement.get("kind"))
-            if kind not in _REPLAYS:
-                raise BadInput(f"unknown kind {quoted(kind)}")
-            module, reader = _REPLAYS[kind]
-            self.replay: Replay = getattr(import_module(f"verify.kernel.{module}"), reader)(self.statement, ask_solver)
+            self.replay = referee_class(kind)(self.statement, ask_solver)
             if self.version == 1:
                 _require_format_1(self.statement)
 
@@ -79,13 +53,13 @@ class Certificate:
                     watch(record)
             raise BadInput("it ends here, without a closing record; it was cut short, or is a log that is still open")
         except BadInput as error:
-            raise BadInput(f"line {number}: {error}") from None
+            raise type(error)(f"line {number}: {error}") from None
 
     def close(self, closing: dict[str, Any], following: Iterable[bytes]) -> Verdict:
         verdict, claimed = self.replay.close(), fields.table(closing, ["claims"])["claims"]
         for key, value in fields.table(claimed, verdict.claims).items():
             if json.dumps(value, sort_keys=True) != json.dumps(verdict.claims[key], sort_keys=True):
-                raise BadInput(f"{key} is claimed to be {quoted(value)}, but is {quoted(verdict.claims[key])}")
+                raise FalseRecord(f"{key} is claimed to be {quoted(value)}, but is {quoted(verdict.claims[key])}")
         if any(line.strip() for line in following):
             raise BadInput("more follows the closing record")
         return verdict

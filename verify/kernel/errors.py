@@ -12,6 +12,10 @@ class BadInput(ValueError):
         return printable(super().__str__())
 
 
+class FalseRecord(BadInput):
+    """A record that is well formed and breaks a rule: an unsafe move, a wrong proof step or a wrong claim."""
+
+
 class Undecided(Exception):
     """A search ran out of methods or budget. Nothing follows from that."""
 
@@ -22,7 +26,7 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
+        raise (FalseRecord if isinstance(error, FalseRecord) else BadInput)(f"{place}: {error}") from None
 
 
 def quoted(value: object) -> str:

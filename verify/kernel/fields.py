@@ -9,7 +9,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import MAX_LITERAL_DIGITS, Rational, read_number
+from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS, Rational, read_number
 
 DESCRIPTIVE_KEYS = ("title", "statement", "source", "finite_form", "limit", "expect")
 _LITERAL_BOUND = 10**MAX_LITERAL_DIGITS
@@ -108,3 +108,10 @@ def new_identifier(name: object, taken: Collection[str]) -> str:
     if name in taken:
         raise BadInput(f"the name {quoted(name)} is already taken; choose another")
     return name
+
+
+def read_epsilon(value: object) -> Rational:
+    epsilon = number(value)
+    if epsilon < 0:
+        raise BadInput("it cannot be negative")
+    return epsilon

@@ -1,4 +1,4 @@
-"""The referee of a zero-sum matrix game: two mixed strategies that hold each other to one value."""
+"""Matrices and mixed strategies, as specs and records give them."""
 
 from collections.abc import Sequence
 from operator import mul
@@ -8,9 +8,7 @@ from gmpy2 import lcm, mpq
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
-from verify.kernel.numbers import Rational
-from verify.kernel.seal import pronounce
-from verify.kernel.verdict import Verdict
+from verify.kernel.exact.numbers import Rational
 
 MAX_ACTIONS = 1_000
 _MAX_DIGITS = 10**7  # a closed-form result has no limit of its own
@@ -38,25 +36,3 @@ def means(weights: Sequence[Rational], vectors: Any) -> list[Rational]:
     scale = lcm(*(weight.denominator for weight in weights))
     whole = [(weight * scale).numerator for weight in weights]
     return [mpq(sum(map(mul, whole, vector)), scale) for vector in vectors]
-
-
-class MatrixReplay:
-    def __init__(self, statement: dict[str, Any], _ask_solver: object = None) -> None:
-        self.statement = fields.table(statement, ["kind", "loss"])
-        with at("loss"):
-            self.loss = read_matrix(statement["loss"])
-        self.claims: dict[str, Any] = {}
-
-    def read(self, record: dict[str, Any]) -> None:
-        fields.table(record, ["row", "column"])
-        row = read_distribution(record["row"], len(self.loss))
-        column = read_distribution(record["column"], len(self.loss[0]))
-        at_most, at_least = max(means(row, zip(*self.loss, strict=True))), min(means(column, self.loss))
-        if at_most != at_least:
-            raise BadInput("the strategies are not optimal: they hold the other player to different values")
-        self.claims = {"value": str(at_most), "row": list(map(str, row)), "column": list(map(str, column))}
-
-    def close(self) -> Verdict:
-        if not self.claims:
-            raise BadInput("no strategies were given")
-        return pronounce(self.statement, {"verdict": "certified", **self.claims})

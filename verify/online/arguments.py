@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from verify.kernel import fields
+from verify.kernel.betting.game import read_game
+from verify.kernel.betting.protocol import BetId, Forecast, Outcome
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.game import read_game
-from verify.kernel.numbers import GRID, Scaled, read_scaled
-from verify.kernel.protocol import BetId, Forecast, Outcome
+from verify.kernel.exact.numbers import GRID, Scaled, read_scaled
 from verify.tables import cell_text, outcome_reader
 from verify.tables.cells import BLANK_GROUP
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text

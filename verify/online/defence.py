@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from operator import eq
 from typing import Any
 
-from verify.exact_forecast import ExactForecast
+from verify.games.forecasting.exact_forecast import ExactForecast
+from verify.kernel.betting.protocol import Facts
 from verify.kernel.errors import BadInput
-from verify.kernel.protocol import Facts
 from verify.kernel.verdict import Verdict
 from verify.online.forecaster import Forecaster
-from verify.reporting.wording import plural
-from verify.result import Result
+from verify.results.result import Result
+from verify.results.wording import plural
 from verify.tables import cell_text
 from verify.tables.forecast_reader import ForecastReader, Reading
 

@@ -8,18 +8,18 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from verify.exact_forecast import ExactForecast
-from verify.forecasting_spec import ForecastingSpec
+from verify.games.forecasting import wording as forecasting
+from verify.games.forecasting.exact_forecast import ExactForecast
+from verify.games.forecasting.play import Play, draw
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.betting.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
-from verify.play import Play, draw
-from verify.reporting import forecasting
-from verify.result import Result
-from verify.spec_files import SpecSource
+from verify.results.result import Result
+from verify.runs.specs import SpecSource
 
 
 def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
@@ -105,7 +105,7 @@ class Forecaster(LoggedGame):
         return Settings.restored("Forecaster", _statement, plain)
 
     def _take_over(self) -> None:
-        self._play = Play.resumed(self._ledger.referee, self._writer)
+        self._play = Play(self._ledger.referee, self._writer)
 
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
         with suppress(Foul):

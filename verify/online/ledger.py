@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.certificate import Certificate
-from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
-from verify.kernel.randomized import Mixture
+from verify.kernel.forecasting.randomized import Mixture
 from verify.online import resuming, states
 from verify.online.settled_ids import SettledIds, digest
 from verify.online.snapshots import Snapshot

@@ -13,11 +13,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
-from verify.certificate_writer import RoundWriter, closing_line
-from verify.exact_forecast import ExactForecast
+from verify.games.forecasting.exact_forecast import ExactForecast
+from verify.games.forecasting.round_writer import RoundWriter
+from verify.kernel.betting.protocol import BetId, Forecast, Outcome
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import BetId, Forecast, Outcome
 from verify.kernel.verdict import Verdict
 from verify.online import resuming
 from verify.online.arguments import Arguments, read_id
@@ -27,7 +27,8 @@ from verify.online.saving import save_certificate
 from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
 from verify.online.settled_ids import digest
 from verify.online.snapshots import Snapshot, SnapshotFiles
-from verify.result import Refuted, Result
+from verify.results.result import Refuted, Result
+from verify.runs.recording import closing_line
 
 Values = TypeVar("Values")
 

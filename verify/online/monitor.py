@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from verify.audit_records import audit_statement
-from verify.forecasting_spec import ForecastingSpec
+from verify.games.audit import wording as audits
+from verify.games.audit.records import audit_statement
+from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.replay import read_alpha
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
 from verify.online.settled_ids import digest
-from verify.reporting import audits
-from verify.result import Result
-from verify.spec_files import SpecSource
+from verify.results.result import Result
+from verify.runs.specs import SpecSource
 from verify.tables import cell_text
 
 _NAME = "forecast"

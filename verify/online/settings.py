@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from numbers import Integral
 from typing import Any, Self, SupportsIndex, TypeAlias
 
-from verify.certificate_writer import header_line
-from verify.forecasting_spec import ForecastingSpec
+from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_OUTCOMES
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.protocol import MAX_OUTCOMES
-from verify.spec_files import SpecSource
+from verify.runs.recording import header_line
+from verify.runs.specs import SpecSource
 from verify.tables import cell_text
 
 Statement = dict[str, Any]

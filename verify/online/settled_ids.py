@@ -5,7 +5,7 @@ from collections import defaultdict
 from hashlib import blake2b
 from zlib import crc32
 
-from verify.kernel.protocol import BetId
+from verify.kernel.betting.protocol import BetId
 
 _KEY_BYTES = 12
 _ENTRY = struct.Struct(f"<{_KEY_BYTES}sII")

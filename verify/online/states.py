@@ -9,13 +9,13 @@ _FROM_STATEMENT = {"statement", "game", "sceptic", "strategy", "variables", "mov
 _DATA = {
     "collections": {"deque"},
     "gmpy2.gmpy2": {"from_binary"},
-    "verify.kernel.accounts": {"Accounts", "Bumps", "Calibrate", "Follow", "Move", "Pool", "Recalibrate"},
-    "verify.kernel.audit.auditor": {"_Family", "_Seat"},
-    "verify.kernel.audit.bettors": {"Logistic", "Wave"},
+    "verify.kernel.families.accounts": {"Accounts", "Bumps", "Calibrate", "Follow", "Move", "Pool", "Recalibrate"},
+    "verify.kernel.families.auditor": {"_Family", "_Seat"},
+    "verify.kernel.families.bettors": {"Logistic", "Wave"},
     "verify.kernel.audit.referee": {"Batch"},
-    "verify.kernel.protocol": {"Facts"},
-    "verify.kernel.recalibration": {"Recalibration"},
-    "verify.kernel.scores": {"Scores"},
+    "verify.kernel.betting.protocol": {"Facts"},
+    "verify.kernel.families.recalibration": {"Recalibration"},
+    "verify.kernel.betting.scores": {"Scores"},
 }
 
 

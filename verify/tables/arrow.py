@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
+from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput
-from verify.kernel.protocol import MAX_ROWS
 from verify.tables.sheet import Sheet, require_row_count
 
 if TYPE_CHECKING:

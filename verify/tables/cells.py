@@ -7,7 +7,7 @@ from fractions import Fraction
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import Rational, Scaled, read_number, read_scaled, to_grid
+from verify.kernel.exact.numbers import Rational, Scaled, read_number, read_scaled, to_grid
 from verify.tables import numerals
 
 BLANK_GROUP = "(blank)"  # the group of rows that have no label

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from verify.floats import as_float
+from verify.results.floats import as_float
 from verify.tables import sources
 from verify.tables.cells import Missing, number_if_any
 from verify.tables.options import TableOptions

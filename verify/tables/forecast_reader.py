@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import GRID, GRID_DIGITS, Rational, Scaled, to_grid
-from verify.kernel.protocol import Forecast
+from verify.kernel.exact.numbers import GRID, GRID_DIGITS, Rational, Scaled, to_grid
 from verify.tables.cells import cell_scaled, cell_text, number_if_any
 
 SCALES = ("probability", "percent", "odds")

@@ -144,6 +144,7 @@ def side_by_side(left: Sheet, right: Sheet) -> Sheet:
     sheet = Sheet(left.name, [*left.titles, *right.titles])
     sheet.wide = left.wide | right.wide
     sheet.periods = left.periods | {len(left.titles) + position for position in right.periods}
+    sheet.scored = [*left.scored, *(len(left.titles) + position for position in right.scored)]
     sheet.add_columns(len(left), [_cells(part, i) for part in (left, right) for i in range(len(part.titles))])
     return sheet
 

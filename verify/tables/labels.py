@@ -6,7 +6,7 @@ from os.path import commonprefix
 from string import ascii_lowercase
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import Rational
+from verify.kernel.exact.numbers import Rational
 from verify.tables.cells import folded, number_if_any
 
 # A sign belongs to a number only where it cannot be a hyphen.

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
+from verify.kernel.betting.protocol import Outcome
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import Outcome
 from verify.tables.outcomes import outcome_reader
 from verify.tables.roles import Roles
 from verify.tables.rows import Rows

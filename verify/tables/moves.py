@@ -5,7 +5,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput
-from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
+from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import ordering, sources
 from verify.tables.cells import Missing, cell_number
 from verify.tables.forecast_reader import rescale

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypedDict
 
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_FORECASTERS, MAX_GROUP_COLUMNS, MAX_GROUPS, MAX_OUTCOMES
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.protocol import MAX_FORECASTERS, MAX_GROUP_COLUMNS, MAX_GROUPS, MAX_OUTCOMES
 from verify.tables.cells import cell_text
 from verify.tables.forecast_reader import SCALES
 

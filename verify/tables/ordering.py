@@ -11,7 +11,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import Rational
+from verify.kernel.exact.numbers import Rational
 from verify.tables import dates, numerals
 from verify.tables.cells import cell_number, number_if_any, plain_text
 from verify.tables.rows import CellReader, Rows

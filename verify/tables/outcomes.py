@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from verify.kernel.betting.protocol import Outcome
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import Rational
-from verify.kernel.protocol import Outcome
+from verify.kernel.exact.numbers import Rational
 from verify.tables.cells import Missing, cell_number, folded, number_if_any
 
 BINARY = ("0", "1")

@@ -8,7 +8,7 @@ from statistics import fmean
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import GRID, Rational, Scaled
+from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.tables.cells import varied_numbers
 from verify.tables.entries import Entries
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading

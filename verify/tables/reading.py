@@ -6,9 +6,9 @@ from itertools import chain, compress
 from typing import Any
 
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_GROUPS, Outcome
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.numbers import GRID, Rational, Scaled, to_grid
-from verify.kernel.protocol import MAX_GROUPS, Outcome
+from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import misreadings, ordering, sources
 from verify.tables.alignment import aligned
 from verify.tables.cells import BLANK_GROUP, Missing, cell_number, cell_scaled, gist, varied_numbers
@@ -44,7 +44,7 @@ def read_table(
 def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]], format_1: bool) -> Table:
     roles = Roles(rows, options, format_1)
     _require_columns(rows, {"--group": options.group, "the Sceptic's inputs": list(ranges)})
-    time_column = time_column_of(rows, options.time)
+    time_column = time_column_of(rows, options.time, format_1)
     forecast_columns = chain.from_iterable(place.columns for place in roles.forecasters)
     known_before = [*forecast_columns, *ranges, *options.group, time_column or ""]
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
@@ -94,9 +94,9 @@ def _require_columns(rows: Rows, by_option: Mapping[str, Sequence[str]]) -> None
                 rows.sheet.position(name)
 
 
-def time_column_of(rows: Rows, named: str | None) -> str | None:
+def time_column_of(rows: Rows, named: str | None, format_1: bool = False) -> str | None:
     if named is None:
-        return ordering.default_time_column(rows)
+        return ordering.default_time_column(rows, format_1)
     if named == "none":
         return None
     _require_columns(rows, {"--time": [named]})

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
+from verify.kernel.betting.protocol import MAX_OUTCOMES
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.protocol import MAX_OUTCOMES
 from verify.tables import labels
 from verify.tables.cells import folded, number_if_any
 from verify.tables.entries import Entries, keyed_outcomes

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from verify.kernel import formulas, terms
-from verify.kernel.compiler import Result, compile_function
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import Rational
-from verify.kernel.terms import Term
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import parser as formulas
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import Result, compile_function
+from verify.kernel.formulas.terms import Term
 from verify.tables import dates
 from verify.tables.cells import Missing, cell_number, gist, number_if_any, plain_text
 from verify.tables.sheet import Sheet

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from itertools import chain, islice, product
 
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.protocol import MAX_ROWS
 from verify.tables import numerals
 from verify.tables.cells import folded, plain_text
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.numbers import GRID, Scaled
-from verify.kernel.protocol import Forecast
+from verify.kernel.betting.protocol import Forecast
+from verify.kernel.exact.numbers import GRID, Scaled
 from verify.tables.sheet import BLOCK_ROWS
 
 _ABSENT = ~0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice, repeat
 from typing import Any
 
-from verify.kernel.numbers import Rational, Scaled
-from verify.kernel.protocol import Facts, Forecast, Outcome
+from verify.kernel.betting.protocol import Facts, Forecast, Outcome
+from verify.kernel.exact.numbers import Rational, Scaled
 from verify.tables.ordering import Schedule
 from verify.tables.sheet import Sheet
 from verify.tables.store import ForecastColumn, PlayedForecasts, picked

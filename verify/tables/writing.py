@@ -10,9 +10,9 @@ from typing import TextIO
 
 from gmpy2 import mpq
 
-from verify.kernel.numbers import GRID, GRID_DIGITS, Scaled
-from verify.kernel.ordered import Ordered
-from verify.kernel.protocol import Forecast
+from verify.kernel.betting.protocol import Forecast
+from verify.kernel.exact.numbers import GRID, GRID_DIGITS, Scaled
+from verify.kernel.exact.ordered import Ordered
 from verify.tables.sheet import BLOCK_ROWS
 from verify.tables.store import PlayedForecasts
 from verify.tables.table import Table

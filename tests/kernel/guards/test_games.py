@@ -6,12 +6,13 @@ import gmpy2
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel import expert_counts, experts
-from verify.kernel.approach.referee import ApproachReferee, root_above
+from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.approach.replies import require_replies
 from verify.kernel.errors import BadInput
-from verify.kernel.experts import ExpertsReplay
-from verify.kernel.matrices import MatrixReplay
+from verify.kernel.exact.numbers import root_above
+from verify.kernel.solved import expert_counts, experts
+from verify.kernel.solved.experts import ExpertsReplay
+from verify.kernel.solved.matrix import MatrixReplay
 
 PENNIES = {"kind": "matrix", "loss": [[0, 1], [1, 0]]}
 EVEN, FIRST, SECOND = ["1/2", "1/2"], [1, 0], [0, 1]

@@ -7,11 +7,14 @@ import math
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel import algebraic, fields, numbers, terms
+from verify.kernel import fields
+from verify.kernel.algebraic import numbers as algebraic
 from verify.kernel.certificate import Certificate
-from verify.kernel.compiler import Result, compile_function
 from verify.kernel.errors import BadInput
-from verify.kernel.formulas import ByOutcome, parse
+from verify.kernel.exact import numbers
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import Result, compile_function
+from verify.kernel.formulas.parser import ByOutcome, parse
 from verify.kernel.verdict import Verdict
 
 HEADER = {"format": "verify-certificate", "version": 1, "statement": {"kind": "matrix", "loss": [[1]]}}

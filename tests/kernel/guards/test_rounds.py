@@ -4,13 +4,13 @@ import gmpy2
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel.continuous import ContinuousReferee
+from verify.kernel.betting.protocol import Facts, Foul
+from verify.kernel.betting.scores import Scores
 from verify.kernel.errors import BadInput
-from verify.kernel.numbers import GRID
-from verify.kernel.protocol import Facts, Foul
-from verify.kernel.randomized import RandomizedReferee
-from verify.kernel.rounds import RoundReplay
-from verify.kernel.scores import Scores
+from verify.kernel.exact.numbers import GRID
+from verify.kernel.forecasting.continuous import ContinuousReferee
+from verify.kernel.forecasting.randomized import RandomizedReferee
+from verify.kernel.forecasting.replay import RoundReplay
 
 UNIT = mpq(1, 10**30)
 HALF = (GRID // 2, GRID // 2)

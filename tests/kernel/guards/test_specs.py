@@ -3,11 +3,11 @@
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel import terms
 from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.formulas import terms
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.germs import Germ
-from verify.kernel.proof.replay import SpecProofs
+from verify.kernel.theorems.replay import SpecProofs
 
 SEMICONTINUOUS = "lower semicontinuous"
 

@@ -7,9 +7,10 @@ import pytest
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
-from verify.kernel import terms
+from verify.kernel.algebraic.roots import Root
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.formulas import parse
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.parser import parse
 from verify.kernel.proof import axioms
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.goals import goal_of
@@ -17,7 +18,6 @@ from verify.kernel.proof.mean_value import by_mean_value
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.steps import apply, grade_of_proof
 from verify.kernel.proof.term_records import read_term, write_term
-from verify.kernel.roots import Root
 
 SCOPE = {name: terms.var(name) for name in "xy"} | {"t": terms.var("t#0")}
 X, ONE = [["1", 0]], [["1"]]

@@ -8,9 +8,9 @@ from gmpy2 import lcm, mpq
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
-from verify.kernel.game import read_epsilon
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.fields import read_epsilon
 from verify.kernel.matrices import read_matrix
-from verify.kernel.numbers import Rational
 
 MAX_ENTRIES = 250_000  # in the payoffs, and in the target
 Matrix = list[list[Rational]]

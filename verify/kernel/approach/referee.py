@@ -12,15 +12,14 @@ from collections.abc import Sequence
 from operator import mul
 from typing import Any
 
-import gmpy2
 from gmpy2 import mpq
 
 from verify.kernel import fields
 from verify.kernel.approach.games import read_vector_game
 from verify.kernel.approach.stages import Stages
 from verify.kernel.errors import BadInput
+from verify.kernel.exact.numbers import GRID, MAX_BITS, MAX_PLAYED_DIGITS, Rational, bits, root_above, to_grid
 from verify.kernel.matrices import means, read_distribution
-from verify.kernel.numbers import GRID, MAX_BITS, MAX_PLAYED_DIGITS, Rational, bits, to_grid
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 
@@ -113,10 +112,3 @@ class ApproachReferee:
             "regret_bound": str(root_above(mpq(count * self.limit))),
             "regrets": list(map(str, total)),
         }
-
-
-def root_above(square: Rational) -> Rational:
-    """A square root, rounded up to 12 more digits than the denominator has."""
-    scale = 10 ** (12 + max(0, len(str(square.denominator)) - len(str(square.numerator))))
-    root, rest = gmpy2.isqrt_rem(-(-square * scale**2 // 1))
-    return mpq(root + bool(rest), scale)

@@ -12,8 +12,8 @@ from gmpy2 import mpq
 from verify.kernel import fields
 from verify.kernel.approach.games import Matrix
 from verify.kernel.errors import BadInput
+from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS, Rational
 from verify.kernel.matrices import means, read_distribution
-from verify.kernel.numbers import MAX_PLAYED_DIGITS, Rational
 
 Cell = list[list[Rational]]  # its corners
 

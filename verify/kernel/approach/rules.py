@@ -6,10 +6,10 @@ After t rounds the payoffs sum to `total`. It is compared with t times the targe
 from collections.abc import Iterable
 from typing import Any
 
-from verify.kernel import terms
 from verify.kernel.approach.games import VectorGame
-from verify.kernel.formulas import Value, parse
-from verify.kernel.strategy import vector
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.parser import Value, parse
+from verify.kernel.formulas.terms import vector
 
 APPROACH = {
     # The multipliers show that total - normal is the nearest point of t times the target.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
-from verify.kernel import terms
 from verify.kernel.approach.games import VectorGame
 from verify.kernel.approach.rules import given_scope, handed_on, with_rules
-from verify.kernel.compiler import Result, compile_function, leaves
-from verify.kernel.numbers import GRID, Scaled
+from verify.kernel.exact.numbers import GRID, Scaled
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import Result, compile_function, leaves
 
 REMEMBERED_ACTIONS = 8  # an action often serves again, and its payoffs are most of a round's work
 _PROJECTED = ("normal", "offset", "gap_squared", "limit", "is_projection", "is_on_rate")

@@ -11,12 +11,12 @@ from gmpy2 import mpq
 
 from verify.kernel import fields
 from verify.kernel.audit.replay import read_alpha
+from verify.kernel.betting.game import read_outcomes
+from verify.kernel.betting.protocol import require_outcome
+from verify.kernel.betting.round_records import read_forecast, read_outcome
+from verify.kernel.betting.scores import brier_loss
 from verify.kernel.errors import BadInput
-from verify.kernel.game import read_outcomes
-from verify.kernel.numbers import GRID, Rational
-from verify.kernel.protocol import require_outcome
-from verify.kernel.round_records import read_forecast, read_outcome
-from verify.kernel.scores import brier_loss
+from verify.kernel.exact.numbers import GRID, Rational
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 

@@ -7,12 +7,12 @@ it. So whenever one stops, the capital has mean at most 1, even if outcomes deci
 
 from typing import Any
 
-from verify.kernel.audit.auditor import Auditor
 from verify.kernel.audit.referee import DOWN, AuditReferee, Batch
+from verify.kernel.betting.game import Game
+from verify.kernel.betting.protocol import BetId, Facts, Forecast
 from verify.kernel.errors import BadInput
-from verify.kernel.game import Game
-from verify.kernel.numbers import Rational
-from verify.kernel.protocol import BetId, Facts, Forecast
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.families.auditor import Auditor
 
 MAX_IMPOSSIBLE = 1_000  # the ids that are listed
 

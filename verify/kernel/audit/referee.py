@@ -15,17 +15,19 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from verify.kernel import fields, rules
-from verify.kernel.audit.auditor import Auditor
-from verify.kernel.compiler import Result, compile_function
+from verify.kernel import fields
+from verify.kernel.betting.game import Game
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Gains, Outcome, require_outcome
+from verify.kernel.betting.scores import Scores
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.formula_sceptic import FormulaSceptic
-from verify.kernel.game import Game
-from verify.kernel.numbers import CUT_BITS, GRID, Rational, Scaled
-from verify.kernel.portfolio import Portfolio
-from verify.kernel.protocol import BetId, Facts, Forecast, Foul, Gains, Outcome, require_outcome
-from verify.kernel.scores import Scores
-from verify.kernel.strategy import Strategy, vector
+from verify.kernel.exact.numbers import CUT_BITS, GRID, Rational, Scaled
+from verify.kernel.families.auditor import Auditor
+from verify.kernel.families.portfolio import Portfolio
+from verify.kernel.forecasting import rules
+from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
+from verify.kernel.forecasting.strategy import Strategy
+from verify.kernel.formulas.compiler import Result, compile_function
+from verify.kernel.formulas.terms import vector
 
 # The capital is a mantissa and an exponent, always rounded against the evidence.
 DOWN = gmpy2.context(precision=CUT_BITS, round=gmpy2.RoundDown, trap_overflow=True, trap_underflow=True)

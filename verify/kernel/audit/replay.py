@@ -5,11 +5,11 @@ from typing import Any
 from verify.kernel import fields
 from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.referee import AuditReferee
+from verify.kernel.betting.game import read_game
+from verify.kernel.betting.protocol import MAX_ROWS, require_outcome
+from verify.kernel.betting.round_records import RoundReader
 from verify.kernel.errors import BadInput, at
-from verify.kernel.game import read_game
-from verify.kernel.numbers import Rational
-from verify.kernel.protocol import MAX_ROWS, require_outcome
-from verify.kernel.round_records import RoundReader
+from verify.kernel.exact.numbers import Rational
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 

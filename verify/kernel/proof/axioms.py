@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cache
 
-from verify.kernel import terms
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.formulas import as_term, parse
-from verify.kernel.terms import Term
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.parser import as_term, parse
+from verify.kernel.formulas.terms import Term
 
 AXIOMS = {
     "trichotomy": "a < b or b < a or a == b",

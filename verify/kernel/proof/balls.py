@@ -7,13 +7,13 @@ import gmpy2
 from flint import arb
 from gmpy2 import mpq
 
-from verify.kernel import terms
-from verify.kernel.algebraic import Algebraic
-from verify.kernel.compiler import Result, compile_function
+from verify.kernel.algebraic.numbers import Algebraic
+from verify.kernel.algebraic.roots import precision, to_flint
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.ordered import Ordered
-from verify.kernel.roots import precision, to_flint
-from verify.kernel.terms import Term
+from verify.kernel.exact.ordered import Ordered
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import Result, compile_function
+from verify.kernel.formulas.terms import Term
 
 POINT_BITS = 2_048  # enough to tell 1 from 1 + 1e-400
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from flint import fmpq, fmpq_mpoly
 
 from verify.kernel import fields
-from verify.kernel.algebraic import read_rational
+from verify.kernel.algebraic.numbers import read_rational
 from verify.kernel.errors import BadInput
 from verify.kernel.proof.polynomials import composed
 

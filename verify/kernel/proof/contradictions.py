@@ -11,7 +11,8 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly
 
 from verify.kernel import fields
-from verify.kernel.algebraic import Exact, read_rational, value_at, value_of
+from verify.kernel.algebraic.numbers import Exact, read_rational, value_at, value_of
+from verify.kernel.algebraic.roots import sign_samples
 from verify.kernel.errors import BadInput
 from verify.kernel.proof import bernstein
 from verify.kernel.proof.polynomials import (
@@ -24,7 +25,6 @@ from verify.kernel.proof.polynomials import (
     ring_of,
     times,
 )
-from verify.kernel.roots import sign_samples
 
 RELATIONS = {">=": operator.ge, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
 

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import Any
 
 from verify.kernel.errors import Undecided
-from verify.kernel.ordered import Ordered, floor, inverse, sign
+from verify.kernel.exact.ordered import Ordered, floor, inverse, sign
 
 _MAX_LENGTH = 500
 

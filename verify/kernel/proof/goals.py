@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from verify.kernel import fields, terms
+from verify.kernel import fields
 from verify.kernel.errors import BadInput
-from verify.kernel.terms import Term
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 
 Goal: TypeAlias = tuple[Term, ...]
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeAlias
 
-from verify.kernel import fields, terms
+from verify.kernel import fields
+from verify.kernel.algebraic.roots import precision
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.numbers import Rational
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.goals import Goal, fact_at, sides
-from verify.kernel.roots import precision
-from verify.kernel.terms import Term
 
 Box: TypeAlias = dict[Term, tuple[Rational, Rational]]
 _BITS = 256

@@ -2,10 +2,10 @@
 
 from itertools import count
 
-from verify.kernel import terms
 from verify.kernel.errors import BadInput
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal, comparison, goal_of, without
-from verify.kernel.terms import ZERO, Term
 
 
 def _times(slope: Term, factor: Term) -> Term:

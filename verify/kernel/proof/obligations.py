@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from verify.kernel import fields, terms
-from verify.kernel.algebraic import Exact, read_exact, read_root
+from verify.kernel import fields
+from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
 from verify.kernel.errors import BadInput
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
 from verify.kernel.proof.balls import evaluator
-from verify.kernel.terms import FALSE, Term
 
 Point: TypeAlias = dict[Term, Exact]
 
@@ -48,3 +50,13 @@ class Obligation:
 def point_reader(witness: dict[str, Any]) -> Callable[[object], Point]:
     root = read_root(witness["root"]) if "root" in witness else None
     return lambda values: {terms.var(name): read_exact(x, root) for name, x in fields.mapping(values).items()}
+
+
+def within(ranges: Mapping[Term, tuple[Rational, Rational]]) -> Term:
+    ends = [(terms.le(terms.const(low), x), terms.le(x, terms.const(high))) for x, (low, high) in ranges.items()]
+    return terms.and_(*(end for pair in ends for end in pair))
+
+
+def on_simplex(p: Iterable[Term]) -> Term:
+    p = list(p)
+    return terms.and_(*(terms.le(ZERO, probability) for probability in p), terms.eq(terms.add(*p), ONE))

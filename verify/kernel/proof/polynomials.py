@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from verify.kernel import fields, terms
-from verify.kernel.algebraic import read_rational
+from verify.kernel import fields
+from verify.kernel.algebraic.numbers import read_rational
+from verify.kernel.algebraic.roots import to_flint
 from verify.kernel.errors import BadInput
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import comparison
-from verify.kernel.roots import to_flint
-from verify.kernel.terms import Term
 
 MAX_MONOMIALS = 1_000_000
 MAX_ATOMS = 5_000

@@ -1,16 +1,12 @@
 """The only SMT encoding. Each operation that is not polynomial is a new constant, held by its axiom."""
 
 import json
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
-from verify.kernel import terms
-from verify.kernel.numbers import Rational
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.axioms import instance
-from verify.kernel.terms import Term
-
-# Runs a solver on SMT-LIB text, and says "sat", "unsat" or "unknown".
-AskSolver: TypeAlias = Callable[[str], str]
 
 _OPERATORS = {"add": "+", "mul": "*", "le": "<=", "lt": "<", "eq": "="}
 _HELD_BY_AXIOM = ("div", "floor", "cut", "sqrt", "exp")

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from verify.kernel import fields, terms
+from verify.kernel import fields
 from verify.kernel.errors import BadInput, Undecided, at, quoted
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import axioms, contradictions, goals, intervals
 from verify.kernel.proof.goals import Goal, fact_at
 from verify.kernel.proof.mean_value import by_mean_value
 from verify.kernel.proof.polynomials import System
-from verify.kernel.proof.smtlib import AskSolver, smtlib
+from verify.kernel.proof.smtlib import smtlib
 from verify.kernel.proof.term_records import read_term
-from verify.kernel.terms import Term
+from verify.kernel.referee import AskSolver
 
 
 def grade_of_proof(contradiction: Term, steps: object, ask_solver: AskSolver | None) -> str:

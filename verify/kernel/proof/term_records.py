@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from verify.kernel import fields, terms
+from verify.kernel import fields
 from verify.kernel.errors import BadInput, quoted
-from verify.kernel.numbers import MAX_PLAYED_DIGITS
-from verify.kernel.terms import Term
+from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
 
 # For each operation, whether each argument is a condition. Those of "add", "and" and "or" repeat.
 _SIGNATURES = {

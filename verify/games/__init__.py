@@ -1,0 +1,1 @@
+"""For each game: its spec, solvers, wording and pictures. Its referee is in the kernel."""

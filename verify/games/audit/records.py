@@ -1,0 +1,82 @@
+"""The statement and records of an audit or a comparison. They follow from the table and the options alone."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from verify.games.forecasting.sceptics.auditing import standard_auditor, within_its_means
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.betting.game import read_game
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
+from verify.kernel.exact.numbers import scaled_text
+from verify.tables import Table
+
+Record = dict[str, Any]
+
+
+def audit_statement(
+    spec: ForecastingSpec, outcomes: Any, given: Any, groups: Any, alpha: str, lag: int | None, max_open: int = 1
+) -> Record:
+    """With no lag, it is a Monitor's."""
+    game = spec.statement(outcomes, given, groups, max_open)
+    if str(spec.sceptic.get("use")).lower() == "standard":
+        game["sceptic"] = standard_auditor(read_game(game))
+    elif "accounts" in game["sceptic"]:  # each forecaster is audited without its rivals
+        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups)["sceptic"])
+    elif "use" in spec.sceptic:
+        game["sceptic"] = within_its_means(game["sceptic"])
+    if "max_risk" in spec.sceptic:
+        game["sceptic"] = game["sceptic"] | {"max_risk": spec.sceptic["max_risk"]}
+    # An audit draws nothing, so a randomized spec lends only its Sceptic.
+    game = {key: value for key, value in game.items() if key not in ("diameter", "schedule")} | {"kind": "continuous"}
+    return {"kind": "audit", "alpha": alpha, "lag": lag, "game": game}
+
+
+def _forecast(p: Forecast) -> Any:
+    return scaled_text(p[1]) if len(p) == 2 else list(map(scaled_text, p))
+
+
+def outcome_value(y: Outcome | None) -> Any:
+    return y if y is None or type(y) is int else str(y)
+
+
+def opening(bet: BetId, facts: Facts, p: Forecast) -> Record:
+    record = {"id": bet, "p": _forecast(p)}
+    if facts.inputs:
+        record["inputs"] = list(map(scaled_text, facts.inputs))
+    if facts.groups:
+        record["groups"] = list(facts.groups)
+    return record
+
+
+def audit_records(table: Table, lag: int, position: int) -> Iterator[Record]:
+    """One forecaster's. A batch is settled only once the `lag - 1` after it have been bet on."""
+    waiting: deque[list[Record]] = deque()
+    for batch in table.batches():
+        rows = [
+            (opening(line, facts, p), outcome_value(y))
+            for line, facts, y in batch
+            if y is not None and (p := facts.given[position])
+        ]
+        if len(rows) == lag == 1:
+            rows[0][0]["y"] = rows[0][1]
+            yield rows[0][0]
+        elif rows:
+            if len(rows) > 1:
+                yield {"batch": len(rows)}
+            yield from (record for record, _ in rows)
+            waiting.append([{"id": record["id"], "y": y} for record, y in rows])
+            if len(waiting) == lag:
+                yield from waiting.popleft()
+    for settlements in waiting:
+        yield from settlements
+
+
+def comparison_records(table: Table) -> Iterator[Record]:
+    for batch in table.batches():
+        shared: Record = {}
+        for line, facts, y in batch:
+            first, second = facts.given
+            if first and second and y is not None:
+                yield {"id": line, "given": [_forecast(first), _forecast(second)], "y": outcome_value(y), **shared}
+                shared = {"same_time": True}

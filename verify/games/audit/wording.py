@@ -1,0 +1,188 @@
+"""The verdict of an audit or a comparison, as figures and as sentences fit to print."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.verdict import Verdict
+from verify.results.wording import plural
+
+_LOGGED = "all the forecasts and outcomes that were logged before it"
+_EXACT_EXPONENT = 4_000
+_FOULS = {
+    "illegal": "its bet has an expected gain above 0",
+    "debt": "its bet could take its capital below 0; stake a share of `capital`",
+    "undefined": "its {formula} is undefined",
+    "invariant": "its invariant {formula!r} is false",
+}
+
+
+def _log10(capital: Sequence[str]) -> float | str:
+    mantissa, exponent = map(int, capital)
+    shift = mantissa.bit_length() - 1
+    return math.log10(mantissa / 2**shift) + (exponent + shift) * math.log10(2) if mantissa > 0 else "-inf"
+
+
+def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
+    final, peak = ("inf", "inf") if claim["impossible"] else (_log10(claim["capital"]), _log10(claim["max_capital"]))
+    mantissa, exponent = map(int, claim["capital"])
+    return {
+        "rows": claim["rows"],
+        "times": claim["times"],
+        "brier": claim["brier"] and float(mpq(claim["brier"])),
+        "capital": str(mantissa * mpq(2) ** exponent) if abs(exponent) < _EXACT_EXPONENT else None,
+        "log10_e": final,
+        "log10_e_max": peak,
+        "p_value": 0.0 if isinstance(peak, str) else max(10**-peak, 5e-324),
+        "first_crossing": claim["first_crossing"],
+        "impossible": claim["impossible"],
+        **{key: claim[key] for key in ("open", "cancelled") if key in claim},
+    }
+
+
+def assumption(statement: Mapping[str, Any], ordering: str = "in the order of the certificate") -> str:
+    """The null hypothesis. Whatever the Sceptic may read is part of it."""
+    game, lag = statement["game"], statement["lag"]
+    known = {None: _LOGGED, 1: "all earlier rows"}.get(lag, f"all rows at least {lag} times earlier")
+    if game["groups"]:
+        known += f", and its groups ({', '.join(game['groups'])})"
+    if inputs := game["sceptic"].get("inputs"):
+        known += f", and its inputs ({', '.join(inputs)})"
+    order = "" if lag is None else f", taking the rows {ordering}"
+    return f"Each forecast is the probability of its outcome given {known}{order}."
+
+
+def audit_settings(statement: Mapping[str, Any], *ordering: str) -> dict[str, Any]:
+    """The JSON keys of all that bears on an audit's claim."""
+    terms = {"alpha": statement["alpha"], "lag": statement["lag"], "outcomes": statement["game"]["outcomes"]}
+    return {"assumption": assumption(statement, *ordering), **terms}
+
+
+def _decimal(value: Rational) -> str:
+    text = f"{float(value):.15g}"
+    return text if mpq(text) == value else str(value)
+
+
+def _factor(log10: float) -> str:
+    return f"{10**log10:,.{max(0, 2 - int(log10))}f}" if log10 < 6 else f"10^{log10:.1f}"
+
+
+def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str:
+    low, high = finding["p_range"]
+    group = "".join(f" with {name} = {value}" for name, value in (finding["group"] or {}).items())
+    what = "it" if outcomes == ["0", "1"] else repr(finding["outcome"])
+    said = f"{low:.3g}" if low == high else f"{low:.3g} to {high:.3g}"
+    return (
+        f"In the {plural(finding['rows'], 'row')}{group} from {' to '.join(map(str, finding['period']))} where it said "
+        f"{said}, it gave {what} {finding['said']:.1%} on average, and {what} happened {finding['happened']:.1%} "
+        "of the time."
+    )
+
+
+def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], place: Callable[[Any], str]) -> str:
+    if figures["impossible"]:
+        times = "at least " * ("open" in figures) + plural(len(figures["impossible"]), "time")
+        sentence = (
+            f"{name} cannot be right: something to which it gave probability 0 happened {times}, first at "
+            f"{place(figures['impossible'][0])}."
+        )
+    else:
+        sentence = (
+            f"{name} can be beaten: fair bets against it multiplied their money by {_factor(figures['log10_e_max'])} "
+            f"(p = {figures['p_value']:.2g}), and first passed the threshold at {place(figures['first_crossing'])}."
+        )
+    return " ".join([sentence, *(finding_sentence(finding, outcomes) for finding in figures.get("findings", [])[:1])])
+
+
+def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Callable[[Any], str]) -> str:
+    count = len(forecasters)
+    level = f"level {_decimal(mpq(verdict.statement['alpha']))}" + (f", shared among {count} forecasters" * (count > 1))
+    if verdict.word == "refuted":
+        foul = next(claim["foul"] for claim in verdict.claims["forecasters"] if claim["foul"])
+        return (
+            f"The Sceptic cannot audit: at {place(foul['id'])}, {_FOULS[foul['kind']].format(**foul)}. This says "
+            "nothing of the forecasts."
+        )
+    ranked = sorted(forecasters, key=lambda name: -float(forecasters[name]["log10_e_max"]))
+    name, figures = ranked[0], forecasters[ranked[0]]
+    if verdict.word == "evidence":
+        others = [other for other in ranked[1:] if forecasters[other]["first_crossing"] is not None]
+        also = f" There is evidence against {', '.join(others)} too." * bool(others)
+        outcomes = verdict.statement["game"]["outcomes"]
+        return f"{_evidence(name, figures, outcomes, place)}{also} The test is at {level}.{_lag(verdict)}"
+    if verdict.word == "unknown" and verdict.statement["lag"] is None:
+        return f"These data cannot say yet: evidence at {level} needs more than {plural(figures['times'], 'row')}."
+    if verdict.word == "unknown":
+        times = plural(max(x["times"] for x in forecasters.values()), "distinct time")
+        return (
+            f"These data cannot say: the rows have only {times}, too few for evidence at {level}. "
+            "If rows that share a time are independent, use --same-time independent."
+        )
+    sentence = (
+        f"No evidence against {name if count == 1 else 'any forecaster'} at {level}: over "
+        f"{plural(figures['rows'], 'row')}, fair bets "
+        f"against {'it' if count == 1 else name} never multiplied their money by more than "
+        f"{_factor(figures['log10_e_max'])}."
+    )
+    if figures.get("open") or figures.get("cancelled"):
+        sentence += (
+            f" Another {figures['open']:,} are waiting and {figures['cancelled']:,} were cancelled. Each counts as a "
+            "lost bet, which can hide an error."
+        )
+    if "hidden_error" in figures:
+        sentence += (
+            f" That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
+            "probabilities could still hide, and a larger one in part of the rows."
+        )
+    return sentence + _lag(verdict)
+
+
+def _lag(verdict: Verdict) -> str:
+    lag = verdict.statement["lag"]
+    return f" With a lag of {lag}, each bet has 1/{lag} of the weight." if lag and lag > 1 else ""
+
+
+def comparison_figures(verdict: Verdict) -> dict[str, Any]:
+    claims, names = verdict.claims, verdict.statement["given"]
+    low, high = (float(mpq(end)) for end in claims["interval"])
+    largest = 1.0 if len(verdict.statement["outcomes"]) == 2 else 2.0  # no Brier loss is above it
+    return {
+        "rows": claims["rows"],
+        "alpha": verdict.statement["alpha"],
+        "difference": float(mpq(claims["difference"])),
+        "interval": [max(math.nextafter(low, -math.inf), -largest), min(math.nextafter(high, math.inf), largest)],
+        "better": claims["better"],
+        "brier": {name: float(mpq(score)) for name, score in zip(names, claims["briers"], strict=True)},
+    }
+
+
+def comparison_summary(verdict: Verdict) -> str:
+    keys, (first, second) = comparison_figures(verdict), verdict.statement["given"]
+    opening = f"These data cannot say whether {first} or {second} is better."
+    if keys["better"]:
+        opening = (
+            f"{keys['better']} is better than {second if keys['better'] == first else first}, by "
+            f"{abs(keys['difference']):.4f} in Brier score."
+        )
+    millionths = int((1 - mpq(verdict.statement["alpha"])) * 10**6)  # rounded down, so never to 100%
+    confidence = f"{millionths / 10**4:g}%"
+    (low, high), scores = keys["interval"], keys["brier"]
+    return (
+        f"{opening} On their {plural(keys['rows'], 'common row')}, {first} scores {scores[first]:.4f} and "
+        f"{second} {scores[second]:.4f} (lower is better). With {confidence} confidence, wherever one had stopped, "
+        f"the expected difference on these rows is between {low:.4f} and {high:.4f}."
+    )
+
+
+def table_of(forecasters: Mapping[str, Any]) -> list[str]:
+    width = max(map(len, forecasters))
+    lines = [f"  {'':{width}}      rows     Brier       mcb       dsc       unc  log10 e  p-value"]
+    for name, x in forecasters.items():
+        scores = "".join(
+            f"{'-' if x[key] is None else format(x[key], '.5f'):>10}" for key in ("brier", "mcb", "dsc", "unc")
+        )
+        lines.append(f"  {name:{width}}{x['rows']:>10,}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
+    return lines

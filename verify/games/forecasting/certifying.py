@@ -1,0 +1,101 @@
+"""Certifies a forecasting game: forecasts against which the Sceptic wins nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from verify.games.forecasting import wording as forecasting
+from verify.games.forecasting.exact_forecast import ExactForecast
+from verify.games.forecasting.play import Play, new_referee
+from verify.games.forecasting.reality import SimulatedReality, TableReality
+from verify.games.forecasting.round_writer import RoundWriter
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.betting.protocol import Forecast, Foul
+from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.forecasting.decisions import with_regret_bounds
+from verify.kernel.forecasting.randomized import MAX_HALVING_ROUNDS
+from verify.results.result import Result
+from verify.runs import sources
+from verify.runs.output import CERTIFICATE, FORECASTS, USUAL_FILES, Output, staged_output
+from verify.runs.recording import closing_line, header_line
+from verify.runs.request import Request
+from verify.tables import TableOptions, read_table
+
+
+class ForecastsResult(Result):
+    played: TableReality | SimulatedReality
+
+    @property
+    def forecasts(self) -> list[ExactForecast | None]:
+        """One per row of the input, in the input's order; None for a row that was not played."""
+        forecasts: Iterator[Forecast | None] = iter(self.played.forecasts)
+        if isinstance(self.played, TableReality):
+            forecasts = self.played.table.in_input_order(self.played.forecasts)
+        return [None if p is None else ExactForecast(p, self.outcomes) for p in forecasts]
+
+
+def certify(
+    request: Request,
+    extend: Callable[[Result, dict[str, Any], Output], None] | None = None,
+    also_writes: Sequence[str] = (),
+) -> Result:
+    """`extend` may add to the result and the output, given the statement."""
+    game = ForecastingSpec(request.spec, request.epsilon)
+    table, options, rounds, as_given = request.table, dict(request.options), request.rounds, request.as_given
+    table = sources.table_with_columns(table, options)
+    chosen = game.table_options(options)
+    played: TableReality | SimulatedReality
+    if rounds is None:
+        table = sources.table_of(game.spec, table)
+        if table is None or request.reality is not None:
+            raise BadInput("give either a table of outcomes, or --rounds N with --reality random or adversary")
+        played = TableReality(rows := read_table(table, chosen, game.inputs))
+        statement = game.statement(rows.outcomes, rows.forecasters, chosen.group, rows.largest_batch, as_given)
+    else:
+        _require_no_table(table, options)
+        played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
+        statement = game.statement(chosen.outcomes, as_given=as_given)
+    _require_schedule_lasts(statement, played.rounds)
+    with staged_output(request.out, request.report, [request.spec.path, table], [*USUAL_FILES, *also_writes]) as output:
+        with output.open(CERTIFICATE) as file:
+            with at(game.spec.name):
+                play = Play(new_referee(statement, request.seed), RoundWriter(file.write))
+            file.write(header_line(statement, chosen.to_mapping() if rounds is None else None))
+            output.watch(play.referee, statement)
+            try:
+                with suppress(Foul):  # the verdict says what it was
+                    if not play.referee.foul:
+                        played.play(play)
+            except Undecided as error:
+                return Result("unknown", f"Stopped at {error}.", rows=play.referee.scores.rows)
+            verdict = play.verdict()
+            file.write(closing_line(verdict.claims))
+        if output.folder:
+            with output.open(FORECASTS) as file:
+                played.write(file)
+        if request.spec.kind == "decision" and verdict.word == "certified":
+            verdict = with_regret_bounds(verdict)
+        result = ForecastsResult(
+            verdict,
+            " ".join([forecasting.summary(verdict, played.row_word), *played.readings()]),
+            expects_refutation=game.spec.expects_refutation,
+            **forecasting.figures(verdict, played.row_word),
+            **played.figures(),
+        )
+        result.played, result.details = played, [*forecasting.details(verdict), *played.notes()]
+        if extend:
+            extend(result, statement, output)
+        output.publish(result, game.spec.about)
+        return result
+
+
+def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:
+    """The referee would refuse too, but only after playing all that it can."""
+    if statement.get("schedule") == "halving" and not statement["as_given"] and rounds > MAX_HALVING_ROUNDS:
+        raise BadInput(f'{rounds:,} rounds are past the limit of {MAX_HALVING_ROUNDS:,} for the "halving" schedule')
+
+
+def _require_no_table(table: Any, options: dict[str, Any]) -> None:
+    flags = TableOptions.from_mapping(options | {"outcomes": None})
+    if table is not None or flags != TableOptions():
+        raise BadInput("--rounds simulates Reality, so it cannot be used with a table or table options")

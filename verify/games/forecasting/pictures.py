@@ -1,0 +1,96 @@
+"""Pictures of the continuous and the randomized game."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.kernel.betting.protocol import Forecast, Foul
+from verify.kernel.exact.numbers import GRID
+from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
+from verify.results.floats import as_float, log10
+from verify.results.pictures import Picture, Series
+from verify.results.reliability import Reliability, reliability_diagram
+from verify.results.sampling import Settlements
+
+_GIVEN_SHOWN = 2
+_LATTICE = 20
+_SIZE = 300
+
+
+class ForecastTrace:
+    def __init__(self, replay: Any) -> None:
+        self.referee = referee = getattr(replay, "referee", replay)
+        self.is_randomized = referee.KIND == "randomized"
+        self.ours, self.given = Reliability(), [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
+        diagrams = [self.ours, *self.given]
+        self.samples = Settlements(referee, referee.open, self._read, lambda bet: [bet[1], *bet[4].given], diagrams)
+
+    def _read(self) -> list[Any]:
+        referee = self.referee
+        regrets = [(ours - theirs) / GRID**2 for _, ours, theirs in referee.scores.rivals[:_GIVEN_SHOWN]]
+        side = referee.side_capital if self.is_randomized else 1
+        return [mpq(referee.capital, referee.units), side, *regrets]
+
+    def __call__(self) -> list[Picture]:
+        if not self.samples.count:
+            return []
+        game, pictures = self.referee.game, [self._capital()]
+        names = game.given[:_GIVEN_SHOWN]
+        before = [x.series(f"before: {name}") for name, x in zip(names, self.given, strict=True)]
+        word = "played" if self.referee.foul else "certified"
+        after = [] if game.as_given else [self.ours.series(f"after: {word}" if before else f"{word} forecasts")]
+        pictures.append(reliability_diagram([*before, *after]))
+        if names and not game.as_given:
+            series = [self.samples.series(f"against {name}", 2 + i) for i, name in enumerate(names)]
+            caption = "Our total Brier loss less the given forecast's. Below 0, ours are the better ones."
+            pictures.append(Picture("Regret", caption, ("forecasts scored", "regret"), series))
+        if self.referee.size == 3 and isinstance(self.referee.sceptic, FormulaSceptic):
+            pictures.append(self._triangle())
+        return pictures
+
+    def _capital(self) -> Picture:
+        readings, limit = [(0, (1, 1)), *self.samples.readings()], 1 + self.referee.game.epsilon
+        if not self.is_randomized:
+            ceiling = Series(
+                "the most allowed, 1 + ε", [(0, as_float(limit)), (self.samples.count, as_float(limit))], "bound"
+            )
+            series = [Series("Sceptic's capital", [(n, as_float(x[0])) for n, x in readings]), ceiling]
+            return Picture(
+                "Capital", "It starts at 1, and can rise only by the slack ε.", ("forecasts scored", "capital"), series
+            )
+        values = [value for _, reading in readings for value in reading[:2]]
+        is_wide = min(values) > 0 and max(values) > 1_000
+        series = [
+            Series(name, [(n, as_float(log10(x[i]) if is_wide else x[i])) for n, x in readings], style)
+            for i, (name, style) in enumerate([("K, Sceptic's capital", "line"), ("F, from side bets", "bound")])
+        ]
+        caption = "K never passes (1 + ε)·F. Where the lines coincide, all that Sceptic won came from the draws."
+        return Picture("K and F", caption, ("forecasts scored", "log₁₀ capital" if is_wide else "capital"), series)
+
+    def _triangle(self) -> Picture:
+        move, played = self.samples.last_bet[:2]
+        safe, step = [], GRID // _LATTICE
+        for i in range(_LATTICE + 1):
+            for j in range(_LATTICE + 1 - i):
+                p = (GRID - (i + j) * step, i * step, j * step)
+                with suppress(Foul):
+                    gains = self.referee.sceptic.gains(move, p)
+                    safe += [(*_in_triangle(p), w) for w, gain in enumerate(gains) if gain <= 0]
+        mixture = self.referee.mixture if self.is_randomized else [(1, played)]
+        marks = [(*_in_triangle(p), 3 + 7 * math.sqrt(weight)) for weight, p in mixture]
+        caption = (
+            "Each dot marks a forecast at which that outcome gains the Sceptic nothing: these are the KKM sets. "
+            "Rings mark what was played, larger for more weight in a mixture."
+        )
+        data = {"safe": safe, "marks": marks, "outcomes": self.referee.game.outcomes}
+        return Picture("The last round's triangle of forecasts", caption, diagram="triangle", data=data)
+
+
+def _in_triangle(p: Forecast) -> tuple[float, float]:
+    _, right, top = (int(q // 1) / GRID for q in p)
+    return round(_SIZE * (right + top / 2), 1), round(_SIZE * math.sqrt(3) / 2 * (1 - top), 1)
+
+
+TRACES = dict.fromkeys(["continuous", "randomized"], ForecastTrace)

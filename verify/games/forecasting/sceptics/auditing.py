@@ -1,0 +1,59 @@
+"""Shipped Sceptics as audits play them, so that none can risk debt. docs/audits.md gives the reasons."""
+
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.kernel.betting.game import Game
+
+_FIXED = 10**6  # a precision so high that the parameter does not move
+_MAX_STAKE = 2**32  # it binds only at probabilities within 2**-32 of 0 or 1
+_MAX_RISK = "1/2"
+
+
+class AuditingSceptic(dict[str, Any]):
+    """A shipped Sceptic's entry in an audit's statement. It also equals the entry that format 1 had for it.
+
+    So a spec that names a shipped Sceptic matches the header of a certificate or log in either format.
+    """
+
+    def __init__(self, entry: dict[str, Any], in_format_1: dict[str, Any]) -> None:
+        super().__init__(entry)
+        self.in_format_1 = in_format_1
+
+    def __eq__(self, other: object) -> bool:
+        return other in (dict(self), self.in_format_1)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def standard_auditor(game: Game) -> AuditingSceptic:
+    bettors = _bettors(game)
+    return AuditingSceptic(bettors | {"max_stake": _MAX_STAKE}, bettors)
+
+
+def within_its_means(sceptic: dict[str, Any]) -> AuditingSceptic:
+    """For formulas or accounts. Their invariants and reports are about bets that are played in full, so they go."""
+    bets = {key: value for key, value in sceptic.items() if key not in ("invariant", "report")}
+    return AuditingSceptic(bets | {"max_risk": _MAX_RISK}, sceptic)
+
+
+def _bettors(game: Game) -> dict[str, Any]:
+    def logistic(priors: list[int], group: int | None = None, pooled: bool = False) -> dict[str, Any]:
+        return {"family": "logistic", "priors": priors, "group": group, "pooled": pooled}
+
+    weighted: list[tuple[Any, dict[str, Any]]] = [
+        (4, logistic([_FIXED, 2])),
+        (4, logistic([6, _FIXED])),
+        (5, logistic([8, 8])),
+        (1, {"family": "wave", "cells": 5, "prior": 3}),
+        (1, {"family": "wave", "cells": 12, "prior": 3}),
+        (3, {"family": "late", "stakes": [-512, -160, 160, 512]}),
+    ]
+    for group in range(len(game.groups)):
+        share = mpq(2, len(game.groups))
+        weighted += [(share, logistic([16, 3], group)), (share, logistic([_FIXED, 12], group, pooled=True))]
+    outcomes = [1] if len(game.outcomes) == 2 else range(len(game.outcomes))
+    total = mpq(sum(weight for weight, _ in weighted) * len(outcomes))
+    return {"bettors": [x | {"outcome": w, "share": str(weight / total)} for w in outcomes for weight, x in weighted]}

@@ -1,0 +1,137 @@
+"""From a forecasting spec to the statement of its game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verify.games.forecasting import sceptics
+from verify.games.forecasting.sceptics.decision import DECISION_KEYS, read_grid
+from verify.games.forecasting.sceptics.features import UNBOUNDED
+from verify.kernel import fields
+from verify.kernel.betting.game import read_game, read_outcomes
+from verify.kernel.betting.protocol import MAX_GROUPS
+from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.fields import read_epsilon
+from verify.runs.sources import table_options
+from verify.runs.specs import Spec, SpecSource, load_spec
+from verify.tables import TableOptions
+
+DEFAULT_OUTCOMES = ("0", "1")
+_DEFAULT_EPSILON = "1e-9"
+_STANDARD = {"kind": "continuous", "sceptic": {"use": "standard"}}
+
+
+def spec_or_standard(source: SpecSource | None) -> Spec:
+    return replace(load_spec(_STANDARD), name="the game") if source is None else load_spec(source)
+
+
+def _as_forecasting(spec: Spec) -> Spec:
+    """A decision problem is the continuous game against its own Sceptic. A real outcome is rounded to the grid."""
+    common = ("outcomes", "epsilon", "data")
+    fields.table(spec.body, ["kind", "loss"], [*common, *DECISION_KEYS])
+    body = {key: value for key, value in spec.body.items() if key in common} | {"kind": "continuous"}
+    body["sceptic"] = {key: value for key, value in spec.body.items() if key in DECISION_KEYS} | {"use": "decision"}
+    if "grid" in spec.body:
+        grid = read_grid(spec.body["grid"])
+        with at("data"):
+            data = fields.mapping(body.get("data", {}))
+            column = fields.text(data.get("outcome", "0"))
+        nearest = f"floor((({column}) - ({grid[0]})) / ({grid[1] - grid[0]}) + 1/2)"
+        body |= {"outcomes": len(grid)} | ({"data": data | {"outcome": nearest}} if "outcome" in data else {})
+    return replace(spec, kind="continuous", body=body)
+
+
+class ForecastingSpec:
+    def __init__(self, spec: Spec, epsilon: str | None = None) -> None:
+        """`epsilon` overrides the spec's."""
+        with at(spec.name):
+            self.spec = spec = _as_forecasting(spec) if spec.kind == "decision" else spec
+            if spec.kind not in ("continuous", "randomized"):
+                raise BadInput(f'kind: {quoted(spec.kind)} is not a forecasting game; use "continuous" or "randomized"')
+            body = fields.table(
+                spec.body,
+                ["kind"],
+                ["outcomes", "epsilon", "data", "sceptic", *["diameter", "schedule"] * (spec.kind == "randomized")],
+            )
+            with at("outcomes"):
+                self.outcomes = _outcome_names(body["outcomes"]) if "outcomes" in body else None
+            with at("epsilon"):
+                self.epsilon = read_epsilon(body.get("epsilon", _DEFAULT_EPSILON))
+            with at("data"):
+                self.data = fields.mapping(body.get("data", {}))
+            with at("sceptic"):
+                self.sceptic = fields.mapping(body.get("sceptic", _STANDARD["sceptic"]))
+            self.categories: dict[str, list[str]] = {}
+            self.inputs = self._input_ranges()
+        self.fixes_epsilon = "epsilon" in body or epsilon is not None
+        if epsilon is not None:
+            with at("--epsilon"):
+                self.epsilon = read_epsilon(epsilon)
+
+    @classmethod
+    def load(cls, source: SpecSource | None, epsilon: str | None = None) -> "ForecastingSpec":
+        """No spec means the standard Sceptic."""
+        return cls(spec_or_standard(source), epsilon)
+
+    def _input_ranges(self) -> dict[str, tuple[Rational, Rational]]:
+        with at("sceptic.inputs"):
+            inputs = fields.mapping(self.sceptic.get("inputs", {}))
+        ranges = {}
+        for name, bounds in inputs.items():
+            with at(f"sceptic.inputs.{name}"):
+                if isinstance(bounds, dict):  # categories, which formulas see as their positions
+                    values = fields.names(fields.table(bounds, ["values"])["values"], 1, MAX_GROUPS)
+                    self.categories[name], bounds = list(values), [0, len(values) - 1]
+                ranges[name] = fields.interval([-UNBOUNDED, UNBOUNDED] if bounds == "any" else bounds)
+        return ranges
+
+    def outcomes_with(self, named: Sequence[str] | None) -> tuple[str, ...]:
+        """The outcomes, which the spec or the caller may name."""
+        if self.outcomes and named and tuple(named) != self.outcomes:
+            raise BadInput(f"the outcomes {list(named)} differ from those of {self.spec.name}")
+        return self.outcomes or tuple(named or DEFAULT_OUTCOMES)
+
+    def table_options(self, flags: Mapping[str, Any]) -> TableOptions:
+        """The spec's [data], outcomes and categories, overridden by flags."""
+        if "grid" in self.sceptic and flags.get("outcome") is not None:
+            raise BadInput(f"{self.spec.name}: with a grid, name the real outcome's column as `outcome` under [data]")
+        options = table_options(self.spec, flags)
+        if self.categories:
+            options = replace(options, categories=self.categories)
+        return replace(options, outcomes=self.outcomes_with(options.outcomes)) if self.outcomes else options
+
+    def statement(
+        self,
+        outcomes: Sequence[str] | None = None,
+        given: Sequence[str] = (),
+        groups: Sequence[str] = (),
+        max_open: int = 1,
+        as_given: bool = False,
+    ) -> dict[str, Any]:
+        statement = {
+            "kind": self.spec.kind,
+            "outcomes": list(self.outcomes_with(outcomes)),
+            "epsilon": str(self.epsilon),
+            "max_open": max_open,
+            "given": list(given),
+            "groups": list(groups),
+            "as_given": as_given,
+            "sceptic": self.sceptic,
+        }
+        if self.spec.kind == "randomized":
+            diameter = self.spec.body.get("diameter")
+            statement["diameter"] = str(diameter) if type(diameter) is int else diameter
+            statement["schedule"] = self.spec.body.get("schedule", "harmonic")
+        with at(self.spec.name):
+            game = read_game(statement)
+            sceptic = sceptics.expand(game)
+        ranges = {name: list(map(str, ends)) for name, ends in self.inputs.items()}
+        return statement | {"sceptic": sceptic | ({"inputs": ranges} if "inputs" in sceptic else {})}
+
+
+def _outcome_names(value: object) -> tuple[str, ...]:
+    """A list of names, in which whole numbers stand for their spelling; or how many outcomes there are."""
+    if type(value) is int:
+        value = list(range(fields.whole(value, 2, 1_000)))
+    return read_outcomes([str(name) if type(name) is int else name for name in fields.sequence(value)])

@@ -1,0 +1,143 @@
+"""The verdict on a forecasting game, as figures and as plain sentences."""
+
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.kernel.verdict import Verdict
+from verify.results.wording import plural, short
+
+_RANDOMIZED_KEYS = ("side_capital", "max_side_capital", "side_capital_nonnegative", "reserve", "working_capital")
+
+
+def _score(exact: str | None) -> float | None:
+    return None if exact is None else float(mpq(exact))
+
+
+def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
+    """The JSON keys. `row_word` is what a bet's id counts: a line or a round."""
+    claims, statement = verdict.claims, verdict.statement
+    rivals = {
+        name: {"rows": rival["rows"]} | {key: _score(rival[key]) for key in ("brier", "brier_given", "regret_bound")}
+        for name, rival in zip(statement["given"], claims["given"], strict=True)
+    }
+    bounds: list[Any] = [rival["regret_bound"] for rival in rivals.values()]
+    keys = {
+        "rows": claims["rows"],
+        "unscored": claims["open"] + claims["withdrawn"],
+        "brier": _score(claims["brier"]),
+        "brier_given": {name: rival["brier_given"] for name, rival in rivals.items()},
+        "comparisons": rivals,
+        "regret_bound": None if None in bounds else max(bounds, default=None),  # it speaks of every column
+        **{key: claims[key] for key in ("max_capital", "capital", "slack_used")},
+        **{key: statement[key] for key in ("epsilon", "max_open", "outcomes")},
+    }
+    if statement["kind"] == "randomized":
+        keys |= {key: claims[key] for key in _RANDOMIZED_KEYS}
+    if "reported" in claims:
+        keys["reported"] = claims["reported"]
+    if "regrets" in claims:
+        keys["loss"] = _score(claims["loss"])
+        keys["regrets"] = {
+            name: {key: _score(x) for key, x in pair.items()} for name, pair in claims["regrets"].items()
+        }
+    if foul := claims["foul"]:
+        witness = {row_word if key == "id" else key: value for key, value in foul.items()}
+        if "outcome" in foul:
+            witness["outcome"] = statement["outcomes"][foul["outcome"]]
+        keys["witness"] = witness
+    return keys
+
+
+def summary(verdict: Verdict, row_word: str) -> str:
+    keys = figures(verdict, row_word)
+    if "witness" in keys:
+        return _refutation(keys, row_word)
+    epsilon = mpq(keys["epsilon"])
+    capital = f"never passes 1 + {short(epsilon)}" if epsilon else "never rises"
+    whose = "given forecast" if verdict.statement["as_given"] else "forecast"
+    sentences = [
+        f"Against {plural(keys['rows'] + keys['unscored'], whose)}, the Sceptic's capital starts at 1 "
+        f"and {capital}, whichever outcome follows each."
+    ]
+    if "side_capital" in keys:
+        sentences = _both_capitals(keys)
+    if "regrets" in keys:
+        sentences.insert(
+            0, f"Over {plural(keys['rows'], 'decision')}, the expected loss is {keys['loss']:,.1f} in all."
+        )
+    if diameter := verdict.statement.get("diameter"):
+        sentences.append(f"Each mixture's forecasts are within {diameter} of each other.")
+    if keys["max_open"] > 1:
+        sentences.append(f"Up to {keys['max_open']:,} bets may be open together, so each counts 1/{keys['max_open']}.")
+    if keys["unscored"]:
+        sentences.append(f"{keys['unscored']:,} of them had no outcome to score.")
+    if keys["rows"]:
+        sentences.append(f"Their Brier score is {keys['brier']:.6f} (lower is better).")
+    if not verdict.statement["as_given"]:
+        sentences += _comparison(keys)
+    return " ".join(sentences)
+
+
+def details(verdict: Verdict) -> list[str]:
+    """Of a decision problem, the regret against each rival."""
+    return [
+        f"  regret against {name}: {_score(pair['regret']):,.1f} (at most {_score(pair['bound']):,.1f})"
+        for name, pair in verdict.claims.get("regrets", {}).items()
+    ]
+
+
+def _both_capitals(keys: dict[str, Any]) -> list[str]:
+    return [
+        f"Over {plural(keys['rows'] + keys['unscored'], 'randomized forecast')}, the Sceptic's capital K never passes "
+        f"(1 + {short(keys['epsilon'])}) times F, what Forecaster makes of fair side bets on the draws.",
+        f"K peaked at {short(keys['max_capital'])} and ended at {short(keys['capital'])}; "
+        f"F ended at {short(keys['side_capital'])}.",
+        "F could not have gone below 0, so a large K needs unlikely draws."
+        if keys["side_capital_nonnegative"]
+        else "The Sceptic risked more than it had, so F is not claimed to stay above 0.",
+    ]
+
+
+def _comparison(keys: dict[str, Any]) -> list[str]:
+    rivals = {name: rival for name, rival in keys["comparisons"].items() if rival["rows"]}
+    if not rivals:
+        return []
+    name = max(rivals, key=lambda name: rivals[name]["brier"] - rivals[name]["brier_given"])
+    rival, who = rivals[name], name if len(rivals) == 1 else f"The closest of {len(rivals)} rivals, {name},"
+    sentence = f"{who} scores {rival['brier_given']:.6f}"
+    if rival["rows"] < keys["rows"]:
+        sentence += f" on its {plural(rival['rows'], 'row')}, where ours score {rival['brier']:.6f}"
+    if rival["regret_bound"] is not None:
+        # With draws, the kernel has tested the bound on this play, and other draws could have passed it.
+        verb = "is no" if "side_capital" in keys else "could not have been"
+        sentence += f"; our total loss {verb} more than {rival['regret_bound'] + 0.005:.2f} above it"
+    return [sentence + "."]
+
+
+def _refutation(keys: dict[str, Any], row_word: str) -> str:
+    witness = keys["witness"]
+    if "p" not in witness:
+        return f"The invariant {witness['formula']!r} is false in the Sceptic's opening state."
+    p = witness["p"]
+    forecast = f"p = {short(p[1])}" if len(p) == 2 else f"p = ({', '.join(map(short, p))})"
+    place = f"At {row_word} {witness[row_word]}"
+    match witness["kind"]:
+        case "gain":
+            limit = "more than the slack allows" if mpq(keys["epsilon"]) else "so its capital would have risen"
+            return (
+                f"{place}, the given forecast {forecast} can be beaten: the outcome {witness['outcome']!r} "
+                f"would have gained the Sceptic {short(witness['gain'])}, {limit}."
+            )
+        case "illegal":
+            return (
+                f"{place}, the Sceptic is illegal at the forecast {forecast}: "
+                f"its expected gain there is {short(witness['mean_gain'])}, above 0."
+            )
+        case "undefined":
+            return (
+                f"{place}, the Sceptic's {witness['formula']} is undefined at the forecast {forecast}: "
+                "it divides by zero or indexes outside a list."
+            )
+    batches = " Several bets were open at once, each with part of the weight." * (keys["max_open"] > 1)
+    return f"{place}, the invariant {witness['formula']!r} is false after the forecast {forecast}.{batches}"

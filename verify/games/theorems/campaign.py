@@ -1,0 +1,97 @@
+"""Works through one spec's obligations, and has the kernel check each piece of evidence as it is found."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from verify.games.theorems.play_search import PlaySearch
+from verify.games.theorems.targets import decide_target
+from verify.kernel.errors import Undecided
+from verify.kernel.forecasting.obligations import FormulaObligations
+from verify.kernel.proof.obligations import Obligation, Point
+from verify.kernel.theorems.replay import SpecProofs
+from verify.search.provers.effort import Found
+from verify.search.provers.portfolio import Question
+from verify.search.provers.witness_records import root_of, written
+from verify.system.smt import Solvers
+
+_QUICK_SECONDS = 1.5
+Record = dict[str, Any]
+
+
+class Campaign:
+    def __init__(self, body: dict[str, Any], deadline: float) -> None:
+        self.body, self.deadline = body, deadline
+        self.solvers = Solvers(float("inf"), deadline)
+        self.proofs = SpecProofs(body, self.solvers)
+        self.given_up: set[str] = set()
+        self.stuck_at: dict[str, Point] = {}  # states that break a proof, and that no play was found to reach
+
+    def records(self) -> Iterator[Record]:
+        """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
+        for is_thorough in (False, True):
+            tried: set[tuple[str, ...]] = set()
+            while waiting := [x for x in self._unsettled() if (x.name, *self._premises(x)) not in tried]:
+                obligation, left = waiting[0], self.deadline - time.monotonic()
+                tried.add((obligation.name, *self._premises(obligation)))
+                seconds = left / min(len(waiting), 2) if is_thorough else min(_QUICK_SECONDS, left / 3)
+                if record := self._attempt(obligation, time.monotonic() + seconds, is_thorough):
+                    self.proofs.read(record)
+                    yield record
+                elif is_thorough:
+                    self.given_up.add(obligation.name)
+
+    def _has_fallen(self, name: str) -> bool:
+        return name in self.given_up or name in self.proofs.witnesses
+
+    def _premises(self, obligation: Obligation) -> list[str]:
+        return [name for name in obligation.premises if not self._has_fallen(name)]
+
+    def _unsettled(self) -> list[Obligation]:
+        """What others may assume comes first."""
+        proofs, obligations = self.proofs.proofs, self.proofs.obligations
+        unsettled = [
+            obligation
+            for name, obligation in obligations.items()
+            if not self._has_fallen(name) and (name not in proofs or any(map(self._has_fallen, proofs[name][1])))
+        ]
+        assumable = {name for obligation in obligations.values() for name in obligation.premises}
+        return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
+
+    def _tries(self, premises: list[str], is_thorough: bool) -> list[tuple[list[str], float]]:
+        """What to assume, and for what share of the time left. A proof with no premises outlives their fall."""
+        if is_thorough or not premises:
+            return [(premises, 1)]
+        grades = self.proofs.grades()
+        if all(grades.get(name) == "kernel" for name in premises):
+            return [(premises, 0.5), ([], 1)]
+        return [([], 0.25), (premises, 1)]
+
+    def _attempt(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
+        premises, point = self._premises(obligation), None
+        record: Record = {"obligation": obligation.name}
+        if obligation.shortcut:
+            if found_record := decide_target(self.body, (time.monotonic() + deadline) / 2 if is_thorough else deadline):
+                return record | found_record
+            if not is_thorough:
+                return None
+        for assuming, share in self._tries(premises, is_thorough):
+            question, now = Question(obligation.contradiction(assuming)), time.monotonic()
+            until = now + (deadline - now) * share * (0.7 if obligation.replay and assuming is premises else 1)
+            try:
+                with suppress(Undecided):
+                    steps = question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until)
+                    return record | {"assuming": assuming, "steps": steps}
+            except Found as found:
+                if not obligation.replay:
+                    return record | {"witness": {"point": written(found.point), **root_of([found.point])}}
+                point = found.point
+                if assuming is premises:
+                    self.stuck_at[obligation.name] = point
+        if obligation.replay and (point is not None or is_thorough):
+            sceptic = FormulaObligations(self.body)
+            search = PlaySearch(sceptic, obligation, point or {}, min(deadline, time.monotonic() + 8))
+            if witness := search.find(self.solvers if is_thorough else None):
+                return record | {"witness": witness}
+        return None

@@ -1,0 +1,57 @@
+"""The `obligations` of a result: the kernel's claims, with each witness in a form for readers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from verify.kernel.approach.obligations import APPROACHABLE
+from verify.kernel.approach.referee import ApproachReferee
+from verify.kernel.exact.ordered import Ordered
+from verify.kernel.formulas.terms import vector
+from verify.kernel.proof.obligations import Point, point_reader
+from verify.kernel.theorems.replay import SpecProofs
+from verify.kernel.verdict import Verdict
+from verify.results.section import Theorem
+from verify.search.provers.witness_records import shown
+
+
+def shown_point(point: Point, body: Mapping[str, Any]) -> dict[str, Any]:
+    """Helper variables are left out. With two outcomes, `p` stands for `p[1]`, as in formulas."""
+    values = {x.value: shown(value) for x, value in point.items() if "#" not in x.value}
+    return {"p": values["p[1]"], **values} if "p[1]" in values and len(body.get("outcomes", ())) == 2 else values
+
+
+def _separation(body: Mapping[str, Any], point: Point) -> dict[str, Any]:
+    """The half-space itself, as the game's referee works it out."""
+    if any(isinstance(value, Ordered) for value in point.values()):
+        return {}
+    referee = ApproachReferee(dict(body))
+    sizes = {"q": len(referee.game.payoff[0]), "multiplier": len(referee.game.bounds)}
+    referee.separate(*([point[x] for x in vector(name, size)] for name, size in sizes.items()))
+    return {"separation": referee.separation}
+
+
+def theorem_of(verdict: Verdict, proofs: SpecProofs, stuck_at: Mapping[str, Any]) -> Theorem:
+    """Of the verdict on one spec. `stuck_at` has the search's own account of where an induction failed."""
+    [stated], [claims] = verdict.statement["specs"], verdict.claims["specs"]
+    body, entries = stated["body"], list(map(dict, claims["obligations"]))
+    for entry in entries:
+        name = entry["name"]
+        if entry["verdict"] == "refuted":
+            entry |= _counterexample(body, name, proofs)
+        elif entry["verdict"] == "unknown" and name in stuck_at:
+            entry["state"] = stuck_at[name]
+    return Theorem(stated["name"], stated["about"], body, verdict.word, entries)
+
+
+def _counterexample(body: Mapping[str, Any], name: str, proofs: SpecProofs) -> dict[str, Any]:
+    point, witness = proofs.witnesses[name], proofs.witness_records[name]
+    keys: dict[str, Any] = {"witness": shown_point(point, body)}
+    if name == APPROACHABLE:
+        keys |= _separation(body, point)
+    if "rounds" in witness:
+        read = point_reader(witness)
+        keys["play"] = [
+            shown_point(read(choice), body) | {"outcome": body["outcomes"][outcome]}
+            for choice, outcome in witness["rounds"]
+        ]
+    return keys

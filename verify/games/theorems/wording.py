@@ -1,0 +1,124 @@
+"""The kernel's claims about a spec's obligations, as JSON and as plain sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from verify.games.approach import wording as approach
+from verify.kernel.algebraic.numbers import polynomial_text
+from verify.results.section import Theorem
+from verify.results.wording import plural, short
+
+_WHILE_BOUNDED = "Each guarantee holds as long as the capital has stayed at most 1 + epsilon."
+_ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
+_VACUOUS = "with hypotheses that nothing meets"
+_SHOWN_VALUES = 12
+_SHOWN_ROUNDS = 6
+_FAILURES = {
+    "claim": "The claim is false",
+    "defined": "A formula is undefined",
+    "legal": "The Sceptic is illegal: its expected gain is above 0",
+    "lower semicontinuous": "The move is not lower semicontinuous: a gain drops as the forecast moves away",
+    "nonnegative": "The capital falls below 0",
+}
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, str):
+        return value if len(value) <= 60 else short(value)
+    return f"the root near {value['decimal']:.9g} of {polynomial_text(value['minpoly'])}"
+
+
+def point_text(point: dict[str, Any]) -> str:
+    names = [name for name in point if not (name.startswith("p[") and "p" in point)]
+    shown = [f"{name} = {_value(point[name])}" for name in names[:_SHOWN_VALUES]]
+    return ", ".join(shown) + ", ..." * (len(names) > _SHOWN_VALUES)
+
+
+def _refutation(entry: dict[str, Any]) -> str:
+    place, _, kind = entry["name"].rpartition(": ")
+    sentence = _FAILURES.get(kind, f"{entry['name']!r} fails")
+    if "using" in place or kind.startswith("step"):
+        sentence = f"Something that the proof relies on is false: {entry['name']!r} fails"
+    elif place and kind in _FAILURES:
+        sentence += f" ({place})"
+    sentence += f" at {point_text(entry['witness'])}" if entry["witness"] else ""
+    if "play" in entry:
+        sentence += f", after {plural(len(entry['play']), 'round')}" if entry["play"] else ", in the opening state"
+    return sentence + "."
+
+
+def summary(theorem: Theorem) -> str:
+    """What every verb says of one spec."""
+    sentences = [_outcome(theorem.verdict, theorem.obligations), *conditions(theorem)]
+    if theorem.expects_refutation and theorem.verdict in ("proved", "refuted"):
+        sentences.append("That was expected." if theorem.verdict == "refuted" else "But the spec expects a refutation.")
+    return " ".join(sentences)
+
+
+def conditions(theorem: Theorem) -> list[str]:
+    """What a proof about a Sceptic holds under."""
+    if "sceptic" not in theorem.body or theorem.verdict != "proved":
+        return []
+    is_conditional = theorem.body["kind"] == "randomized" and theorem.body["sceptic"].get("guarantee")
+    return [_ONE_BET, _WHILE_BOUNDED] if is_conditional else [_ONE_BET]
+
+
+def summary_of_all(theorems: Sequence[Theorem]) -> str:
+    """Of a certificate's specs."""
+    if len(theorems) == 1:
+        return summary(theorems[0])
+    words = Counter(theorem.verdict for theorem in theorems)
+    counts = ", ".join(f"{count:,} {_VACUOUS if word == 'error' else word}" for word, count in words.items())
+    by_z3 = sum(entry["grade"] == "smt" for theorem in theorems for entry in theorem.obligations)
+    grades = [f"For {plural(by_z3, 'obligation')}, that is on z3's word (grade smt)."] if by_z3 else []
+    return " ".join([f"Of its {len(theorems):,} specs: {counts}.", *grades, *all_conditions(theorems)])
+
+
+def all_conditions(theorems: Sequence[Theorem]) -> list[str]:
+    found = dict.fromkeys(sentence for theorem in theorems for sentence in conditions(theorem))
+    return ["Of the Sceptics:", *found] if found else []
+
+
+def _outcome(verdict: str, entries: list[dict[str, Any]]) -> str:
+    first = min(
+        (entry for entry in entries if entry["verdict"] == verdict),
+        key=lambda x: "using" in x["name"] or "step" in x["name"],
+    )
+    if verdict == "error" and first["name"] == "the target is not empty":
+        return "target: it is empty, since no point meets all its rows"
+    if verdict == "error":
+        return f"nothing meets the hypotheses ({first['name']!r} fails), so there is nothing to prove; check `assume`"
+    if "separation" in first:
+        return approach.separation(first["separation"])
+    if verdict == "refuted":
+        return _refutation(first)
+    if verdict == "unknown":
+        unknown = [entry for entry in entries if entry["verdict"] == "unknown"]
+        stuck = next((entry for entry in unknown if "state" in entry), None)
+        opening = f"{len(unknown)} of {plural(len(entries), 'obligation')} stayed undecided"
+        if stuck:
+            return (
+                f"{opening}. The proof of {stuck['name']!r} fails at {point_text(stuck['state'])}, but no play was "
+                "found that shows it. If that state cannot be reached, add an invariant that rules it out."
+            )
+        return f"{opening}, first {first['name']!r}. Try a longer --timeout, or split the work with steps."
+    by_z3 = Counter(entry["grade"] for entry in entries)["smt"]
+    grades = f"{by_z3} of them on z3's word (grade smt)" if by_z3 else "each with evidence that the kernel checked"
+    opening = f"{approach.APPROACHABLE} " * any(entry["name"] == "approachable" for entry in entries)
+    proved = "Its one obligation is" if len(entries) == 1 else f"All {len(entries):,} obligations are"
+    return f"{opening}{proved} proved, {grades}."
+
+
+def details(entries: list[dict[str, Any]]) -> list[str]:
+    lines = []
+    for entry in entries:
+        lines.append(f"  {entry['verdict']:8}{entry['grade'] or '':7}{entry['name']}")
+        for number, played in enumerate(entry.get("play", [])[:_SHOWN_ROUNDS], 1):
+            choice = {name: value for name, value in played.items() if name != "outcome"}
+            lines.append(f"{'':17}round {number}: {point_text(choice)}; outcome {played['outcome']!r}")
+        if len(entry.get("play", [])) > _SHOWN_ROUNDS:
+            lines.append(f"{'':17}and {len(entry['play']) - _SHOWN_ROUNDS:,} more rounds")
+        if entry.get("witness"):
+            lines.append(f"{'':17}at {point_text(entry['witness'])}")
+    return lines

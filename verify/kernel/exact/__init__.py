@@ -1,0 +1,1 @@
+"""Exact numbers: reading, rounding and ordering."""

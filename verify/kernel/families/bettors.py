@@ -1,0 +1,61 @@
+"""The families of the auditing Sceptic. Each proposes a stake s, to multiply money by 1 + s·(y - p).
+
+They see only settled outcomes, and that is all that an audit's validity asks of them: the referee tests the
+bet that comes of their proposals. Stakes and probabilities are in units of 1/ONE.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from verify.kernel.exact.numbers import GRID, Scaled
+from verify.kernel.families.recalibration import Recalibration, logistic
+
+BITS = 32
+ONE = 1 << BITS
+_GRID_ONE = GRID * ONE
+
+
+class Bettor(Protocol):
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+        """For p in units of 1/GRID, its logit z, and p in units of 1/ONE. Also returns what `learn` needs."""
+
+    def learn(self, note: Any, happened: Scaled) -> None: ...
+
+
+class Logistic:
+    """Bets as if a learned recalibration were the truth."""
+
+    def __init__(self, priors: Sequence[int]) -> None:
+        self.learner = Recalibration(*priors)
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+        after = self.learner.apply(z)
+        target = logistic(after)
+        return int((target - p) * _GRID_ONE // (p * (GRID - p))), (z, after, target)
+
+    def learn(self, note: Any, happened: Scaled) -> None:
+        z, after, target = note
+        now = self.learner.apply(z)
+        self.learner.learn(z, target if now == after else logistic(now), happened)
+
+
+class Wave:
+    """Learns a stake at each of 0, 1/cells, ..., 1, and interpolates: for errors that change sign across p."""
+
+    def __init__(self, cells: int, prior: int) -> None:
+        self.cells, self.stakes, self.precisions = cells, [0] * (cells + 1), [prior * ONE] * (cells + 1)
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+        cell, height = divmod(short * self.cells, ONE)
+        return (self.stakes[cell] * (ONE - height) + self.stakes[cell + 1] * height) >> BITS, (short, cell, height)
+
+    def learn(self, note: Any, happened: Scaled) -> None:
+        p, cell, height = note
+        stakes, precisions, rest = self.stakes, self.precisions, ONE - height
+        variance = p * (ONE - p) >> BITS
+        expected = p + ((stakes[cell] * rest + stakes[cell + 1] * height) * variance >> 2 * BITS)
+        error = int(happened * ONE // GRID) - expected
+        precisions[cell] += variance * rest >> BITS
+        precisions[cell + 1] += variance * height >> BITS
+        stakes[cell] += error * rest // precisions[cell]
+        stakes[cell + 1] += error * height // precisions[cell + 1]

@@ -1,0 +1,1 @@
+"""The continuous and the randomized game: their referees, rules and obligations."""

@@ -1,0 +1,1 @@
+"""The formula language: its one tree, its parser and its compiler."""

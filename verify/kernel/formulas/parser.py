@@ -1,0 +1,332 @@
+"""The formula language: a subset of Python, parsed into terms and never run."""
+
+import ast
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+from verify.kernel.errors import BadInput, quoted
+from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS, read_number
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import ONE, ZERO, Term
+
+MAX_CHARACTERS = 10_000
+MAX_NESTING = 160  # levels of the tree; a call that holds a sum of products is three
+MAX_POWER = 64
+MAX_NODES = 300_000
+
+
+@dataclass(frozen=True)
+class ByOutcome:
+    """`p` or `y`: indexed by position or by name. With two outcomes it also stands for its second entry."""
+
+    entries: Sequence[Term]
+    names: Sequence[str]
+
+
+Value: TypeAlias = "Term | str | ByOutcome | list[Value]"
+Scope: TypeAlias = Mapping[str, Value]
+# Makes the condition `term <symbol> text`, for the formulas that select rows of a table.
+TextComparison: TypeAlias = Callable[[Term, str, str], Term]
+
+_SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
+    "==": terms.eq,
+    "!=": lambda a, b: terms.not_(terms.eq(a, b)),
+    "<": terms.lt,
+    "<=": terms.le,
+    ">": lambda a, b: terms.lt(b, a),
+    ">=": lambda a, b: terms.le(b, a),
+}
+_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
+    "abs": lambda x: terms.ite(terms.lt(x, ZERO), terms.neg(x), x),
+    "floor": terms.floor,
+    "cut": terms.cut,
+}
+_ANALYTIC_FUNCTIONS = {"exp": terms.exp, "log": terms.log, "sqrt": terms.sqrt}
+_AGGREGATES = ("sum", "min", "max", "all", "any")
+_UNDEFINED = terms.div(ONE, ZERO)
+_TOO_DEEP = f"the formula is past the limit of {MAX_NESTING} levels of nesting"
+_PYTHONS_LIMITS = {  # which its parser meets before we can test ours
+    "too many nested": _TOO_DEEP,
+    "integer string conversion": f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits",
+}
+
+
+def parse(
+    text: object,
+    scope: Scope,
+    *,
+    analytic: bool = False,
+    compare_text: TextComparison | None = None,
+    max_nodes: int = MAX_NODES,
+) -> Value:
+    """What the formula means, given what its names mean. `analytic` admits exp, log and sqrt."""
+    if not isinstance(text, str):
+        raise BadInput(f"expected a formula in quotes, found {quoted(text)}")
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(f"the formula is past the limit of {MAX_CHARACTERS:,} characters")
+    source = f"[{text}\n]"  # the brackets let a formula span lines
+    functions = _FUNCTIONS | _ANALYTIC_FUNCTIONS if analytic else _FUNCTIONS
+    try:
+        tree = _tree(source, text)  # first, since it refuses text that the parser could not encode
+        return _Parser(source, functions, compare_text, max_nodes).value(tree, scope)
+    except RecursionError:
+        raise BadInput(_TOO_DEEP) from None
+
+
+def _tree(source: str, text: str) -> ast.expr:
+    if sys.getrecursionlimit() < len(text) // 4:  # to Python's parser, a sum is as deep as it is long
+        sys.setrecursionlimit(len(text) // 4)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        cause = str(getattr(error, "msg", error)).replace("']'", "at the end")
+        limit = next((ours for theirs, ours in _PYTHONS_LIMITS.items() if theirs in cause), None)
+        raise BadInput(limit or f"cannot read the formula {quoted(text)}: {cause}") from None
+    except MemoryError:  # the parser's own stack
+        raise BadInput(_TOO_DEEP) from None
+    if not isinstance(tree, ast.List) or len(tree.elts) != 1:
+        raise BadInput(f"expected one formula, found {quoted(text)}")
+    return tree.elts[0]
+
+
+def as_term(value: Value) -> Term:
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, ByOutcome):
+        if len(value.entries) == 2:
+            return value.entries[1]
+        raise BadInput("with more than two outcomes, p and y need an index, as in p[0]")
+    raise BadInput(f"expected a number, found {quoted(value) if isinstance(value, str) else 'a list'}")
+
+
+def as_number(value: Value) -> Term:
+    term = as_term(value)
+    return terms.ite(term, ONE, ZERO) if term.is_condition else term
+
+
+def as_condition(value: Value) -> Term:
+    term = as_term(value)
+    return term if term.is_condition else terms.not_(terms.eq(term, ZERO))
+
+
+def as_list(value: Value) -> list[Value]:
+    if isinstance(value, ByOutcome):
+        return list(value.entries)
+    if not isinstance(value, list):
+        raise BadInput("expected a list, found a single value")
+    return value
+
+
+def _whole(value: Value, role: str) -> int:
+    term = as_number(value)
+    if term.op != "const" or term.value.denominator != 1:
+        raise BadInput(f"{role} must be a whole constant")
+    return int(term.value)
+
+
+class _Parser:
+    def __init__(
+        self,
+        source: str,
+        functions: Mapping[str, Callable[[Term], Term]],
+        compare_text: TextComparison | None,
+        max_nodes: int,
+    ) -> None:
+        self.lines = source.encode().splitlines()
+        self.functions, self.compare_text = functions, compare_text
+        self.nodes, self.max_nodes, self.depth = 0, max_nodes, 0
+
+    def count(self, nodes: int) -> None:
+        self.nodes += nodes
+        if self.nodes > self.max_nodes:
+            raise BadInput(f"the formula is too large: past the limit of {MAX_NODES:,} nodes when unrolled")
+
+    def spelling(self, node: ast.expr) -> str:
+        end = node.end_col_offset if node.end_lineno == node.lineno else None
+        return self.lines[node.lineno - 1][node.col_offset : end].decode()
+
+    def refusal(self, node: ast.expr, hint: str = "") -> BadInput:
+        return BadInput(f"{quoted(self.spelling(node))} is not part of the formula language{hint}")
+
+    def value(self, node: ast.expr, scope: Scope) -> Value:
+        self.count(1)
+        if self.depth > MAX_NESTING:
+            raise BadInput(_TOO_DEEP)
+        self.depth += 1
+        value = self.construct(node, scope)
+        self.depth -= 1
+        return value
+
+    def number(self, node: ast.expr, scope: Scope) -> Term:
+        return as_number(self.value(node, scope))
+
+    def construct(self, node: ast.expr, scope: Scope) -> Value:
+        match node:
+            case ast.Constant(value=bool(truth)):
+                return terms.TRUE if truth else terms.FALSE
+            case ast.Constant(value=str(text)):
+                return text
+            case ast.Constant(value=int() | float()):  # from the source text: Python has rounded a float
+                return terms.const(read_number(self.spelling(node).replace("_", "")))
+            case ast.Name(id=name):
+                if name not in scope:
+                    raise BadInput(f"unknown name {quoted(name)}; known here: {', '.join(list(scope)[:30])}")
+                return scope[name]
+            case ast.UnaryOp(op=ast.USub()):
+                return terms.neg(self.number(node.operand, scope))
+            case ast.UnaryOp(op=ast.UAdd()):
+                return self.number(node.operand, scope)
+            case ast.UnaryOp(op=ast.Not()):
+                return terms.not_(as_condition(self.value(node.operand, scope)))
+            case ast.BinOp(op=ast.Add() | ast.Sub()):
+                first, rest = self.chain(node, (ast.Add, ast.Sub), scope)
+                return terms.add(first, *(x if op is ast.Add else terms.neg(x) for op, x in rest))
+            case ast.BinOp(op=ast.Mult() | ast.Div()):
+                product, rest = self.chain(node, (ast.Mult, ast.Div), scope)
+                for op, factor in rest:
+                    product = (terms.mul if op is ast.Mult else terms.div)(product, factor)
+                return product
+            case ast.BinOp(op=ast.Pow()):
+                exponent = _whole(self.value(node.right, scope), "an exponent")
+                if abs(exponent) > MAX_POWER:
+                    raise BadInput(f"an exponent is too large: it is past the limit of {MAX_POWER}")
+                self.count(abs(exponent))
+                return terms.power(self.number(node.left, scope), exponent)
+            case ast.BinOp(op=ast.BitXor()):
+                raise self.refusal(node, "; write ** for a power")
+            case ast.BoolOp():
+                return self.connect(node, [as_term(self.value(part, scope)) for part in node.values])
+            case ast.Compare():
+                sides = [self.value(side, scope) for side in (node.left, *node.comparators)]
+                return terms.and_(*map(self.compare, sides, node.ops, sides[1:]))
+            case ast.IfExp():
+                test = as_condition(self.value(node.test, scope))
+                return self.choose(test, self.value(node.body, scope), self.value(node.orelse, scope))
+            case ast.List() | ast.Tuple():
+                return [self.value(item, scope) for item in node.elts]
+            case ast.ListComp() | ast.GeneratorExp():
+                return self.unroll(node.elt, node.generators, scope)
+            case ast.Subscript():
+                return self.index(self.value(node.value, scope), self.value(node.slice, scope))
+            case ast.Call(func=ast.Name(id=name), keywords=[]):
+                return self.call(name, [self.value(arg, scope) for arg in node.args])
+        raise self.refusal(node)
+
+    def chain(self, node: ast.expr, ops: tuple[type, ...], scope: Scope) -> tuple[Term, list[tuple[type, Term]]]:
+        """a + b - c + ... as a flat list, so that length does not count as nesting."""
+        links = []
+        while isinstance(node, ast.BinOp) and isinstance(node.op, ops):
+            links.append(node)
+            node = node.left
+        return self.number(node, scope), [(type(x.op), self.number(x.right, scope)) for x in reversed(links)]
+
+    def connect(self, node: ast.BoolOp, parts: list[Term]) -> Value:
+        is_and = isinstance(node.op, ast.And)
+        if all(part.is_condition for part in parts):
+            return (terms.and_ if is_and else terms.or_)(*parts)
+        result: Value = parts[-1]
+        for part in reversed(parts[:-1]):  # on numbers, Python gives the operand that decided
+            result = self.choose(as_condition(part), *((result, part) if is_and else (part, result)))
+        return result
+
+    def compare(self, left: Value, op: ast.cmpop, right: Value) -> Term:
+        if isinstance(op, ast.In | ast.NotIn):
+            self.count(len(as_list(right)))
+            found = terms.or_(*(self.compare(left, ast.Eq(), item) for item in as_list(right)))
+            return found if isinstance(op, ast.In) else terms.not_(found)
+        if type(op) not in _SYMBOLS:
+            raise BadInput("'is' is not part of the formula language; write ==")
+        symbol = _SYMBOLS[type(op)]
+        if self.compare_text and isinstance(right, str):
+            return self.compare_text(as_term(left), symbol, right)
+        if self.compare_text and isinstance(left, str):
+            return self.compare_text(as_term(right), _MIRRORED.get(symbol, symbol), left)
+        return _COMPARISONS[symbol](as_number(left), as_number(right))
+
+    def choose(self, test: Term, then: Value, otherwise: Value) -> Value:
+        self.count(1)
+        if test in (terms.TRUE, terms.FALSE):
+            return then if test is terms.TRUE else otherwise
+        if isinstance(then, list) or isinstance(otherwise, list):
+            left, right = as_list(then), as_list(otherwise)
+            if len(left) != len(right):
+                raise BadInput("the lists that a condition or an index chooses between differ in length")
+            return [self.choose(test, a, b) for a, b in zip(left, right, strict=True)]
+        if as_term(then).is_condition and as_term(otherwise).is_condition:
+            return terms.ite(test, as_term(then), as_term(otherwise))
+        return terms.ite(test, as_number(then), as_number(otherwise))
+
+    def index(self, container: Value, key: Value) -> Value:
+        items = as_list(container)
+        if isinstance(key, str):
+            if not isinstance(container, ByOutcome) or key not in container.names:
+                raise BadInput(f"the index {quoted(key)} is not the name of an outcome")
+            return items[container.names.index(key)]
+        position = as_number(key)
+        if position.op == "const" or not items:
+            constant = _whole(position, "an index")
+            if not -len(items) <= constant < len(items):
+                raise BadInput(f"the index {quoted(constant)} is outside a list of {len(items)}")
+            return items[constant]
+        chosen = self.undefined_like(items[0])
+        for i in reversed(range(len(items))):
+            chosen = self.choose(terms.eq(position, terms.const(i)), items[i], chosen)
+        return chosen
+
+    def undefined_like(self, value: Value) -> Value:
+        self.count(1)
+        return [self.undefined_like(item) for item in value] if isinstance(value, list) else _UNDEFINED
+
+    def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> list[Value]:
+        scopes = [scope]
+        for loop in loops:
+            if not isinstance(loop.target, ast.Name) or loop.is_async:
+                raise self.refusal(loop.target, "; a loop has one name, as in 'for i in range(3)'")
+            scopes = [
+                {**outer, loop.target.id: element}
+                for outer in scopes
+                for element in self.counted(as_list(self.value(loop.iter, outer)))
+            ]
+            for test in loop.ifs:
+                scopes = [inner for inner in scopes if _whole(self.value(test, inner), "a loop's 'if'")]
+        return [self.value(item, inner) for inner in scopes]
+
+    def counted(self, items: list[Value]) -> list[Value]:
+        self.count(len(items))
+        return items
+
+    def call(self, name: str, args: list[Value]) -> Value:
+        if name in self.functions and len(args) == 1:
+            return self.functions[name](as_number(args[0]))
+        if name == "range" and 1 <= len(args) <= 3:
+            bounds = [_whole(arg, "a bound of range") for arg in args]
+            if bounds[2:] == [0]:
+                raise BadInput("the step of a range cannot be 0")
+            span = range(*bounds)[: self.max_nodes + 1]
+            self.count(len(span))  # before its terms take any room
+            return [terms.const(i) for i in span]
+        if name in _AGGREGATES and (len(args) == 1 or name in ("min", "max")):
+            return _aggregate(name, self.counted(as_list(args[0]) if len(args) == 1 else args))
+        known = [*self.functions, *_AGGREGATES, "range"]
+        if name in known:
+            raise BadInput(f"{name} cannot take {len(args)} arguments")
+        raise BadInput(f"unknown function {quoted(name)}; the functions here are {', '.join(known)}")
+
+
+def _aggregate(name: str, items: list[Value]) -> Term:
+    if name in ("all", "any"):
+        return (terms.and_ if name == "all" else terms.or_)(*map(as_condition, items))
+    values = [as_number(item) for item in items]
+    if name == "sum":
+        return terms.add(*values)
+    if not values:
+        raise BadInput(f"{name} of an empty list has no value")
+    keeps_first = _COMPARISONS["<=" if name == "min" else ">="]
+    return reduce(lambda a, b: terms.ite(keeps_first(a, b), a, b), values)

@@ -1,0 +1,21 @@
+"""The kernel's table of games. Only the one in use is loaded, since some need FLINT."""
+
+# One line to a game, so the usual layout is off.
+# ruff: noqa: E701, E702, I001
+# fmt: off
+from verify.kernel.errors import BadInput, quoted
+from verify.kernel.referee import RefereeClass
+
+
+def referee_class(kind: str) -> RefereeClass:
+    """The referee of certificates whose statement has this kind."""
+    match kind:
+        case "continuous" | "randomized": from verify.kernel.forecasting.replay import RoundReplay; return RoundReplay
+        case "audit": from verify.kernel.audit.replay import AuditReplay; return AuditReplay
+        case "compare": from verify.kernel.audit.comparison import ComparisonReplay; return ComparisonReplay
+        case "approach" | "regret": from verify.kernel.approach.referee import ApproachReferee; return ApproachReferee
+        case "matrix": from verify.kernel.solved.matrix import MatrixReplay; return MatrixReplay
+        case "experts": from verify.kernel.solved.experts import ExpertsReplay; return ExpertsReplay
+        case "predictor": from verify.kernel.solved.predictor.referee import PredictorReplay; return PredictorReplay
+        case "proofs": from verify.kernel.theorems.replay import ProofReplay; return ProofReplay
+    raise BadInput(f"unknown kind {quoted(kind)}")

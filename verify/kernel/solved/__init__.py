@@ -1,0 +1,1 @@
+"""Games that are solved once, and not played round by round."""

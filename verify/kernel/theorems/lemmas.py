@@ -1,0 +1,152 @@
+"""The obligations of a lemma."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from verify.kernel import fields
+from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import leaves
+from verify.kernel.formulas.parser import Value, as_condition, as_list, as_number, parse
+from verify.kernel.formulas.terms import Term, vector
+from verify.kernel.proof.obligations import Obligation, holds
+
+MAX_SIZE = 1_000
+MAX_INSTANCES = 100
+MAX_USING_DEPTH = 8
+_KEYS = ("variables", "assume", "let", "steps", "using", "sizes")
+_VECTOR = re.compile(r"(\w+)\[(.+)\]")
+
+
+def lemma_obligations(body: dict[str, Any]) -> list[Obligation]:
+    found: dict[str, Obligation] = {}
+    for sizes in _size_choices(body):
+        _Lemma(body, sizes, "", found, 0)
+    return list(found.values())
+
+
+def lemma_scope(body: dict[str, Any], sizes: Mapping[str, int]) -> dict[str, Value]:
+    return _Lemma(body, sizes, "", {}, 0).scope
+
+
+def _size_choices(body: dict[str, Any]) -> Iterator[dict[str, int]]:
+    with at("sizes"):
+        listed = {
+            fields.new_identifier(name, ()): [
+                fields.whole(size, 0, MAX_SIZE) for size in fields.sequence(_as_list(sizes), 1)
+            ]
+            for name, sizes in fields.mapping(body.get("sizes", {})).items()
+        }
+        if prod(map(len, listed.values())) > MAX_INSTANCES:
+            raise BadInput(f"the combinations are past the limit of {MAX_INSTANCES}")
+    return (dict(zip(listed, choice, strict=True)) for choice in product(*listed.values()))
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+class _Lemma:
+    """One lemma at one choice of sizes. Adds its obligations to `found`, after those of the lemmas it uses."""
+
+    def __init__(
+        self,
+        body: dict[str, Any],
+        sizes: Mapping[str, int],
+        path: str,
+        found: dict[str, Obligation],
+        depth: int,
+    ) -> None:
+        self.body = fields.table(body, ["kind", "claim"], _KEYS)
+        if body["kind"] != "lemma" or depth > MAX_USING_DEPTH:
+            raise BadInput(f"only lemmas can be used, to a depth of at most {MAX_USING_DEPTH}")
+        self.found, self.depth = found, depth
+        self.prefix = path + "".join(f"{name} = {size}: " for name, size in sizes.items())
+        self.scope: dict[str, Value] = {name: terms.const(size) for name, size in sizes.items()}
+        self.variables: dict[str, Term | list[Term]] = {}
+        self._declare()
+        assumed, steps = self._conditions("assume"), self._conditions("steps")
+        self.hypotheses, self.claim = holds(*assumed), terms.and_(*self._conditions("claim", least=1))
+        self.premises: dict[str, Term] = {}
+        self._add("hypotheses can be met", self.hypotheses, is_existence=True)
+        # Hypotheses guard one another in any order: one must be defined wherever no other is false.
+        none_false = terms.and_(*(terms.or_(terms.not_(terms.defined(x)), x) for x in assumed))
+        undefined = terms.or_(
+            terms.and_(none_false, terms.not_(terms.defined(*assumed))),
+            terms.and_(self.hypotheses, terms.not_(terms.defined(*steps, self.claim))),
+        )
+        for position, use in enumerate(_as_list(body.get("using", [])), 1):
+            with at(f"using {position}"):
+                self._use(use, position)
+        self._add("defined", undefined)
+        for position, step in enumerate(steps, 1):
+            self.premises[self._add(f"step {position}", self._failure(step))] = self._truth(step)
+        self.claim_name = self._add("claim", self._failure(self.claim))
+
+    def _failure(self, claim: Term) -> Term:
+        return terms.and_(self.hypotheses, terms.defined(claim), terms.not_(claim))
+
+    def _truth(self, claim: Term) -> Term:
+        return terms.or_(terms.not_(terms.defined(claim)), claim)
+
+    def _add(self, name: str, failure: Term, is_existence: bool = False) -> str:
+        name = self.prefix + name
+        self.found[name] = Obligation(name, failure, dict(self.premises), is_existence=is_existence)
+        return name
+
+    def _parse(self, text: object) -> Value:
+        return parse(str(text) if type(text) is int else text, self.scope, analytic=True)
+
+    def _declare(self) -> None:
+        with at("variables"):
+            for declared in fields.sequence(self.body.get("variables", []), 0, MAX_SIZE):
+                match = _VECTOR.fullmatch(fields.text(declared))
+                name = fields.new_identifier(match[1] if match else declared, self.scope)
+                variable = vector(name, self._size(match[2])) if match else terms.var(name)
+                self.variables[name] = variable
+                self.scope[name] = variable if isinstance(variable, Term) else [*variable]
+        with at("let"):
+            definitions = fields.mapping(self.body.get("let", {}))
+        for name, text in definitions.items():
+            with at(f"let.{name}"):
+                self.scope[name] = self._parse(text if fields.new_identifier(name, self.scope) else None)
+
+    def _size(self, text: object) -> int:
+        size = as_number(self._parse(text))
+        if size.op != "const" or size.value.denominator != 1:
+            raise BadInput(f"the size {quoted(text)} is not a whole constant")
+        return fields.whole(int(size.value), 0, MAX_SIZE)
+
+    def _conditions(self, key: str, least: int = 0) -> list[Term]:
+        with at(key):
+            texts = fields.sequence(_as_list(self.body.get(key, [])), least)
+            return [_require_condition(self._parse(text), text) for text in texts]
+
+    def _use(self, use: object, position: int) -> None:
+        """Assume another lemma, with formulas for its variables. Unlisted ones keep their names."""
+        entry = fields.table(use, ["lemma"], ["with", "name"])
+        body, formulas = fields.mapping(entry["lemma"]), fields.mapping(entry.get("with", {}))
+        sizes = {name: self._size(formulas.get(name, name)) for name in fields.mapping(body.get("sizes", {}))}
+        path = f"{self.prefix}using {position} ({fields.text(entry.get('name', 'lemma'))}): "
+        used = _Lemma(body, sizes, path, self.found, self.depth + 1)
+        fields.table(formulas, [], [*used.variables, *sizes])
+        replacements: dict[Term, Term] = {}
+        for name, variable in used.variables.items():
+            with at(f"with.{name}"):
+                value = self._parse(formulas.get(name, name))
+                values = [value] if isinstance(variable, Term) else as_list(value)
+                if len(values) != len(leaves(variable)):
+                    raise BadInput(f"expected {len(leaves(variable))} entries, found {len(values)}")
+                replacements |= dict(zip(leaves(variable), map(as_number, values), strict=True))
+        [self.premises[used.claim_name]] = terms.substitute([terms.not_(used._failure(used.claim))], replacements)
+        if len(self.found) > 10 * MAX_INSTANCES:
+            raise BadInput(f"the obligations are past the limit of {10 * MAX_INSTANCES:,}")
+
+
+def _require_condition(value: Value, text: object) -> Term:
+    if not isinstance(value, Term) or not value.is_condition:
+        raise BadInput(f"{quoted(text)} is not a condition; compare two things, or use all(...) on a list")
+    return as_condition(value)

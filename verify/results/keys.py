@@ -1,0 +1,144 @@
+"""The types of a result's keys, for type checkers and editors. Which keys a result has depends on its verb.
+
+`X | Any` is a key that is usually an X, and something else for some verb or kind.
+"""
+
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from verify.games.forecasting.exact_forecast import ExactForecast
+
+
+class Comparison(TypedDict):
+    rows: int
+    brier: float | None
+    brier_given: float | None
+    regret_bound: float | None
+
+
+class Finding(TypedDict):
+    outcome: str
+    p_range: list[float]
+    group: dict[str, str] | None
+    period: list[str | int]
+    rows: int
+    said: float
+    happened: float
+
+
+class AuditedForecaster(TypedDict):
+    rows: int
+    times: int
+    brier: float | None
+    capital: str | None
+    log10_e: float | str  # "inf" or "-inf", which JSON has no number for
+    log10_e_max: float | str
+    p_value: float
+    first_crossing: int | str | None
+    impossible: list[int | str]
+    open: NotRequired[int]
+    cancelled: NotRequired[int]
+    first_crossing_time: NotRequired[str | None]
+    mcb: NotRequired[float | None]
+    dsc: NotRequired[float | None]
+    unc: NotRequired[float | None]
+    findings: NotRequired[list[Finding]]
+
+
+class Obligation(TypedDict):
+    name: str
+    verdict: str
+    grade: str | None
+    spec: NotRequired[str]
+    witness: NotRequired[dict[str, str | dict[str, Any]]]
+    play: NotRequired[list[dict[str, str | dict[str, Any]]]]
+    state: NotRequired[dict[str, str | dict[str, Any]]]
+    separation: NotRequired[dict[str, str | list[str]]]
+
+
+class SkippedRow(TypedDict):
+    line: int
+    cause: str
+
+
+class ResultKeys:
+    message: str
+    claim: str
+    certificate: str
+    files: list[str]
+    unchanged: list[str]
+    specs: list[dict[str, str | Any]]
+    witness: dict[str, Any]
+
+    # tables
+    outcomes: list[str]
+    ordering: str
+    skipped: list[SkippedRow]
+    warnings: list[str]
+    rescaled: int
+    clipped: int
+    margin: dict[str, float]
+    worst_miss: str
+
+    # forecasting games
+    rows: int | Any  # fuzz: the rows of the failing play
+    unscored: int
+    brier: float | Any  # None with no rows; compare: by column
+    brier_given: dict[str, float | None]
+    comparisons: dict[str, Comparison]
+    regret_bound: float | Any  # None if the Sceptic gives no bound; kind regret: exact, as text
+    epsilon: str
+    capital: str
+    max_capital: str
+    slack_used: str
+    side_capital: str
+    max_side_capital: str
+    side_capital_nonnegative: bool
+    reported: dict[str, str]
+    loss: float
+
+    # the other kinds
+    value: str
+    row: list[str]
+    column: list[str]
+    rounds: int
+    distance_squared: str
+    bound_squared: str
+    average: list[str]
+    regret: str
+    minimax_regret: str
+    first_prediction: str
+    lower_bound: str
+    upper_bound: str
+    errors: list[str]
+    grades: list[str]
+
+    # audit and compare
+    assumption: str
+    alpha: str
+    lag: int | None
+    forecasters: dict[str, AuditedForecaster]
+    difference: float
+    interval: list[float]
+    better: str | None
+
+    # Monitor
+    log10_e: float | str
+    log10_e_max: float | str
+    p_value: float
+    first_crossing: int | str | None
+    open: int
+    cancelled: int
+
+    # prove
+    obligations: list[Obligation]
+
+    # fuzz
+    examples: int
+    reproducer: str | None
+    seed: int
+
+    if TYPE_CHECKING:
+
+        @property
+        def forecasts(self) -> list[ExactForecast | None]: ...

@@ -1,0 +1,115 @@
+"""What a run writes. Files appear only when it has finished, so a failed one leaves earlier output whole."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO, TypeAlias
+
+from verify.games import traces as pictures
+from verify.kernel.errors import BadInput
+from verify.results.result import Result
+from verify.results.section import Section, Theorem
+from verify.runs.files import CERTIFICATE as CERTIFICATE
+from verify.runs.files import FORECASTS as FORECASTS
+from verify.runs.files import JUNIT as JUNIT
+from verify.runs.files import REPORT as REPORT
+from verify.runs.folder import RunFolder
+from verify.system.privacy import narrowest_mode
+
+USUAL_FILES = CERTIFICATE, FORECASTS, REPORT
+Folder: TypeAlias = str | os.PathLike[str] | None
+
+
+class Output:
+    """The files of one run, kept aside until it is published. With no folder, whatever is written is dropped."""
+
+    def __init__(self, destination: RunFolder | None, staging: Path | None, wants_report: bool) -> None:
+        self._destination, self.staging, self.wants_report = destination, staging, wants_report
+        self._written: set[str] = set()
+        self.folder = destination.path if destination else None
+        self.statement: dict[str, Any] = {}
+        self.trace: pictures.Trace = list
+
+    def open(self, name: str) -> TextIO:
+        path = Path(os.devnull)
+        if self._destination and self.staging:
+            path = self.staging / name
+            path.parent.mkdir(exist_ok=True)
+            path.touch(self._destination.mode)
+            self._written.add(name)
+        return path.open("w", encoding="utf-8", newline="")
+
+    def watch(self, replay: Any, statement: dict[str, Any]) -> None:
+        """Before the play starts, so that the report can draw it."""
+        self.statement = statement
+        if self.wants_report:
+            self.trace = pictures.trace(replay, statement)
+
+    def write_junit(self, verb: str, results: Iterable[tuple[str, Result]]) -> None:
+        if self.folder:
+            from verify.results.junit import junit
+
+            with self.open(JUNIT) as file:
+                file.write(junit(f"verify.{verb}", results))
+
+    def publish(self, result: Result, about: Mapping[str, str], theorems: Sequence[Theorem] = ()) -> None:
+        """Add the report, move everything into place, and list the files in the result."""
+        result.section = Section(about, self.statement, self.trace(), theorems, CERTIFICATE if self.folder else None)
+        if not self.folder:
+            return
+        if self.wants_report:
+            from verify.results.page import render  # jinja2 is slow to import
+
+            with self.open(REPORT) as file:
+                file.write(render([result]))
+        self.move_into_place(result)
+
+    def move_into_place(self, result: Result) -> None:
+        """Make what was written the folder's run, with no report added, and list the files in the result."""
+        if not (self._destination and self.staging):
+            return
+        self._destination.receive(self.staging, self._written)
+        result.keys["files"] = sorted(str(self._destination.path / name) for name in self._written)
+        if CERTIFICATE in self._written:
+            result.keys["certificate"] = str(self._destination.path / CERTIFICATE)
+
+
+@contextmanager
+def staged_output(
+    out: Folder, report: bool, sources: Sequence[object], writes: Sequence[str] = (CERTIFICATE, REPORT)
+) -> Iterator[Output]:
+    """`sources` are what the run reads: they stay where they are, and no output is less private than they are.
+
+    The places of `writes` are tested before the work starts. Those of all files are tested when it ends.
+    """
+    if out is None:
+        yield Output(None, None, report)
+        return
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    inputs = [Path(path) for path in paths if path != "-" and os.access(path, os.F_OK)]
+    with staging_in(Path(out)) as staging:
+        statuses = [path.stat() for path in inputs]
+        if "-" in paths:
+            with suppress(OSError):  # there may be no standard input
+                statuses.append(os.fstat(0))
+        destination = RunFolder(Path(out), inputs, narrowest_mode(statuses, staging.stat().st_gid))
+        destination.require_room([name for name in writes if report or name != REPORT])
+        yield Output(destination, staging, report)
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """A private place for unfinished files. The folder is made, and removed again if nothing came of it."""
+    is_new = not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
+            yield Path(staging)
+    except OSError as error:
+        raise BadInput(f"cannot write in {folder}: {error.strerror}; choose another --out folder") from None
+    finally:
+        if is_new:
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()

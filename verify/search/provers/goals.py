@@ -1,0 +1,171 @@
+"""The search for a proof of grade kernel: close a goal with a polynomial method, or split it and go on."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from verify.kernel.errors import Undecided
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import ZERO, Term
+from verify.kernel.proof import axioms, steps
+from verify.kernel.proof.goals import Goal
+from verify.kernel.proof.polynomials import unknowns_of
+from verify.search.provers.analysis import ANALYTIC, NO_ANALYSIS, Analysis
+from verify.search.provers.effort import Effort, Step
+from verify.search.provers.leaves import Leaf, polynomial_at
+from verify.search.provers.tactics import Refute, axiom, cases, then, with_axioms
+
+_MAX_BOUNDARIES = 6
+_MAX_BRANCHINGS = 150  # on whole numbers, along one path
+
+
+@dataclass(frozen=True)
+class Search:
+    effort: Effort
+    explained: frozenset[Term] = frozenset()  # operations whose axioms this path has already taken
+    derivatives: int = 4  # how many more this path may take; NO_ANALYSIS once it has given that up
+    branchings: int = 0
+
+    def refute(self, goal: Goal) -> list[Step]:
+        """Raises Undecided, or Found."""
+        self.effort.check()
+        if step := _forced_split(goal):
+            return then(goal, step, self.refute)
+        leaf = Leaf(goal, self.effort)
+        if step := leaf.by_products(1) or (None if leaf.is_linear else leaf.by_roots()):
+            return [step]
+        if new := {atom: step for atom in leaf.system.atoms if atom not in self.explained and (step := _bounds(atom))}:
+            return with_axioms(goal, new.values(), self._having_explained(*new).refute)
+        point = leaf.linear_point()
+        quotients = [atom for atom in leaf.system.atoms if atom.op == "div" and atom not in self.explained]
+        if not leaf.is_linear and (step := leaf.by_products(2) or leaf.by_positivity(False)):
+            return [step]
+        if step := _split(goal, keeps_selections=True):
+            return then(goal, step, self.refute)
+        if quotients:
+            return self._by_sign_of_divisor(goal, quotients[0])
+        if step := self._branching(goal, leaf, point):
+            return then(goal, step, replace(self, branchings=self.branchings + 1).refute)
+        return self._last_resorts(goal, leaf)
+
+    def _having_explained(self, *operations: Term) -> "Search":
+        return replace(self, explained=self.explained.union(operations))
+
+    def _by_sign_of_divisor(self, goal: Goal, quotient: Term) -> list[Step]:
+        onward, divisor = self._having_explained(quotient), quotient.args[1]
+        known = terms.lt(ZERO, divisor) in goal or terms.lt(divisor, ZERO) in goal
+        signs = [] if known else [axiom("trichotomy", divisor, ZERO)]
+        return with_axioms(goal, [axiom("div", *quotient.args), *signs], onward.refute)
+
+    def _branching(self, goal: Goal, leaf: Leaf, point: dict[int, object]) -> Step | None:
+        """A split that cuts off the linear point, if a floor, abs, min, max or ≠ is wrong there."""
+        if self.branchings > _MAX_BRANCHINGS:
+            return None
+        candidates = list(_cuts_of_floors(leaf, point))
+        for step, bounds in candidates:  # best is a split of which one side closes at once
+            if any(Leaf((*goal, bound), self.effort).by_products(1) for bound in bounds):
+                return step
+        if selection := _split(goal, keeps_selections=False):
+            return selection
+        for i, (polynomial, relation) in leaf.literals.items():
+            fails = relation == "!=" and polynomial.total_degree() == 1 and not polynomial_at(polynomial, point)
+            if fails and (sides := _trichotomy(goal, goal[leaf.facts[i]])):
+                return sides
+        return candidates[-1][0] if candidates and (leaf.is_linear or self.branchings < 8) else None
+
+    def _last_resorts(self, goal: Goal, leaf: Leaf) -> list[Step]:
+        nonlinear = [x for x in leaf.literals.values() if x.polynomial.total_degree() > 1]
+        needs_strictness = any(x.relation != ">" for x in nonlinear)
+        if needs_strictness and (proof := self._by_boundaries(goal, leaf)):
+            return proof
+        is_analytic = self.derivatives > NO_ANALYSIS and any(x.op in ANALYTIC for x in leaf.system.atoms)
+        if is_analytic and (proof := Analysis(goal, leaf, self.derivatives, self._onward).refute()):
+            return proof
+        if not leaf.is_linear and (step := leaf.by_products(3)):
+            return [step]
+        for fact in goal[::-1][:3]:
+            if step := _trichotomy(goal, fact):
+                return then(goal, step, self.refute)
+        if not leaf.is_linear and self.effort.is_thorough and (step := leaf.by_positivity(True)):
+            return [step]
+        if nonlinear and not needs_strictness and (proof := self._by_boundaries(goal, leaf)):
+            return proof
+        raise Undecided("no method applies")
+
+    def _by_boundaries(self, goal: Goal, leaf: Leaf) -> list[Step] | None:
+        with suppress(Undecided):
+            if step := _boundary_split(goal, leaf):
+                return then(goal, step, self._onward(NO_ANALYSIS, replace(self.effort.share(0.3), is_thorough=False)))
+        return None
+
+    def _onward(self, derivatives: int, effort: Effort) -> Refute:
+        return replace(self, derivatives=derivatives, effort=effort).refute
+
+
+def _bounds(atom: Term) -> Step | None:
+    if chosen := axioms.selection(atom):
+        name, operands = chosen
+        return axiom(name, *operands)
+    return axiom(atom.op, *atom.args) if atom.op in ("floor", "cut", "sqrt", "exp") else None
+
+
+def _forced_split(goal: Goal) -> Step | None:
+    """A disjunction of which at most one side is left open."""
+    facts = set(goal)
+    for position, fact in enumerate(goal):
+        if fact.op == "or":
+            possible = [side for side in fact.args if terms.not_(side) not in facts]
+            step = {"rule": "or", "fact": position}
+            if len(possible) <= 1 and len(steps.open_goals(steps.apply(goal, step))) <= 1:
+                return step
+    return None
+
+
+def _split(goal: Goal, keeps_selections: bool) -> Step | None:
+    """On the latest fact that has a disjunction or a conditional, at its innermost comparison.
+
+    abs, min and max can be kept whole for a while, since their axioms often say enough.
+    """
+    facts = set(goal)
+    for position, fact in reversed(list(enumerate(goal))):
+        if fact.op == "or":
+            if facts.isdisjoint(fact.args):
+                return {"rule": "or", "fact": position}
+            continue
+        for term in terms.walk([fact]):
+            if term.op == "ite" and not (keeps_selections and axioms.selection(term)):
+                return cases(next(test for test in terms.walk(term.args[:1]) if test.op in ("le", "lt", "eq")))
+    return None
+
+
+def _trichotomy(goal: Goal, fact: Term) -> Step | None:
+    if fact.op != "not" or fact.args[0].op != "eq":
+        return None
+    a, b = fact.args[0].args
+    return None if terms.lt(a, b) in goal or terms.lt(b, a) in goal else axiom("trichotomy", a, b)
+
+
+def _boundary_split(goal: Goal, leaf: Leaf) -> Step | None:
+    """Turn a bound x <= y into x < y or x == y: a product of hypotheses is positive only if they are strict."""
+    nonlinear = [x for x in leaf.literals.values() if x.polynomial.total_degree() > 1]
+    multiplied = {leaf.system.atoms[k] for x in nonlinear for k in unknowns_of(x.polynomial)}
+    multiplied |= {leaf.system.atoms[unknown] for _, unknown, _ in leaf.eliminations}
+    bounds = [x.args for x in goal if x.op == "le" and x.degree == 1 and not multiplied.isdisjoint(x.args)]
+    for a, b in bounds if len(bounds) <= _MAX_BOUNDARIES else ():
+        if terms.lt(a, b) not in goal and terms.eq(a, b) not in goal:
+            return axiom("trichotomy", a, b)
+    return None
+
+
+def _cuts_of_floors(leaf: Leaf, point: dict[int, object]) -> Iterator[tuple[Step, list[Term]]]:
+    """For each floor, and each difference of two, that is not whole at the point: the split and its two sides."""
+    system, values = leaf.system, leaf.completed(point)
+    floors = {atom: polynomial_at(system.polynomials[atom], values) for atom in system.atoms if atom.op == "floor"}
+    pairs = [*combinations(list(floors)[:4], 2), *((atom, ZERO) for atom in floors)]
+    for a, b in pairs:
+        value = floors[a] - floors.get(b, 0)
+        if value != value // 1:
+            below, gap = terms.const(value // 1), terms.sub(a, b)
+            sides = [terms.le(gap, below), terms.le(terms.add(below, terms.ONE), gap)]
+            yield axiom("whole", a.args[0], b.args[0] if b.args else b, below), sides

@@ -1,0 +1,48 @@
+"""Makes the steps of a proof, and applies them through the kernel's own rules."""
+
+from collections.abc import Callable, Iterable
+
+from verify.kernel.formulas.terms import Term
+from verify.kernel.proof import steps
+from verify.kernel.proof.goals import Goal
+from verify.kernel.proof.term_records import write_term
+from verify.search.provers.effort import Step
+
+Refute = Callable[[Goal], list[Step]]  # raises Undecided if it finds no proof
+
+
+def cases(condition: Term) -> Step:
+    return {"rule": "cases", "condition": write_term(condition)}
+
+
+def axiom(name: str, *arguments: Term) -> Step:
+    return {"rule": "axiom", "name": name, "arguments": list(map(write_term, arguments))}
+
+
+def then(goal: Goal, step: Step, refute: Refute) -> list[Step]:
+    """The step, and a refutation of each goal that it leaves."""
+    return [step, *(later for child in steps.open_goals(steps.apply(goal, step)) for later in refute(child))]
+
+
+def with_axioms(goal: Goal, axioms: Iterable[Step], refute: Refute) -> list[Step]:
+    taken = []
+    for step in axioms:
+        taken.append(step)
+        left = steps.open_goals(steps.apply(goal, step))
+        if not left:
+            return taken
+        [goal] = left
+    return taken + refute(goal)
+
+
+def with_lemmas(goal: Goal, lemmas: list[Term], justify: Callable[[Goal], Step | None], refute: Refute) -> list[Step]:
+    """Add each of the conditions whose opposite `justify` refutes in one step, and go on."""
+    if not lemmas:
+        return refute(goal)
+    step = cases(lemmas[0])
+    holds, fails = (steps.open_goals([child]) for child in steps.apply(goal, step))
+    closing = justify(fails[0]) if fails else None
+    if lemmas[0] in goal or (fails and not closing):
+        return with_lemmas(goal, lemmas[1:], justify, refute)
+    rest = with_lemmas(holds[0], lemmas[1:], justify, refute) if holds else []
+    return [step, *rest, *([closing] if closing else [])]

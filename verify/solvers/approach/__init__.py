@@ -1,1 +1,0 @@
-"""Blackwell's projection strategy, and the search that decides whether a target can be approached."""

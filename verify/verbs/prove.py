@@ -1,0 +1,175 @@
+"""`verify prove`: a proof of each obligation, or the exact point where it fails."""
+
+import os
+import re
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from verify.games.approach.wording import CONDITIONS
+from verify.games.theorems import wording
+from verify.games.theorems.checked_proofs import CheckedProof, Claim, checked_proof
+from verify.games.theorems.search import Progress, finished_search, search
+from verify.games.theorems.spec import proof_body
+from verify.kernel.approach.obligations import APPROACHABLE
+from verify.kernel.errors import BadInput, at
+from verify.kernel.theorems.replay import against_expectations, joined
+from verify.kernel.verdict import Verdict
+from verify.results.result import Result
+from verify.runs.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output
+from verify.runs.recording import closing_line, header_line, record_line
+from verify.runs.request import require_seconds
+from verify.runs.specs import SHIPPED_SPECS, SpecSource, load_spec
+from verify.system.workers import in_order
+
+_EXIT_ORDER = (2, 1, 3, 0)
+
+
+@dataclass
+class _Attempt:
+    """What came of one spec."""
+
+    name: str
+    result: Result
+    proof: CheckedProof | None = None  # None if the kernel claims nothing about it
+
+
+def prove(
+    *specs: SpecSource | Sequence[SpecSource],
+    timeout: float = 60,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    out: Folder = None,
+    report: bool = True,
+) -> Result:
+    """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec."""
+    require_seconds(timeout)
+    sources = list(_spec_sources(specs))
+    with staged_output(out, report, sources, (CERTIFICATE, REPORT, JUNIT)) as output:
+        attempts = list(_attempts(sources, timeout, jobs, scheduler))
+        if len(attempts) == 1 and attempts[0].result.verdict == "error":
+            raise BadInput(attempts[0].result.summary)
+        result = attempts[0].result if len(attempts) == 1 else _combined(attempts)
+        output.write_junit("prove", [(Path(attempt.name).name, attempt.result) for attempt in attempts])
+        if proofs := [attempt.proof for attempt in attempts if attempt.proof]:
+            _write(proofs, output)
+            theorems = [proof.theorem for proof in proofs]
+            output.publish(result, theorems[0].about if len(attempts) == 1 else {}, theorems)
+        else:
+            output.move_into_place(result)  # an earlier run's files must not pass for this one's
+    return result
+
+
+def _spec_sources(given: Sequence[Any]) -> Iterator[SpecSource]:
+    for source in given or [SHIPPED_SPECS / "theorems"]:
+        if isinstance(source, list | tuple):
+            yield from _spec_sources(source)
+        elif isinstance(source, str | os.PathLike) and Path(source).is_dir():
+            if not (files := sorted(Path(source).rglob("*.toml"))):
+                raise BadInput(f"{source}: the folder has no .toml file")
+            yield from files
+        else:
+            yield source
+
+
+def _attempts(sources: list[SpecSource], timeout: float, jobs: int, scheduler: str | None) -> Iterator[_Attempt]:
+    """Specs are read here and records are replayed here. Only the search runs elsewhere."""
+    loaded = list(map(_loaded, sources))
+    bodies = [x.body for x in loaded if isinstance(x, Claim)]
+    searches: Generator[Iterable[Progress] | None]
+    if len(bodies) == 1 or (jobs == 1 and scheduler is None):
+        searches = (search(body, timeout) for body in bodies)  # each record is replayed while the search goes on
+    else:
+        searches = in_order(partial(finished_search, seconds=timeout), bodies, jobs, scheduler)
+    with closing(searches):
+        for claim in loaded:
+            yield _attempt(claim, next(searches), timeout) if isinstance(claim, Claim) else claim
+
+
+def _loaded(source: SpecSource) -> Claim | _Attempt:
+    try:
+        spec = load_spec(source)
+        return Claim(spec, proof_body(spec))
+    except BadInput as error:
+        return _failed(str(source)[:200], error)
+
+
+def _failed(name: str, error: BadInput) -> _Attempt:
+    return _Attempt(name, Result("error", str(error), message=str(error), obligations=[]))
+
+
+def _attempt(claim: Claim, found: Iterable[Progress] | None, timeout: float) -> _Attempt:
+    spec = claim.spec
+    if found is None:
+        return _Attempt(spec.name, Result("unknown", "It ends any worker that tries it.", obligations=[]))
+    try:
+        with at(spec.name):
+            proof = checked_proof(claim, found, timeout)
+            if proof and proof.verdict.word == "error":
+                raise BadInput(wording.summary(proof.theorem))
+    except BadInput as error:
+        return _failed(spec.name, error)
+    if proof is None:
+        return _Attempt(spec.name, Result("unknown", "The time ran out while the spec was read.", obligations=[]))
+    summary, entries = wording.summary(proof.theorem), proof.theorem.obligations
+    if proof.rejections and proof.verdict.word == "unknown":
+        summary += f" The kernel rejected what the search proposed: {proof.rejections[0]}."
+    result = Result(proof.verdict, summary, expects_refutation=spec.expects_refutation, obligations=entries)
+    for entry in entries:
+        if entry["name"] == APPROACHABLE:  # the theorem's three conditions stand or fall together
+            holds = {"proved": True, "refuted": False}.get(entry["verdict"])
+            result.keys |= {"conditions": dict.fromkeys(CONDITIONS, holds), "separation": entry.get("separation")}
+    result.details = wording.details(entries)
+    return _Attempt(spec.name, result, proof)
+
+
+def _combined(attempts: list[_Attempt]) -> Result:
+    """A refutation that was expected counts as holding."""
+    code = min((attempt.result.exit_code for attempt in attempts), key=_EXIT_ORDER.index)
+    proofs = [attempt.proof for attempt in attempts if attempt.proof]
+    verdict: Verdict | str = "error" if code == 2 else "unknown"
+    if code < 2:
+        verdict = against_expectations(joined([proof.verdict for proof in proofs]))
+    failing = [attempt for attempt in attempts if attempt.result.exit_code == code]
+    refuted = sum(attempt.result.verdict == "refuted" for attempt in attempts)
+    summary = f"All {len(attempts)} specs hold: {len(attempts) - refuted} proved, and {refuted} refuted as expected."
+    if code:
+        holding = sum(attempt.result.exit_code == 0 for attempt in attempts)
+        summary = f"{holding} of {len(attempts)} specs hold. {failing[0].name}: {failing[0].result.summary}"
+    result = Result(
+        verdict,
+        " ".join([summary, *wording.all_conditions([proof.theorem for proof in proofs]) * (not code)]),
+        obligations=[entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.obligations],
+        specs=[
+            {"spec": x.name, "verdict": x.result.verdict, "holds": bool(x.result), "summary": x.result.summary}
+            for x in attempts
+        ],
+    )
+    if code == 2:
+        result.keys["message"] = summary
+    result.details = [
+        f"  {x.result.verdict:8}{x.name}"
+        + ("" if x.result.verdict == "proved" and x.result else f": {x.result.summary}")
+        for x in attempts
+    ]
+    return result
+
+
+def _write(proofs: list[CheckedProof], output: Output) -> None:
+    verdict = joined([proof.verdict for proof in proofs])
+    output.watch(None, verdict.statement)
+    if not output.folder:
+        return
+    with output.open(CERTIFICATE) as file:
+        file.write(header_line(verdict.statement))
+        for position, proof in enumerate(proofs):
+            file.writelines(record_line({"spec": position} | record) for record in proof.records.values())
+        file.write(closing_line(verdict.claims))
+    for position, proof in enumerate(proofs, 1):
+        for number, name, text in proof.smt_texts():
+            label = re.sub(r"[^a-z0-9]+", "-", f"{Path(proof.theorem.name).stem} {name}".lower())[:60].strip("-")
+            with output.open(f"smt/{position}.{number}-{label}.smt2") as file:
+                file.write(text)
