@@ -1,13 +1,12 @@
 """Matrices and mixed strategies, as specs and records give them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import mul
-from typing import Any
 
 from gmpy2 import lcm, mpq
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, at
+from verify.kernel.errors import BadInput, FalseRecord, at
 from verify.kernel.exact.numbers import Rational
 
 MAX_ACTIONS = 1_000
@@ -15,6 +14,7 @@ _MAX_DIGITS = 10**7  # a closed-form result has no limit of its own
 
 
 def read_matrix(value: object, most: int = MAX_ACTIONS) -> list[list[Rational]]:
+    """Rows of numbers, all of one length."""
     rows = []
     for number, row in enumerate(fields.sequence(value, 1, most), 1):
         with at(f"row {number}"):
@@ -24,15 +24,20 @@ def read_matrix(value: object, most: int = MAX_ACTIONS) -> list[list[Rational]]:
     return rows
 
 
+def is_distribution(weights: Sequence[Rational]) -> bool:
+    return bool(min(weights) >= 0 and sum(weights) == 1)
+
+
 def read_distribution(value: object, size: int) -> list[Rational]:
+    """A mixed strategy over `size` actions."""
     weights = [fields.number(weight, _MAX_DIGITS) for weight in fields.sequence(value, size, size)]
-    if min(weights) < 0 or sum(weights) != 1:
-        raise BadInput("a mixed strategy is not a probability distribution")
+    if not is_distribution(weights):
+        raise FalseRecord("a mixed strategy is not a probability distribution")
     return weights
 
 
-def means(weights: Sequence[Rational], vectors: Any) -> list[Rational]:
-    """The mean of each vector. One denominator spares a gcd for every term."""
+def means(weights: Sequence[Rational], vectors: Iterable[Iterable[Rational | int]]) -> list[Rational]:
+    """The mean of each vector under the weights. One denominator spares a gcd for every term."""
     scale = lcm(*(weight.denominator for weight in weights))
     whole = [(weight * scale).numerator for weight in weights]
     return [mpq(sum(map(mul, whole, vector)), scale) for vector in vectors]

@@ -1,18 +1,20 @@
 """Pictures of Blackwell's game."""
 
-from typing import Any
-
 from gmpy2 import mpq, sqrt
 
+from verify.kernel.approach.games import VectorGame
+from verify.kernel.approach.referee import ApproachReferee
 from verify.results.floats import as_float
 from verify.results.pictures import Picture, Series
 from verify.results.sampling import Samples
 
 
 class TargetTrace:
-    def __init__(self, referee: Any) -> None:
+    """Watches a play of Blackwell's game, and draws the distance to the target and the regret."""
+
+    def __init__(self, referee: ApproachReferee) -> None:
         self.referee, self.samples = referee, Samples(self._read)
-        self.samples.tick_after(referee, "project")
+        referee.watch(self.samples.tick)
 
     def _read(self) -> list[float]:
         referee, t = self.referee, self.referee.t
@@ -42,7 +44,7 @@ class TargetTrace:
         return pictures
 
 
-def _target_in_view(game: Any) -> list[tuple[float, float]]:
+def _target_in_view(game: VectorGame) -> list[tuple[float, float]]:
     """The box around the payoffs, cut down by each half-plane."""
     xs, ys = zip(*(vector for row in game.payoff for vector in row), strict=True)
     corners = [(min(xs), min(ys)), (max(xs), min(ys)), (max(xs), max(ys)), (min(xs), max(ys))]
