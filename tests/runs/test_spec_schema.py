@@ -1,11 +1,13 @@
-"""The schema and the readers must agree: on whole specs, and on which keys each table may have."""
+"""The models of specs: the schema that they give, the errors that they word, and their agreement with the kernel."""
 
 import copy
+import dataclasses
 import json
 import re
 import tomllib
 from functools import reduce
 from operator import getitem
+from typing import Annotated
 
 import pytest
 from jsonschema import Draft7Validator
@@ -14,7 +16,6 @@ from support import SPECS, lemma, run
 import verify
 from verify.cli import main
 from verify.games.forecasting.sceptics import SHIPPED
-from verify.games.kinds import CERTIFIERS
 from verify.games.theorems.spec import proof_body
 from verify.kernel import fields
 from verify.kernel.approach.games import read_vector_game
@@ -25,7 +26,9 @@ from verify.kernel.solved.matrix import MatrixReplay
 from verify.kernel.solved.predictor.referee import PredictorReplay
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.runs.sources import table_options
+from verify.runs.spec_model import DataKeys, DescriptiveKeys, SpecModel, described, key_names, schema_of
 from verify.runs.specs import load_spec
+from verify.tables import TableOptions
 
 SCHEMA = verify.spec_schema()
 VALIDATOR = Draft7Validator(SCHEMA)
@@ -54,61 +57,30 @@ EXAMPLES = {f"Sceptic {name}": {"kind": "continuous", "sceptic": table} for name
 def read(values):
     """All that a verb reads of a spec before it starts work."""
     spec = load_spec(values)
-    fields.choice(spec.kind, [*CERTIFIERS, "lemma"])
+    fields.choice(spec.kind, SCHEMA["properties"]["kind"]["enum"])
     body = proof_body(spec)
     table_options(spec, {})
+    read_in_kernel(body)
+
+
+def read_in_kernel(body):
     if body["kind"] in ("continuous", "randomized") and "accounts" not in body["sceptic"]:
         game = read_game(body)
         Strategy(game.sceptic, game.outcomes, game.epsilon)
     readers = {"matrix": MatrixReplay, "experts": ExpertsReplay, "predictor": PredictorReplay}
     readers |= {"approach": read_vector_game, "regret": read_vector_game, "lemma": lemma_obligations}
-    if spec.kind in readers:
-        readers[spec.kind](body)
+    if body["kind"] in readers:
+        readers[body["kind"]](body)
 
 
 def complaints(spec):
     return [error.message for error in VALIDATOR.iter_errors(spec)]
 
 
-def tables_in(value, path=()):
-    """The paths of the tables with fixed keys. Those under `inputs` are the user's."""
-    if isinstance(value, dict) and path[-1:] != ("inputs",):
-        yield path
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from tables_in(item, (*path, key))
-
-
 def with_key(spec, path, key, value):
     changed = copy.deepcopy(spec)
     reduce(getitem, path, changed)[key] = value
     return changed
-
-
-def described_keys(schema):
-    """Each key of each table, with its own schema. The conditions under `allOf` only narrow these."""
-    if isinstance(schema, dict) and "type" in schema and "properties" in schema:
-        yield from schema["properties"].items()
-    if isinstance(schema, dict | list):
-        for part in schema.values() if isinstance(schema, dict) else schema:
-            yield from described_keys(part)
-
-
-def reader_knows(spec, key):
-    try:
-        read(spec)
-    except verify.BadInput as error:
-        return f"unknown key {key.replace('-', '_')!r}" not in str(error).replace("-", "_")
-    return True
-
-
-def schema_knows(spec, key):
-    def refuses(error):
-        if error.validator == "additionalProperties":
-            return repr(key) in error.message
-        return any(map(refuses, error.context))
-
-    return not any(map(refuses, VALIDATOR.iter_errors(spec)))
 
 
 def documented_specs():
@@ -120,9 +92,20 @@ def documented_specs():
 
 def test_it_is_a_schema_that_describes_every_key():
     Draft7Validator.check_schema(SCHEMA)
-    for key, schema in described_keys(SCHEMA):
-        target = SCHEMA["definitions"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
-        assert target.get("description"), key
+    keys = SCHEMA["properties"]
+    for table in (SCHEMA, keys["data"], keys["sceptic"], keys["target"]):
+        assert [key for key, schema in table["properties"].items() if not schema.get("description")] == []
+    assert keys["regret"]["description"] == 'regret: Which kind of regret. Default: "external".'
+
+
+def test_one_struct_gives_a_new_game_its_schema():
+    class CoinSpec(SpecModel, tag="coin"):
+        tosses: Annotated[int, described("How many tosses.")]
+
+    validator = Draft7Validator(schema_of([CoinSpec]))
+    assert validator.is_valid({"kind": "coin", "title": "A coin", "tosses": 3})
+    for wrong in ({}, {"tosses": "3"}, {"tosses": 3, "toses": 3}):
+        assert not validator.is_valid({"kind": "coin", **wrong})
 
 
 def test_every_shipped_spec_validates():
@@ -136,32 +119,47 @@ def test_every_spec_in_the_docs_validates(text):
     assert complaints(tomllib.loads(text)) == []
 
 
-def test_it_has_the_readers_kinds_and_sceptics():
-    kinds, sceptic = set(SCHEMA["properties"]["kind"]["enum"]), SCHEMA["properties"]["sceptic"]
-    assert kinds == {*CERTIFIERS, "lemma"} == {spec["kind"] for spec in EXAMPLES.values()}
-    assert set(map(str.lower, sceptic["properties"]["use"]["enum"])) == set(SHIPPED)
+def test_it_has_the_shipped_sceptics_the_table_options_and_the_descriptive_keys():
+    assert set(map(str.lower, SCHEMA["properties"]["sceptic"]["properties"]["use"]["enum"])) == set(SHIPPED)
+    assert set(key_names(DataKeys)) == {"file", *(option.name for option in dataclasses.fields(TableOptions))}
+    assert set(key_names(DescriptiveKeys)) == set(fields.DESCRIPTIVE_KEYS)
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        (["predictor"], set()),
+        (["matrix"], set()),
+        (["approach"], {"data"}),
+        (["regret"], {"data"}),
+        (["experts", "count of experts"], set()),
+        (["lemma"], set()),
+        (["Sceptic formulas"], {"max_risk"}),
+    ],
+)
+def test_the_model_has_the_keys_that_the_kernel_reads(names, others, monkeypatch):
+    """`others` are taken out of the table before the kernel's reader sees it."""
+    bodies = [proof_body(load_spec(EXAMPLES[name])) for name in names]
+    is_sceptic = "sceptic" in bodies[0]
+    tables, kernel_keys, read_table = [x["sceptic"] if is_sceptic else x for x in bodies], set(), fields.table
+
+    def noting_keys(value, required=(), optional=()):
+        if any(value is table for table in tables):
+            kernel_keys.update(required, optional)
+        return read_table(value, required, optional)
+
+    monkeypatch.setattr(fields, "table", noting_keys)
+    for body in bodies:
+        read_in_kernel(body)
+    variants = (SCHEMA["properties"]["sceptic"] if is_sceptic else SCHEMA)["allOf"]
+    [model] = [x["then"] for x in variants if Draft7Validator(x["if"]).is_valid(tables[0])]
+    assert set(model["properties"]) - set(fields.DESCRIPTIVE_KEYS) == kernel_keys | others
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_each_table_has_the_keys_that_its_reader_accepts(name, monkeypatch):
-    example, table = EXAMPLES[name], fields.table
-    keys = {"misspelt", *fields.DESCRIPTIVE_KEYS, *dict(described_keys(SCHEMA))}
-
-    def noting_keys(value, required=(), optional=()):
-        keys.update(required, optional)
-        return table(value, required, optional)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(fields, "table", noting_keys)
-        read(example)
-    assert complaints(example) == []
-    disagreements = []
-    for path in [("sceptic",)] if name.startswith("Sceptic") and "formulas" not in name else tables_in(example):
-        for key in sorted(keys - set(reduce(getitem, path, example))):
-            specs = [with_key(example, path, key, value) for value in ({}, [])]  # a wrong type may be refused first
-            if all(reader_knows(spec, key) for spec in specs) != schema_knows(specs[0], key):
-                disagreements.append((*path, key))
-    assert disagreements == []
+def test_a_good_spec_is_accepted_by_both(name):
+    read(EXAMPLES[name])
+    assert complaints(EXAMPLES[name]) == []
 
 
 @pytest.mark.parametrize(
@@ -189,6 +187,11 @@ def test_each_table_has_the_keys_that_its_reader_accepts(name, monkeypatch):
         ("Sceptic standard", "sceptic.move", "y - p"),
         ("Sceptic k29", "sceptic.cells", "8"),
         ("Sceptic kernel", "sceptic.widths", 4),
+        ("Sceptic kernel", "sceptic.memory", 4),
+        ("Sceptic kernel's formula", "sceptic.degree", 2),
+        ("Sceptic contrarian", "sceptic.cells", 2),
+        ("decision", "sceptic", {}),
+        ("count of experts", "outcomes", [1]),
         ("decision", "grid", [0, 1]),
         ("matrix", "loss", "abs(a - y)"),
         ("matrix", "loss", [1, 2]),
@@ -209,6 +212,26 @@ def test_a_mistake_is_refused_by_both(name, path, value):
     assert complaints(spec)
     with pytest.raises(verify.BadInput):
         read(spec)
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value", "message"),
+    [
+        ("continuous", "expect", "refutd", "expect: 'refutd' is not known; did you mean 'refuted'?"),
+        ("continuous", "epsilon", True, "epsilon: expected a number, found True"),
+        ("decision", "dleta", 1, "unknown key 'dleta'; did you mean 'delta'?"),
+        ("Sceptic k29", "sceptic.cels", 4, "sceptic: unknown key 'cels'; did you mean 'cells'?"),
+        ("Sceptic k29", "sceptic.cells", 0, "sceptic: cells: expected a whole number from 1 to 100, found 0"),
+        ("Sceptic k29", "sceptic.cells", 10**30, "sceptic: cells: expected a whole number from 1 to 100, found 1000"),
+        ("Sceptic kernel", "sceptic.products", 1, "sceptic: products: expected true or false, found 1"),
+        ("Sceptic formulas", "sceptic.inputs.x", {"value": []}, "sceptic.inputs.x: unknown key 'value'; did you mean"),
+        ("lemma", "using", {"lemma": "a.toml", "whith": {}}, "using: unknown key 'whith'; did you mean 'with'?"),
+    ],
+)
+def test_an_error_names_the_place_and_the_cause(name, path, value, message):
+    *tables, key = path.split(".")
+    with pytest.raises(verify.BadInput, match=re.escape(f"the spec: {message}")):
+        read(with_key(EXAMPLES[name], tables, key, value))
 
 
 def test_the_command_prints_it(capsys):

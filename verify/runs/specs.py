@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS
+from verify.runs.spec_model import DescriptiveKeys, key_names, read_keys
 
 MAX_SPEC_BYTES = 2**24
 _PACKAGE = Path(__file__).parents[1]
@@ -21,6 +22,8 @@ SpecSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Spec:
+    """A spec as it was written. Its game reads the body."""
+
     name: str  # for messages
     path: Path | None
     kind: str
@@ -60,14 +63,12 @@ def load_spec(source: SpecSource) -> Spec:
             raise BadInput(
                 f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits" if is_long else error
             ) from None
-        about = {key: body.pop(key) for key in fields.DESCRIPTIVE_KEYS if key in body}
+        about = {key: body.pop(key) for key in key_names(DescriptiveKeys) if key in body}
         if "kind" not in body:
             raise BadInput("the key 'kind' is missing; start with, say, kind = \"continuous\"")
-        for key, value in (about | {"kind": body["kind"]}).items():
-            with at(key):
-                fields.text(value)
-        if about.get("expect", "refuted") not in ("refuted", "proved", "certified"):
-            raise BadInput(f'expect: {quoted(about["expect"])} is not "refuted", "proved" or "certified"')
+        read_keys(DescriptiveKeys, about)
+        with at("kind"):
+            fields.text(body["kind"])
     return Spec(name, path, body["kind"], body, about)
 
 

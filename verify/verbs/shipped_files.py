@@ -1,13 +1,15 @@
 """`verify specs` and `verify schema`: the files that come with the package."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from verify.games.approach import model as approach
+from verify.games.forecasting import model as forecasting
+from verify.games.solved import model as solved
+from verify.games.theorems import model as theorems
 from verify.games.theorems.spec import proof_body
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.fields import suggestion
@@ -15,12 +17,13 @@ from verify.results.result import Result
 from verify.results.wording import plural
 from verify.runs.output import Folder, staging_in
 from verify.runs.sources import table_of
+from verify.runs.spec_model import schema_of
 from verify.runs.specs import SHIPPED_SPECS, Spec, load_spec
 
 
 def spec_schema() -> dict[str, Any]:
     """The JSON Schema of specs, for editors."""
-    return dict(json.loads(files("verify").joinpath("spec.schema.json").read_bytes()))
+    return schema_of([*forecasting.SPEC_MODELS, *approach.SPEC_MODELS, *solved.SPEC_MODELS, *theorems.SPEC_MODELS])
 
 
 def shipped_specs(*names: str, out: Folder = None) -> Result:

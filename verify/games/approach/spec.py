@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from verify.games.approach.model import ApproachSpec, RegretSpec
+from verify.runs.spec_model import defaults_of
 from verify.runs.specs import Spec
-
-_DEFAULT_EPSILON = "1e-12"
 
 
 def approach_statement(spec: Spec, epsilon: str | None = None) -> dict[str, Any]:
-    defaults = {"epsilon": _DEFAULT_EPSILON} | ({"regret": "external"} if spec.kind == "regret" else {})
+    """The spec with its defaults filled in, and without its table. `epsilon` overrides the spec's."""
+    defaults = defaults_of(RegretSpec if spec.kind == "regret" else ApproachSpec)
     stated = {key: value for key, value in spec.body.items() if key != "data"}
     return defaults | stated | ({} if epsilon is None else {"epsilon": epsilon})

@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from msgspec import UNSET
+
 from verify.games.forecasting import sceptics
-from verify.games.forecasting.sceptics.decision import DECISION_KEYS, read_grid
+from verify.games.forecasting.model import ContinuousSpec, DecisionSpec, RandomizedSpec
+from verify.games.forecasting.sceptics.decision import read_grid
 from verify.games.forecasting.sceptics.features import UNBOUNDED
+from verify.games.forecasting.sceptics.settings import Categories, DecisionSettings
 from verify.kernel import fields
 from verify.kernel.betting.game import read_game, read_outcomes
 from verify.kernel.betting.protocol import MAX_GROUPS
@@ -14,11 +18,11 @@ from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.fields import read_epsilon
 from verify.runs.sources import table_options
+from verify.runs.spec_model import key_names, read_keys, require_keys
 from verify.runs.specs import Spec, SpecSource, load_spec
 from verify.tables import TableOptions
 
 DEFAULT_OUTCOMES = ("0", "1")
-_DEFAULT_EPSILON = "1e-9"
 _STANDARD = {"kind": "continuous", "sceptic": {"use": "standard"}}
 
 
@@ -28,10 +32,9 @@ def spec_or_standard(source: SpecSource | None) -> Spec:
 
 def _as_forecasting(spec: Spec) -> Spec:
     """A decision problem is the continuous game against its own Sceptic. A real outcome is rounded to the grid."""
-    common = ("outcomes", "epsilon", "data")
-    fields.table(spec.body, ["kind", "loss"], [*common, *DECISION_KEYS])
-    body = {key: value for key, value in spec.body.items() if key in common} | {"kind": "continuous"}
-    body["sceptic"] = {key: value for key, value in spec.body.items() if key in DECISION_KEYS} | {"use": "decision"}
+    written, settings = require_keys(DecisionSpec, spec.body), key_names(DecisionSettings)
+    body = {key: value for key, value in written.items() if key not in (*settings, "kind")} | {"kind": "continuous"}
+    body["sceptic"] = {key: value for key, value in written.items() if key in settings} | {"use": "decision"}
     if "grid" in spec.body:
         grid = read_grid(spec.body["grid"])
         with at("data"):
@@ -43,28 +46,23 @@ def _as_forecasting(spec: Spec) -> Spec:
 
 
 class ForecastingSpec:
+    """A forecasting game as its spec gives it, before a table or a caller adds the rest of its statement."""
+
     def __init__(self, spec: Spec, epsilon: str | None = None) -> None:
         """`epsilon` overrides the spec's."""
         with at(spec.name):
             self.spec = spec = _as_forecasting(spec) if spec.kind == "decision" else spec
             if spec.kind not in ("continuous", "randomized"):
                 raise BadInput(f'kind: {quoted(spec.kind)} is not a forecasting game; use "continuous" or "randomized"')
-            body = fields.table(
-                spec.body,
-                ["kind"],
-                ["outcomes", "epsilon", "data", "sceptic", *["diameter", "schedule"] * (spec.kind == "randomized")],
-            )
+            self._keys = keys = read_keys(RandomizedSpec if spec.kind == "randomized" else ContinuousSpec, spec.body)
             with at("outcomes"):
-                self.outcomes = _outcome_names(body["outcomes"]) if "outcomes" in body else None
+                self.outcomes = None if keys.outcomes is UNSET else _outcome_names(keys.outcomes)
             with at("epsilon"):
-                self.epsilon = read_epsilon(body.get("epsilon", _DEFAULT_EPSILON))
-            with at("data"):
-                self.data = fields.mapping(body.get("data", {}))
-            with at("sceptic"):
-                self.sceptic = fields.mapping(body.get("sceptic", _STANDARD["sceptic"]))
+                self.epsilon = read_epsilon(keys.epsilon)
+            self.data, self.sceptic = keys.data, keys.sceptic
             self.categories: dict[str, list[str]] = {}
             self.inputs = self._input_ranges()
-        self.fixes_epsilon = "epsilon" in body or epsilon is not None
+        self.fixes_epsilon = "epsilon" in spec.body or epsilon is not None
         if epsilon is not None:
             with at("--epsilon"):
                 self.epsilon = read_epsilon(epsilon)
@@ -81,7 +79,7 @@ class ForecastingSpec:
         for name, bounds in inputs.items():
             with at(f"sceptic.inputs.{name}"):
                 if isinstance(bounds, dict):  # categories, which formulas see as their positions
-                    values = fields.names(fields.table(bounds, ["values"])["values"], 1, MAX_GROUPS)
+                    values = fields.names(read_keys(Categories, bounds).values, 1, MAX_GROUPS)
                     self.categories[name], bounds = list(values), [0, len(values) - 1]
                 ranges[name] = fields.interval([-UNBOUNDED, UNBOUNDED] if bounds == "any" else bounds)
         return ranges
@@ -119,10 +117,9 @@ class ForecastingSpec:
             "as_given": as_given,
             "sceptic": self.sceptic,
         }
-        if self.spec.kind == "randomized":
-            diameter = self.spec.body.get("diameter")
-            statement["diameter"] = str(diameter) if type(diameter) is int else diameter
-            statement["schedule"] = self.spec.body.get("schedule", "harmonic")
+        if isinstance(self._keys, RandomizedSpec):
+            statement["diameter"] = None if self._keys.diameter is None else str(self._keys.diameter)
+            statement["schedule"] = self._keys.schedule
         with at(self.spec.name):
             game = read_game(statement)
             sceptic = sceptics.expand(game)
@@ -130,8 +127,7 @@ class ForecastingSpec:
         return statement | {"sceptic": sceptic | ({"inputs": ranges} if "inputs" in sceptic else {})}
 
 
-def _outcome_names(value: object) -> tuple[str, ...]:
+def _outcome_names(value: int | Sequence[object]) -> tuple[str, ...]:
     """A list of names, in which whole numbers stand for their spelling; or how many outcomes there are."""
-    if type(value) is int:
-        value = list(range(fields.whole(value, 2, 1_000)))
-    return read_outcomes([str(name) if type(name) is int else name for name in fields.sequence(value)])
+    listed = range(fields.whole(value, 2, 1_000)) if isinstance(value, int) else value
+    return read_outcomes([str(name) for name in listed])

@@ -4,9 +4,10 @@ from typing import Any
 
 from verify.games.approach.spec import approach_statement
 from verify.games.forecasting.spec import ForecastingSpec
-from verify.kernel import fields
+from verify.games.theorems.model import UsedLemma
 from verify.kernel.errors import BadInput, at
 from verify.kernel.theorems.lemmas import MAX_USING_DEPTH
+from verify.runs.spec_model import read_keys
 from verify.runs.specs import Spec, load_spec
 
 
@@ -27,10 +28,10 @@ def _with_used_lemmas(spec: Spec, depth: int) -> dict[str, Any]:
         raise BadInput(f"lemmas use one another in a circle, or past the limit of {MAX_USING_DEPTH} levels")
     uses, copied = spec.body["using"], []
     for use in uses if isinstance(uses, list) else [uses]:
+        entry = {"lemma": use} if isinstance(use, str) else use
         with at("using"):
-            entry = fields.table({"lemma": use} if isinstance(use, str) else use, ["lemma"], ["with"])
-            source = entry["lemma"]
-            used = load_spec(source if isinstance(source, dict) else spec.beside(fields.text(source)))
+            source = read_keys(UsedLemma, entry).lemma
+            used = load_spec(source if isinstance(source, dict) else spec.beside(source))
         name = "lemma" if isinstance(source, dict) else source
         copied.append(entry | {"name": name, "lemma": _with_used_lemmas(used, depth + 1)})
     return spec.body | {"using": copied}

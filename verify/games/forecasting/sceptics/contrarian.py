@@ -6,14 +6,17 @@ capital by at least 1 + stake/2 in every round.
 
 from typing import Any
 
+from verify.games.forecasting.sceptics.settings import ContrarianSettings
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
 from verify.kernel.errors import BadInput, at
+from verify.runs.spec_model import read_keys
 
 
 def contrarian(settings: dict[str, Any], game: Game) -> dict[str, Any]:
+    chosen = read_keys(ContrarianSettings, settings)
     with at("stake"):
-        stake = fields.number(fields.table(settings, [], ["stake"]).get("stake", "1/2"))
+        stake = fields.number(chosen.stake)
         if not 0 < stake <= 1:
             raise BadInput("it must be above 0 and at most 1")
     size = len(game.outcomes)

@@ -5,11 +5,15 @@ round, plus the bias of such a feature, which the invariant bounds.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from verify.games.forecasting.sceptics.features import FeatureSceptic, read_damping
-from verify.games.forecasting.sceptics.kernels import FEATURE_KEYS, with_features
+from msgspec import UNSET
+
+from verify.games.forecasting.sceptics.features import FeatureSceptic, for_each, read_damping
+from verify.games.forecasting.sceptics.kernels import with_features
+from verify.games.forecasting.sceptics.settings import DecisionSettings
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
 from verify.kernel.errors import BadInput, at
@@ -17,8 +21,8 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import as_number, parse
 from verify.kernel.matrices import read_matrix
+from verify.runs.spec_model import key_names, read_keys
 
-DECISION_KEYS = ["actions", "loss", "delta", "rules", "cells", "grid", *FEATURE_KEYS]
 MAX_ACTIONS = 12
 _REAL_LOSSES = {"absolute": "abs(a - y)", "square": "(a - y)**2"}
 
@@ -34,41 +38,84 @@ def read_grid(value: object) -> list[Rational]:
 
 
 def action_names(settings: dict[str, Any]) -> list[str]:
+    """From the settings, or from a whole decision spec."""
+    own = {key: settings[key] for key in key_names(DecisionSettings) if key in settings}
+    return _action_names(read_keys(DecisionSettings, own))
+
+
+def _action_names(settings: DecisionSettings) -> list[str]:
+    if settings.actions is not UNSET:
+        listed = settings.actions
+    elif settings.grid is not UNSET:
+        listed = read_grid(settings.grid)
+    else:
+        raise BadInput("the key 'actions' is missing")
     with at("actions"):
-        listed = settings.get("actions", list(map(str, read_grid(settings["grid"]))) if "grid" in settings else None)
-        return list(fields.names([str(x) for x in fields.sequence(listed)], 2, MAX_ACTIONS))
+        return list(fields.names(list(map(str, listed)), 2, MAX_ACTIONS))
 
 
-def _losses(settings: dict[str, Any], game: Game) -> tuple[list[list[Rational]], Rational]:
-    """By action and outcome; and how far rounding a real outcome can move a loss."""
-    loss, actions = settings["loss"], action_names(settings)
-    ys: Sequence[Rational] = read_grid(settings["grid"]) if "grid" in settings else range(len(game.outcomes))
-    values: Sequence[Rational] = list(map(fields.number, actions)) if "grid" in settings else range(len(actions))
-    rounding = 0
-    if "grid" in settings:
-        formula = _REAL_LOSSES[fields.choice(loss, _REAL_LOSSES)]
-        half = (ys[1] - ys[0]) / 2
-        furthest = max(abs(a - y) for a in values for y in ys) + half
-        loss, rounding = formula, half if loss == "absolute" else 2 * half * furthest
-    if isinstance(loss, str):
-        found = [[as_number(parse(loss, {"a": terms.const(a), "y": terms.const(y)})) for y in ys] for a in values]
-        loss = [[str(term.value) for term in row] for row in found]
-    table = read_matrix(loss)
-    if (len(table), len(table[0])) != (len(actions), len(game.outcomes)):
+@dataclass(frozen=True)
+class _Losses:
+    """What each action costs at each outcome."""
+
+    table: list[list[Rational]]  # by action, then outcome
+    rounding: Rational = 0  # how far rounding a real outcome to the grid can move a loss
+
+    @property
+    def span(self) -> Rational:
+        """Their range, or 1 if all are equal."""
+        return max(map(max, self.table)) - min(map(min, self.table)) or Rational(1)
+
+
+def _read_losses(settings: DecisionSettings, actions: Sequence[str], outcomes: int) -> _Losses:
+    if settings.grid is not UNSET:
+        losses = _real_losses(settings.loss, list(map(fields.number, actions)), read_grid(settings.grid))
+    elif isinstance(settings.loss, str):
+        losses = _Losses(_tabulated(settings.loss, range(len(actions)), range(outcomes)))
+    else:
+        losses = _Losses(read_matrix(settings.loss))
+    if (len(losses.table), len(losses.table[0])) != (len(actions), outcomes):
         raise BadInput("give a row for each action, with an entry for each outcome")
-    return table, rounding
+    return losses
+
+
+def _real_losses(name: object, actions: Sequence[Rational], grid: Sequence[Rational]) -> _Losses:
+    formula = _REAL_LOSSES[fields.choice(name, _REAL_LOSSES)]
+    half_step = (grid[1] - grid[0]) / 2
+    furthest = max(abs(a - y) for a in actions for y in grid) + half_step
+    return _Losses(_tabulated(formula, actions, grid), half_step if name == "absolute" else 2 * half_step * furthest)
+
+
+def _tabulated(formula: str, actions: Sequence[Rational], outcomes: Sequence[Rational]) -> list[list[Rational]]:
+    def loss(action: Rational, outcome: Rational) -> str:
+        return str(as_number(parse(formula, {"a": terms.const(action), "y": terms.const(outcome)})).value)
+
+    return read_matrix([[loss(action, outcome) for outcome in outcomes] for action in actions])
 
 
 def decision(settings: dict[str, Any], game: Game) -> dict[str, Any]:
-    fields.table(settings, ["loss"], DECISION_KEYS)
+    chosen = read_keys(DecisionSettings, settings)
+    actions = _action_names(chosen)
     with at("loss"):
-        table, rounding = _losses(settings, game)
-    span = max(map(max, table)) - min(map(min, table)) or Rational(1)
+        losses = _read_losses(chosen, actions, len(game.outcomes))
     with at("delta"):
-        if (delta := fields.number(settings["delta"]) if "delta" in settings else span / 50) <= 0:
+        delta = losses.span / 50 if chosen.delta is UNSET else fields.number(chosen.delta)
+        if delta <= 0:
             raise BadInput("it must be above 0: the best action jumps, so no continuous choice is exactly optimal")
-    sceptic, size = with_features(settings, game), len(game.outcomes)
-    actions, outcomes = f"for a_ in range({len(table)})", f"for v_ in range({size})"
+    sceptic = with_features(chosen, game)
+    _add_our_choice(sceptic, losses.table, delta)
+    rivals = _Rivals(sceptic, losses, delta)
+    rules = {f"always {name}": str(position) for position, name in enumerate(actions)} | chosen.rules
+    for number, (name, formula) in enumerate(rules.items()):
+        rivals.add_rule(f"rule{number}_", name, formula)
+    with at("cells"):
+        rivals.add_hindsight(chosen.cells, len(actions))
+    return sceptic.table(read_damping(chosen.damping))
+
+
+def _add_our_choice(sceptic: FeatureSceptic, table: list[list[Rational]], delta: Rational) -> None:
+    """Formulas for our mixed action (`choice_`), its loss at each outcome (`ours_`), and the total so far."""
+    actions, outcomes = f"for a_ in range({len(table)})", f"for v_ in range({len(table[0])})"
     let = sceptic.let
     let["loss_"] = str([list(map(str, row)) for row in table]).replace("'", "")
     let["expected_"] = f"[sum(p[v_] * loss_[a_][v_] {outcomes}) {actions}]"
@@ -79,32 +126,28 @@ def decision(settings: dict[str, Any], game: Game) -> dict[str, Any]:
     let["ours_"] = f"[sum(choice_[a_] * loss_[a_][v_] {actions}) {outcomes}]"
     sceptic.state["total_"], sceptic.update["total_"] = 0, f"total_ + sum(y[v_] * ours_[v_] {outcomes})"
     sceptic.report["loss"] = "total_"
-    rivals = _Rivals(sceptic, size, span, delta, rounding)
-    with at("rules"):
-        rules = {f"always {name}": str(a) for a, name in enumerate(action_names(settings))}
-        rules |= {name: fields.text(text) for name, text in fields.mapping(settings.get("rules", {})).items()}
-    for number, (name, text) in enumerate(rules.items()):
-        rivals.add_rule(f"rule{number}_", name, text)
-    with at("cells"):
-        rivals.add_hindsight(fields.whole(settings.get("cells", 1), 1, 100), len(table))
-    return sceptic.table(read_damping(settings))
 
 
 class _Rivals:
-    def __init__(self, sceptic: FeatureSceptic, size: int, span: Rational, delta: Rational, rounding: Rational) -> None:
-        self.sceptic, self.size, self.span, self.delta, self.rounding = sceptic, size, span, delta, rounding
+    """Adds to a Sceptic, for each rival way to act, its features, its total loss and the bound on our regret to it."""
+
+    def __init__(self, sceptic: FeatureSceptic, losses: _Losses, delta: Rational) -> None:
+        self.sceptic, self.delta = sceptic, delta
+        self.outcomes = len(sceptic.game.outcomes)
+        self.span, self.rounding = losses.span, losses.rounding
 
     def _excess(self, action: str) -> str:
         """Our loss less the action's, as a stake on the outcome w_."""
-        at_zero = f" - ours_[0] + loss_[{action}][0]" * (self.size == 2)
+        at_zero = f" - ours_[0] + loss_[{action}][0]" * (self.outcomes == 2)
         return f"(ours_[w_] - loss_[{action}][w_]{at_zero}) / ({self.span})"
 
     def _paid(self, action: str) -> str:
-        return f"sum(y[v_] * loss_[{action}][v_] for v_ in range({self.size}))"
+        """The action's loss in this round."""
+        return f"sum(y[v_] * loss_[{action}][v_] for v_ in range({self.outcomes}))"
 
     def _claim(self, name: str, their_loss: str, features: int) -> None:
-        """By Cauchy-Schwarz over this many features."""
-        sceptic, factor = self.sceptic, features * (1 if self.size == 2 else self.size) * self.span**2
+        """Bound and report our regret to a rival, by Cauchy-Schwarz over the number of features that it added."""
+        sceptic, factor = self.sceptic, features * (1 if self.outcomes == 2 else self.outcomes) * self.span**2
         steady = f"{self.delta} * (n - 1) + {self.span} * restarts_"
         regret = f"total_ - ({their_loss})"
         sceptic.invariants.append(f"max(0, {regret} - ({steady}))**2 <= {factor} * (restarts_ + 1) * limit_")
@@ -112,6 +155,7 @@ class _Rivals:
         sceptic.report["linear term"] = f"{steady} + {2 * self.rounding} * (n - 1)"
 
     def add_rule(self, key: str, name: str, formula: str) -> None:
+        """A rival whose action is a formula in the inputs. Formulas call it `key`, and reports `name`."""
         sceptic = self.sceptic
         sceptic.let[key] = formula
         sceptic.add(self._excess(key), {"j_": 1})
@@ -120,8 +164,9 @@ class _Rivals:
 
     def add_hindsight(self, cells: int, actions: int) -> None:
         """A rule of the class takes one action in each cell, and may change at each restart."""
-        sceptic, (cell, loops) = self.sceptic, self.sceptic.cell(cells)
-        count, each = prod(loops.values()), " ".join(f"for {i} in range({n})" for i, n in loops.items())
+        sceptic = self.sceptic
+        cell, loops = sceptic.partition(cells)
+        count, each = prod(loops.values()), for_each(loops)
         sceptic.let |= {"cell_": f"[{cell} {each}]", "best_": "earlier_ + sum(min(row_) for row_ in paid_)"}
         sceptic.add(f"cell_[j_] * {self._excess('k_')}", {"j_": count, "k_": actions})
         grid = f"for k_ in range({actions})] for j_ in range({count})]"

@@ -7,37 +7,54 @@ doubles as needed; each time the sums start afresh, and that round is not contro
 
 from collections.abc import Mapping
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import to_builtins
+
+from verify.games.forecasting.sceptics.settings import Categories, Input
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
+from verify.runs.spec_model import Number
 
 UNBOUNDED = 2**60
 MAX_FEATURES = 2_000
 
 
 def hat(position: str, cells: int, peak: str) -> str:
-    """For a position in [0, 1]."""
+    """A triangular bump in a position in [0, 1]: 1 at peak/cells, and 0 from one cell away."""
     return f"max(0, 1 - abs({cells} * {position} - {peak}))"
+
+
+def for_each(loops: Mapping[str, int]) -> str:
+    """The `for` clauses of a comprehension, from each counter's name and length."""
+    return " ".join(f"for {counter} in range({length})" for counter, length in loops.items())
+
+
+class Partition(NamedTuple):
+    """Functions of the inputs that sum to 1."""
+
+    formula: str  # one of them, chosen by the counters
+    loops: dict[str, int]  # each counter's length
 
 
 class FeatureSceptic:
     """Collects blocks of features, then gives the [sceptic] table. Its own names end in an underscore."""
 
-    def __init__(self, inputs: Mapping[str, Any], game: Game) -> None:
+    def __init__(self, inputs: Mapping[str, Input], game: Game) -> None:
         if not game.epsilon:
             raise BadInput("a kernel Sceptic needs epsilon > 0")
         self.game, self.inputs = game, dict(inputs)
-        self.categories = {name: len(x["values"]) for name, x in inputs.items() if isinstance(x, dict)}
+        self.categories = {name: len(x.values) for name, x in inputs.items() if isinstance(x, Categories)}
         self.unbounded = [name for name, x in inputs.items() if x == "any"]
         if self.unbounded and game.max_open > 1:
             raise BadInput('an input of "any" range needs one bet at a time; give a range, or --same-time independent')
         self.numeric = [name for name in inputs if name not in self.categories]
+        # The outcomes that it bets on. Of two, one is enough.
         self.bets = "[1]" if len(game.outcomes) == 2 else f"range({len(game.outcomes)})"
-        self.blocks: dict[str, int] = {}
-        self.state: dict[str, Any] = {"budget_": 0, "banked_": 0, "restarts_": 0, "reach_": 1}
+        self.blocks: dict[str, int] = {}  # how many features each has, by its name in formulas
+        self.state: dict[str, int | str] = {"budget_": 0, "banked_": 0, "restarts_": 0, "reach_": 1}
         size = f"max(0, {', '.join(f'abs({name})' for name in self.unbounded)})" if self.unbounded else "0"
         self.let = {"size_": size, "active_": "size_ <= reach_" if self.unbounded else "True"}
         self.let["units_"] = f"[{', '.join(map(self._unit, self.numeric))}]"
@@ -53,48 +70,59 @@ class FeatureSceptic:
         return f"({name} - ({low})) / ({high - low or 1})"
 
     def add(self, feature: str, loops: Mapping[str, int]) -> None:
-        """A feature may read w_, the outcome that it bets on, and the loops' counters."""
+        """Add a block: one feature for each value of the loops' counters.
+
+        A feature may read w_, the outcome that it bets on, and the counters.
+        """
         if size := prod(loops.values()):
-            name, each = f"f{len(self.blocks)}_", " ".join(f"for {i} in range({n})" for i, n in loops.items())
+            name, each = f"f{len(self.blocks)}_", for_each(loops)
             self.blocks[name] = size
             self.let[name] = f"[[({feature}) if active_ else 0 {each}] for w_ in {self.bets}]"
             if sum(self.blocks.values()) > MAX_FEATURES:
                 raise BadInput(f"the features are past the limit of {MAX_FEATURES:,}")
 
-    def cell(self, cells: int) -> tuple[str, dict[str, int]]:
+    def partition(self, cells: int) -> Partition:
         """A partition of unity on the inputs: a product of bumps and of category indicators."""
         factors = [hat(f"units_[{i}]", cells, f"c{i}_") for i in range(len(self.numeric))]
         loops = {f"c{i}_": cells + 1 for i in range(len(self.numeric))}
         for i, (name, count) in enumerate(self.categories.items()):
             factors.append(f"({name} == g{i}_)")
             loops[f"g{i}_"] = count
-        return " * ".join(factors) or "1", loops or {"c_": 1}
+        return Partition(" * ".join(factors) or "1", loops or {"c_": 1})
 
     def table(self, damping: Rational) -> dict[str, Any]:
-        first, slots = int(self.bets == "[1]"), self.game.max_open
+        """The [sceptic] table. A block f has its summed errors in the state ef, with a row for each outcome bet on."""
+        first, max_open = int(self.bets == "[1]"), self.game.max_open
         row, by_outcome = f"[w_ - {first}]", f"for w_ in {self.bets}"
 
-        def total(term: str) -> str:
+        def over_features(term: str) -> str:
+            """For each outcome, the sum over all blocks of a term in their {features} and {errors}."""
             sums = (
-                f"sum({term.format(f=f + row, e='e' + f + row)} for i_ in range({n}))" for f, n in self.blocks.items()
+                f"sum({term.format(features=block + row, errors='e' + block + row)} for i_ in range({size}))"
+                for block, size in self.blocks.items()
             )
             return f"[{' + '.join(sums)} {by_outcome}]"
 
-        state = self.state | {f"e{f}": f"[[0 for i_ in range({n})] {by_outcome}]" for f, n in self.blocks.items()}
-        let = self.let | {"stake_": total("{e}[i_] * {f}[i_]"), "kernel_": total("{f}[i_]**2")}
-        let |= {"norm_": f"banked_ + sum({total('{e}[i_]**2')})", "limit_": f"{slots} * (capital - 1) + budget_"}
-        let["bound_"] = f"(restarts_ + 1) * ({slots} * {self.game.epsilon} + budget_)"
+        let = self.let | {
+            "stake_": over_features("{errors}[i_] * {features}[i_]"),
+            "kernel_": over_features("{features}[i_]**2"),
+            "norm_": f"banked_ + sum({over_features('{errors}[i_]**2')})",
+            "limit_": f"{max_open} * (capital - 1) + budget_",
+            "bound_": f"(restarts_ + 1) * ({max_open} * {self.game.epsilon} + budget_)",
+        }
         spread = f"(kernel_{row} + {damping})"
-        growth = f"{spread} * p[w_] * (1 - p[w_])" if slots == 1 else f"{spread} / 4 + {slots} * kernel_{row}"
+        growth = f"{spread} * p[w_] * (1 - p[w_])" if max_open == 1 else f"{spread} / 4 + {max_open} * kernel_{row}"
+        state = dict(self.state)
         update = self.update | {"budget_": f"budget_ + sum({growth} {by_outcome})"}
-        for f, n in self.blocks.items():
-            entry = f"e{f}{row}[i_] + {f}{row}[i_] * (y[w_] - p[w_]) if active_ else 0"
-            update[f"e{f}"] = f"[[{entry} for i_ in range({n})] {by_outcome}]"
+        for block, size in self.blocks.items():
+            entry = f"e{block}{row}[i_] + {block}{row}[i_] * (y[w_] - p[w_]) if active_ else 0"
+            state[f"e{block}"] = f"[[0 for i_ in range({size})] {by_outcome}]"
+            update[f"e{block}"] = f"[[{entry} for i_ in range({size})] {by_outcome}]"
         if self.unbounded:
             update["reach_"] = f"max(reach_, min(2**i_ if 2**i_ >= size_ else {UNBOUNDED} for i_ in range(61)))"
             update |= {"banked_": "banked_ if active_ else norm_", "restarts_": "restarts_ + (not active_)"}
         return {
-            "inputs": self.inputs,
+            "inputs": to_builtins(self.inputs),
             "state": state,
             "let": let,
             "move": f"sum((2 * stake_{row} + {spread} * (1 - 2 * p[w_])) * (y[w_] - p[w_]) {by_outcome})",
@@ -104,8 +132,8 @@ class FeatureSceptic:
         }
 
 
-def read_damping(settings: Mapping[str, Any]) -> Rational:
+def read_damping(value: Number) -> Rational:
     with at("damping"):
-        if (damping := fields.number(settings.get("damping", 20))) < 0:
+        if (damping := fields.number(value)) < 0:
             raise BadInput("it cannot be negative")
     return damping

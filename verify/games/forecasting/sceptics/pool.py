@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from verify.kernel import fields
+from verify.games.forecasting.sceptics.settings import NoSettings
 from verify.kernel.betting.game import Game
 from verify.kernel.errors import BadInput
+from verify.runs.spec_model import read_keys
 
 
 def pool(settings: dict[str, Any], game: Game) -> dict[str, Any]:
-    fields.table(settings, [], ["use"])
+    read_keys(NoSettings, settings)
     if len(game.outcomes) != 2 or not game.epsilon:
         raise BadInput('pooling needs two outcomes and epsilon > 0; use = "standard" needs neither')
     return {
