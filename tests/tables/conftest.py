@@ -1,6 +1,8 @@
 import pytest
 from tables.table_helpers import load
 
+from verify.tables import columns
+
 
 @pytest.fixture
 def read(tmp_path):
@@ -12,3 +14,10 @@ def read(tmp_path):
         return load(path, inputs, **{"outcome": "y"} | options)
 
     return read
+
+
+@pytest.fixture(autouse=True, params=["short", "long"])
+def length(request, monkeypatch):
+    """Every test runs twice: the second time, its tables are held and parsed by polars, as long ones are."""
+    if request.param == "long":
+        monkeypatch.setattr(columns, "_LONG_ROWS", 0)

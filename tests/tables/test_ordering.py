@@ -3,7 +3,7 @@ import pytest
 from tables.table_helpers import lines, load
 
 from verify.kernel.errors import BadInput
-from verify.tables import TableOptions, ordering, sheet, sources
+from verify.tables import TableOptions, columns, ordering, sources
 from verify.tables.cells import Missing
 from verify.tables.rows import Rows
 
@@ -117,8 +117,7 @@ def test_a_long_table_is_ordered_as_a_short_one(read, monkeypatch, last):
     text = "t,y / " + "7,1 / bad,0 / 0,0 / 5,1 / " * 200 + f"{last},1"
     short = lines(read(text, time="t", skip_bad_rows=True))
     assert short[0] == list(range(4, 802, 4)) and len(short) == 4
-    monkeypatch.setattr(ordering, "_MANY_ROWS", 0)
-    monkeypatch.setattr(sheet, "_PLAIN_CHARACTERS", 0)
+    monkeypatch.setattr(columns, "_LONG_ROWS", 0)
     assert lines(read(text, time="t", skip_bad_rows=True)) == short
 
 

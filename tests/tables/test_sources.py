@@ -95,8 +95,9 @@ def test_python_values():
     assert cell_text(10**5000) == "1" + "0" * 5000
 
 
-@pytest.mark.parametrize("source", [{"p": (0.1, None), "y": iter([True, 0.0])}, [{"p": 0.1, "y": 1}, {"y": "no"}]])
-def test_columns_and_records(source):
+@pytest.mark.parametrize("by_column", [True, False])
+def test_columns_and_records(by_column):
+    source = {"p": (0.1, None), "y": iter([True, 0.0])} if by_column else [{"p": 0.1, "y": 1}, {"y": "no"}]
     table = load(source, outcome="y", forecast="p")
     assert (lines(table), seconds(table), happened(table)) == ([[2], [3]], ["1/10", None], [1, 0])
 

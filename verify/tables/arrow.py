@@ -7,7 +7,8 @@ from typing import IO, TYPE_CHECKING, Any
 
 from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput
-from verify.tables.sheet import Sheet, require_row_count
+from verify.tables.columns import Column
+from verify.tables.sheet import GrowingColumn, Sheet, require_row_count
 
 if TYPE_CHECKING:
     import polars
@@ -70,13 +71,22 @@ def as_series(column: Any) -> "polars.Series":
         return column if isinstance(column, polars.Series) else polars.Series(column)
 
 
-def texts(column: "polars.Series") -> Iterator[str]:
-    from verify.tables.arrow_cells import texts
+def held(column: "polars.Series") -> Column:
+    growing = GrowingColumn()
+    with _using_polars("cannot read it: {}"):
+        for start in range(0, len(column), _CELLS_AT_ONCE):
+            _add(growing, column.slice(start, _CELLS_AT_ONCE))
+    return growing.whole()
 
-    for start in range(0, len(column), _CELLS_AT_ONCE):
-        with _using_polars("cannot read it: {}"):
-            cells = texts(column.slice(start, _CELLS_AT_ONCE))
-        yield from cells
+
+def _add(column: GrowingColumn, part: "polars.Series") -> None:
+    from verify.tables import arrow_cells, plain, series
+
+    plain.require_room(0)
+    if series.is_held_as_it_is(part):
+        column.append(series.SeriesColumn(part))
+    else:
+        column.extend(arrow_cells.texts(part))
 
 
 def holds_periods(column: "polars.Series") -> bool:
@@ -122,10 +132,13 @@ def _from_scan(name: str, scan: "polars.LazyFrame") -> Sheet:
                 sheet.set_aside(position, "its type cannot be read; save it as text or as 64-bit numbers")
         scan = scan.with_columns(**{titles[position]: polars.lit(None) for position in sheet.unusable})
     step = 1 + _CELLS_AT_ONCE // max(1, len(titles))
+    columns = [GrowingColumn() for _ in titles]
     for start in range(0, size, step):
         part = scan.slice(start, step).collect()
         sheet.periods = {position for position, column in enumerate(part) if holds_periods(column)}
-        sheet.add_columns(part.height, list(map(texts, part)))
+        for column, cells in zip(columns, part, strict=True):
+            _add(column, cells)
+    sheet.hold(size, [column.whole() for column in columns])
     return sheet
 
 

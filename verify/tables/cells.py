@@ -1,5 +1,6 @@
 """One cell: its text, whether it is missing, and the number that it stands for."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -104,3 +105,11 @@ def varied_numbers(least: Scaled, most: Scaled, missing: Missing, cells: Sequenc
         return None
     has_missing = any(to_grid(number) in values for number in missing.numbers)
     return values if least <= min(values) and max(values) <= most and not has_missing else None
+
+
+def nearest_float(number: Rational) -> float:
+    """Infinite, and no error, where it is too large."""
+    try:
+        return int(number.numerator) / int(number.denominator)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, chain, islice
@@ -11,12 +11,14 @@ from typing import IO, Any
 
 from verify.kernel.errors import BadInput
 from verify.tables import layout
+from verify.tables.columns import BLOCK_ROWS, Column, is_long
 from verify.tables.encodings import CODE_PAGES, encoding_of
 from verify.tables.layout import HEAD_ROWS, Wanted
 from verify.tables.record_count import least_records
-from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
+from verify.tables.sheet import Sheet, require_row_count
 
 _SEPARATORS = ",;\t| "
+_PART_CHARACTERS = 2**22
 
 
 def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
@@ -31,20 +33,50 @@ def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
     return sheet
 
 
-def _from_lines(name: str, file: Iterator[str], wanted: Wanted, records: int) -> Sheet:
+def _from_lines(name: str, file: IO[str], wanted: Wanted, records: int) -> Sheet:
     head = [line.lstrip("\ufeff") for line in islice(file, HEAD_ROWS)]
     separator, skipped = _separator_and_titles(head, wanted)
     require_row_count(records - skipped - 1)
-    lines = _with_standard_quotes(chain(head[skipped:], file), "".join(head), separator)
-    head = list(islice(lines, HEAD_ROWS))
-    header, *below = _records(head, separator) or [[]]
+    standard = partial(_with_standard_quotes, head="".join(head), separator=separator)
+    head = [*head[skipped:], *islice(file, skipped)]
+    header, *below = _records(list(standard(iter(head))), separator) or [[]]
     if not any(map(str.strip, header)):
         raise BadInput("it is empty; expected a header and rows")
     sheet = layout.start_sheet(name, header, below)
     sheet.is_text = True
-    _fill(sheet, _reader(chain(head, lines), separator, strict=True), skipped)
+    lines_read = skipped + _fill(sheet, _reader(standard(chain(head, file)), separator, True), skipped, len(head), True)
+    while part := file.read(_PART_CHARACTERS) + file.readline():
+        is_worth_it = is_long(len(sheet)) or is_long(len(sheet) + part.count("\n"))
+        if columns := _regular_columns(part, separator, len(sheet.header)) if is_worth_it else None:
+            sheet.add_parts(range(lines_read + 1, lines_read + 1 + len(columns[0])), columns)
+            lines_read += len(columns[0])
+        else:
+            lines = io.StringIO(part, newline="").readlines()
+            lines_read += _fill(sheet, _reader(standard(chain(lines, file)), separator, True), lines_read, len(lines))
     layout.leave_out_footer(sheet)
     return sheet
+
+
+def _regular_columns(part: str, separator: str, width: int) -> Sequence[Column] | None:
+    """polars reads lines that every reader of CSV takes alike: each has all its cells, and no quote matters."""
+    data, mark = part.encode(), separator.encode()
+    if len(mark) > 1 or separator in '"\r\n' or part.startswith("\ufeff") or b"\0" in data:
+        return None
+    data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
+    data = data if data.endswith(b"\n") else data + b"\n"
+    outline = data.translate(None, bytes(set(range(256)) - set(b'"\r\n' + mark)))
+    if quotes := outline.count(b'"'):
+        at_edges = data.startswith(b'"') + sum(data.count(x + b'"') + data.count(b'"' + x) for x in (mark, b"\n"))
+        if at_edges != quotes or (b"\\" in data and b'\\"' in data):
+            return None
+        data, outline = data.translate(None, b'"'), outline.replace(b'""', b"")
+    bare = mark * (width - 1) + b"\n"
+    is_padded = b" " in data and (data.startswith(b" ") or mark + b" " in data or b"\n " in data)
+    if is_padded or outline != bare * (len(outline) // width) or data.startswith(bare) or b"\n" + bare in data:
+        return None
+    from verify.tables import series
+
+    return series.of_lines(data, separator, width)
 
 
 def _with_standard_quotes(lines: Iterator[str], head: str, separator: str) -> Iterator[str]:
@@ -80,16 +112,16 @@ def _records(lines: list[str], separator: str) -> list[list[str]]:
     return records
 
 
-def _fill(sheet: Sheet, reader: Any, skipped: int) -> None:
+def _fill(sheet: Sheet, reader: Any, skipped: int, lines_wanted: int, has_header: bool = False) -> int:
+    """Adds whole records, until at least so many lines are read. Gives the number that were."""
     records: list[list[str]] = []
     first_line = skipped + 1
     try:
-        next(reader)
-        while True:
+        if has_header:
+            next(reader)
+        while reader.line_num < lines_wanted:
             records, first_line = [], skipped + reader.line_num + 1
             records.extend(islice(reader, BLOCK_ROWS))
-            if not records:
-                return
             lines = range(first_line, skipped + reader.line_num + 1)
             has_breaks = len(lines) != len(records)
             starts = list(accumulate(map(_line_count, records[:-1]), initial=first_line)) if has_breaks else lines
@@ -99,6 +131,7 @@ def _fill(sheet: Sheet, reader: Any, skipped: int) -> None:
         too_long = f"has a cell past the limit of {csv.field_size_limit():,} characters"
         fault = too_long if "field limit" in str(error) else f"is not valid CSV ({error})"
         raise BadInput(f"line {line} {fault}; check its double quotes") from None
+    return int(reader.line_num)
 
 
 def _line_count(record: list[str]) -> int:

@@ -12,7 +12,7 @@ from verify.kernel.exact.numbers import GRID, GRID_DIGITS, Rational, Scaled, to_
 from verify.tables.cells import cell_scaled, cell_text, number_if_any
 
 SCALES = ("probability", "percent", "odds")
-_USUAL_MISS = GRID // 50
+USUAL_MISS = GRID // 50
 _FLOAT_ROUNDING = GRID // 10**6  # a few steps of a 32-bit float near 1
 _NO_MISS = mpq(0)
 
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     margin: float | None = None  # of odds: by how much their inverses sum to more than 1
 
 
-def rescale(values: Sequence[Scaled], most_miss: Scaled = _USUAL_MISS) -> tuple[Forecast, Rational]:
+def rescale(values: Sequence[Scaled], most_miss: Scaled = USUAL_MISS) -> tuple[Forecast, Rational]:
     """The values, in units of 1/GRID, brought to a sum of GRID; and their miss, as a plain fraction."""
     total = sum(values)
     if min(values) < 0:
@@ -75,7 +75,7 @@ class ForecastReader:
             if 2 * sum(values) < GRID:
                 raise BadInput(f"{quoted(','.join(texts))} are not decimal odds: their inverses sum to less than 0.5")
             return Reading(_normalised(values), margin=float(sum(values) / GRID - 1))
-        clipped, most_miss = 0, _USUAL_MISS
+        clipped, most_miss = 0, USUAL_MISS
         if min(values) < 0 or max(values) > GRID:
             clipped = sum(not 0 <= value <= GRID for value in values)
             values = [min(max(value, 0), GRID) for value in values]

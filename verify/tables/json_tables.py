@@ -10,7 +10,8 @@ from typing import IO, Any
 
 from verify.kernel.errors import BadInput
 from verify.tables import frames
-from verify.tables.sheet import BLOCK_ROWS, Sheet, require_row_count
+from verify.tables.columns import BLOCK_ROWS
+from verify.tables.sheet import Sheet, require_row_count
 from verify.tables.values import block_texts
 
 # Comments and Markdown's fence are not JSON, but the refusal should not speak of CSV.

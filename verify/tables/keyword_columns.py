@@ -145,10 +145,5 @@ def side_by_side(left: Sheet, right: Sheet) -> Sheet:
     sheet.wide = left.wide | right.wide
     sheet.periods = left.periods | {len(left.titles) + position for position in right.periods}
     sheet.scored = [*left.scored, *(len(left.titles) + position for position in right.scored)]
-    sheet.add_columns(len(left), [_cells(part, i) for part in (left, right) for i in range(len(part.titles))])
+    sheet.hold(len(left), [*left.columns, *right.columns])
     return sheet
-
-
-def _cells(sheet: Sheet, position: int) -> Iterator[str]:
-    for block in sheet.blocks:
-        yield from block.column(position)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verify.kernel.errors import quoted
 from verify.tables.cells import folded
+from verify.tables.columns import BLOCK_ROWS
 from verify.tables.options import TableOptions, split_names
 from verify.tables.sheet import Sheet
 
@@ -83,11 +84,11 @@ def start_sheet(name: str, header: Sequence[str], below: Sequence[Sequence[str]]
 
 def leave_out_footer(sheet: Sheet) -> None:
     """Totals and notes below the table. A row of means would otherwise pass for a forecast and a partial win."""
-    if len(sheet.header) < 2 or not sheet.blocks:
+    if len(sheet.header) < 2 or not len(sheet):
         return
-    blocks = sheet.blocks[-2:]
-    columns = [list(chain(*(block.column(i) for block in blocks))) for i in range(len(sheet.header))]
-    tail = zip(chain(*(block.rows for block in blocks)), zip(*columns, strict=True), strict=True)
+    last = range(len(sheet))[-2 * BLOCK_ROWS :]
+    columns = [column.texts(last) for column in sheet.columns]
+    tail = zip(last, zip(*columns, strict=True), strict=True)
     empty = set(sheet.empty)
     for row, cells in reversed(list(tail)):
         if row in empty:

@@ -1,5 +1,6 @@
 """A table of the opponent's mixed actions, one column per action."""
 
+from array import array
 from typing import Any
 
 from gmpy2 import mpq
@@ -8,6 +9,7 @@ from verify.kernel.errors import BadInput
 from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import ordering, sources
 from verify.tables.cells import Missing, cell_number
+from verify.tables.columns import Coded
 from verify.tables.forecast_reader import rescale
 from verify.tables.options import TableOptions, split_names
 from verify.tables.reading import select, time_column_of
@@ -45,7 +47,7 @@ def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Ta
             select(rows, options.where, ())
         moves = rows.values(names, _mixed_action)
         times = None if time_column is None else ordering.Times(rows, time_column)
-        skipped, misses = rows.skipped(), [move[1] for move in rows.used(moves) if move[1]]
+        skipped, misses = rows.skipped(), [move[1] for move in rows.used(moves) if move and move[1]]
         return Table(
             outcomes=tuple(map(str, range(ours))),
             forecasters=(),
@@ -55,9 +57,10 @@ def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Ta
             worst_miss=max(misses, default=mpq(0)),
             warnings=rows.warnings,
             sheet=sheet,
+            missing=rows.missing,
             schedule=times.schedule(False) if times else ordering.input_order(rows),
-            inputs=[[move and move[0][j] for move in moves] for j in range(theirs)],
+            inputs=[Coded([move and move[0][j] for move in moves.values], moves.codes) for j in range(theirs)],
             given=[],
             groups=[],
-            happened=[None] * len(sheet),
+            happened=Coded([None], array("i", [0]) * len(sheet)),
         )

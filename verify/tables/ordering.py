@@ -2,25 +2,23 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, compress, count, islice, pairwise
-from operator import le, ne, sub
-from types import NoneType
+from itertools import chain, compress, groupby, pairwise
+from operator import countOf
 from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational
 from verify.tables import dates, numerals
 from verify.tables.cells import cell_number, number_if_any, plain_text
+from verify.tables.columns import Coded, PlainValues, in_blocks, is_long, rows_with
 from verify.tables.rows import CellReader, Rows
-from verify.tables.store import picked
 
 _OR_NONE = "--time none keeps the file's order"
 _DATE_NAME = r".*(?:(?<!candi)(?<!up)(?<!man)date|datum|fecha|дата|日付|日期|날짜).*|timestamp"
 _TIME_NAME = rf"{_DATE_NAME}|data|day|month|time|tag|zeit|jour"
-_MANY_ROWS = 500_000  # from here, Python's sort takes more room than importing NumPy
 _SERIAL_DAYS = range(3_000, 80_000)  # 1908 to 2119; smaller numbers may be years
 # A spreadsheet's days from 1982 to 2036, or Unix seconds or milliseconds from 2001 to 2033.
 _RECENT_COUNT = re.compile(r"(?:[34][0-9]{4}|1[0-9]{9}|1[0-9]{12})(?:[.,][0-9]+)?")
@@ -28,9 +26,12 @@ _MAX_SHORT_YEAR_SPAN = 80 * 365 * 86_400 * 10**6
 
 
 class Schedule(NamedTuple):
+    """The order of play, and the batches that it is cut into."""
+
     order: Sequence[int]  # rows of the sheet; a range only if it is all of them
     batch_sizes: Sequence[int] | None  # None: one by one
     phrase: str
+    time_sizes: Sequence[int] | None = None  # how many rows have each time; None: one each, or there is no time
 
 
 def default_time_column(rows: Rows, format_1: bool = False) -> str | None:
@@ -80,21 +81,44 @@ class Times:
         self.rows, self.column = rows, column
         self.position = rows.sheet.position(column)
         self.sample = [text for text in set(rows.sheet.sample(self.position)) if text not in rows.missing]
+        self.cells = rows.sheet.distinct([column])
+        self._is_period = self.position in rows.sheet.periods
+        self._is_number = self._mostly(_is_number)
+        self._is_zoned = not (self._is_period or self._is_number) and self._mostly(_has_zone)
+        self._plain = self._plain_times()
+        self._odd = self._plain.odd if self._plain else range(len(self.cells))
         self._leave_out_blank_rows()
         self.readings = self._best_readings()
-        self.keys = _compact(rows.blocks([column], next(iter(self.readings.values()))))
+        blocks = rows.blocks(self.cells, self._odd, next(iter(self.readings.values())))
+        self.keys = self._with_plain([key or 0 for _, keys in blocks for key in keys])  # a bad row is never compared
+
+    def _plain_times(self) -> PlainValues | None:
+        """Not if a date or a number may stand for no value."""
+        if self._is_period or any(re.search("[0-9]", word) for word in self.rows.missing.words):
+            return None
+        (column,) = self.cells.columns
+        return column.plain_counts() if self._is_number else column.plain_times(self._is_zoned)
+
+    def _with_plain(self, odd_keys: list[Any]) -> Coded[Any]:
+        """Every row's key, from those of the odd cells. They take eight bytes each, if all are whole and fit."""
+        fit = all(type(key) is int and abs(key) < 2**63 for key in odd_keys)
+        if self._plain is None:
+            return Coded(array("q", odd_keys) if fit else odd_keys, self.cells.codes)
+        keys: MutableSequence[Any] = self._plain.values[:] if fit else list(self._plain.values)
+        for code, key in zip(self._odd, odd_keys, strict=True):
+            keys[code] = key
+        return Coded(keys, self.cells.codes)
+
+    def _odd_texts(self) -> Iterator[str]:
+        return (text.strip() for block in in_blocks(self._odd) for text in self.cells.as_read(block)[0])
 
     def _leave_out_blank_rows(self) -> None:
         """A row with no outcome and no forecast has nothing to play, so it needs no time."""
-        sheet, in_use, left_out = self.rows.sheet, self.rows.in_use, 0
-        for block in sheet.blocks if sheet.scored else ():
-            blank: Sequence[int] = block.rows
-            for position in (*sheet.scored, self.position):
-                cells = sheet.cells(block, position)
-                missing = {text for text in set(cells) if text.strip() in self.rows.missing}
-                blank = [row for row in blank if cells[row - block.rows.start] in missing] if missing else []
-                if not blank:
-                    break
+        sheet, in_use, missing, left_out = self.rows.sheet, self.rows.in_use, self.rows.missing, 0
+        timeless = set(compress(self._odd, map(missing.__contains__, self._odd_texts()))) if sheet.scored else set()
+        for blank in in_blocks(list(rows_with(self.cells.codes, timeless))):
+            for position in sheet.scored:
+                blank = list(compress(blank, (text.strip() in missing for text in sheet.cells(blank, position))))
             for row in blank:
                 left_out += in_use[row]
                 in_use[row] = False
@@ -104,27 +128,25 @@ class Times:
             self.rows.warnings.append(f"Rows left out because they have no time, outcome or forecast: {left_out:,}.")
 
     def _best_readings(self) -> dict[str, Callable[[str], Any]]:
-        if self.position in self.rows.sheet.periods:
+        if self._is_period:
             return {"": self._period}
-        if self._mostly(lambda text: number_if_any(numerals.plain(plain_text(text), lambda _: ".")) is not None):
+        if self._is_number:
             return {"": self._number}
-        read = partial(self._date, self._mostly(_has_zone))
-        if not any(map(dates.reads_both_ways, self._cells_without_leading_year())):
+        read = partial(self._date, self._is_zoned)
+        if not any(dates.reads_both_ways(text) for text in self._odd_texts() if not text[:4].isdigit()):
             return {"": partial(read, False)}
         both = {" (month first)": partial(read, False), " (day first)": partial(read, True)}
-        failures = {label: self._keys(reading).count(None) for label, reading in both.items()}
+        failures = {label: countOf(self._keys(reading), None) for label, reading in both.items()}
         return {label: both[label] for label in both if failures[label] == min(failures.values())}
-
-    def _cells_without_leading_year(self) -> Iterator[str]:
-        for block in self.rows.sheet.blocks:
-            yield from (text.strip() for text in set(block.column(self.position)) if not text[:4].isdigit())
 
     def _mostly(self, test: Callable[[str], bool]) -> bool:
         return 2 * sum(map(test, self.sample)) > len(self.sample)
 
-    def _keys(self, read: Callable[[str], Any]) -> list[Any]:
-        reader = CellReader(self.rows.sheet, [self.position], read)
-        return list(chain.from_iterable(reader.block(block)[0] for block in self.rows.sheet.blocks))
+    def _keys(self, read: Callable[[str], Any]) -> Coded[Any]:
+        """None where a cell cannot be read in this way."""
+        reader = CellReader(read)
+        blocks = (reader.block(block, self.cells.as_read(block))[0] for block in in_blocks(self._odd))
+        return self._with_plain(list(chain.from_iterable(blocks)))
 
     def _number(self, text: str) -> int | Rational:
         self._require_present(text)
@@ -152,17 +174,16 @@ class Times:
             raise BadInput(f"the time is missing; {_OR_NONE}")
 
     def schedule(self, is_dependent: bool) -> Schedule:
-        order = _sorted(_in_use(self.rows), self.keys)
+        order, sizes = _sorted(_in_use(self.rows), self.keys)
         self._require_one_order(order)
         self._require_one_century(order)
         reading = next(iter(self.readings)) if len(self.readings) == 1 else ""
         phrase = f"in order of {self.column}{reading}"
-        sizes = _run_lengths(order, self.keys)
         if len(sizes) == len(order):
             return Schedule(order, None, phrase)
         if is_dependent:
-            return Schedule(order, sizes, f"{phrase}, with rows that share a time settled together")
-        return Schedule(order, None, f"{phrase}, with rows that share a time settled one by one")
+            return Schedule(order, sizes, f"{phrase}, with rows that share a time settled together", sizes)
+        return Schedule(order, None, f"{phrase}, with rows that share a time settled one by one", sizes)
 
     def _require_one_order(self, order: Sequence[int]) -> None:
         for other in map(self._keys, list(self.readings.values())[1:]):
@@ -176,8 +197,8 @@ class Times:
 
     def _require_one_century(self, order: Sequence[int]) -> None:
         first, last = order[0], order[-1]
-        is_long = self.keys[last] - self.keys[first] > _MAX_SHORT_YEAR_SPAN
-        if is_long and any(map(dates.has_short_year, self.sample)):
+        spans_long = self.keys[last] - self.keys[first] > _MAX_SHORT_YEAR_SPAN
+        if spans_long and any(map(dates.has_short_year, self.sample)):
             raise BadInput(
                 f"two-digit years in column {quoted(self.column)} leave the centuries of {self._cell(first)} "
                 f"and {self._cell(last)} in doubt; write them as 2024-12-31, or {_OR_NONE}"
@@ -191,14 +212,8 @@ def input_order(rows: Rows) -> Schedule:
     return Schedule(_in_use(rows), None, "in the table's order")
 
 
-def _compact(blocks: Iterable[list[Any]]) -> Sequence[Any]:
-    """In eight bytes each, if all are whole and fit. A bad row has no time, and is never compared."""
-    whole, rest = array("q"), iter(blocks)
-    for block in rest:
-        if not set(map(type, block)) <= {int, NoneType} or max(map(abs, filter(None, block)), default=0) >= 2**63:
-            return [*whole, *block, *chain.from_iterable(rest)]
-        whole.fromlist([key or 0 for key in block])
-    return whole
+def _is_number(text: str) -> bool:
+    return number_if_any(numerals.plain(plain_text(text), lambda _: ".")) is not None
 
 
 def _has_zone(text: str) -> bool:
@@ -207,7 +222,7 @@ def _has_zone(text: str) -> bool:
     return False
 
 
-def _sign(keys: Sequence[Any], a: int, b: int) -> int:
+def _sign(keys: Coded[Any], a: int, b: int) -> int:
     return int(keys[a] < keys[b]) - int(keys[a] > keys[b])
 
 
@@ -216,21 +231,19 @@ def _in_use(rows: Rows) -> Sequence[int]:
     return array("i", rows.used(everything)) if 0 in rows.in_use else everything
 
 
-def _neighbours(test: Callable[[Any, Any], bool], rows: Sequence[int], keys: Sequence[Any]) -> Iterator[bool]:
-    return map(test, picked(keys, rows), islice(picked(keys, rows), 1, None))
-
-
-def _sorted(rows: Sequence[int], keys: Sequence[Any]) -> Sequence[int]:
-    if all(_neighbours(le, rows, keys)):
-        return rows
-    if len(rows) < _MANY_ROWS or not isinstance(keys, array):
-        return array("i", sorted(rows, key=keys.__getitem__))
+def _sorted(rows: Sequence[int], keys: Coded[Any]) -> tuple[Sequence[int], Sequence[int]]:
+    """The rows in order of their keys, and how many in turn have each key."""
+    if not (is_long(len(rows)) and isinstance(keys.values, array)):
+        order = array("i", sorted(rows, key=list(keys).__getitem__))
+        return order, array("i", [len(list(run)) for _, run in groupby(keys.at(order))])
     import numpy
 
-    used = numpy.fromiter(rows, numpy.intc, len(rows))
-    return array("i", used[numpy.asarray(keys)[used].argsort(kind="stable")].tobytes())
-
-
-def _run_lengths(order: Sequence[int], keys: Sequence[Any]) -> Sequence[int]:
-    edges = array("i", chain([0], compress(count(1), _neighbours(ne, order, keys)), [len(order)]))
-    return array("i", map(sub, edges[1:], edges))
+    by_row = numpy.asarray(keys.values)
+    by_row = by_row if isinstance(keys.codes, range) else by_row[numpy.asarray(keys.codes)]
+    used = numpy.arange(len(rows), dtype=numpy.intc) if isinstance(rows, range) else numpy.asarray(rows)
+    times = by_row if isinstance(rows, range) else by_row[used]
+    if (times[1:] < times[:-1]).any():
+        moves = times.argsort(kind="stable")
+        rows, times = array("i", used[moves].tobytes()), times[moves]
+    starts = numpy.flatnonzero(times[1:] != times[:-1]) + 1
+    return rows, array("i", numpy.diff(starts, prepend=0, append=len(times)).astype(numpy.intc).tobytes())

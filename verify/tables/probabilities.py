@@ -1,22 +1,73 @@
 """The given forecasts of a table, and what had to be done to their numbers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from itertools import compress
 from statistics import fmean
+from typing import TypeVar
 
 from gmpy2 import mpq
 
+from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.tables.cells import varied_numbers
+from verify.tables.columns import PlainForecasts, in_blocks, picked, rows_with
 from verify.tables.entries import Entries
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 from verify.tables.roles import ForecastPlace, Roles
 from verify.tables.rows import Rows
+from verify.tables.sheet import DistinctCells
 from verify.tables.store import ForecastColumn
 
 _NO_MISS = mpq(0)
+Figure = TypeVar("Figure", int, float)
+
+
+@dataclass(repr=False, eq=False)
+class GivenColumn:
+    """One forecaster's different forecasts, by code. Each is plain, or else odd and read by the forecast reader."""
+
+    size: int
+    codes: Sequence[int]  # for each row of the sheet
+    plain: PlainForecasts | None
+    odd: Sequence[int]
+    odd_forecasts: ForecastColumn = field(default_factory=ForecastColumn)
+    # Of the odd forecasts, by code:
+    misses: dict[int, Rational] = field(default_factory=dict)
+    clipped: dict[int, int] = field(default_factory=dict)
+    margins: dict[int, float] = field(default_factory=dict)
+    other_scale: dict[int, str] = field(default_factory=dict)  # why a cell such as 70 was refused
+
+    def at(self, rows: Sequence[int]) -> Iterator[Forecast | None]:
+        """The exact forecasts of these rows of the sheet."""
+        return self._exact.at(rows if isinstance(self.codes, range) else picked(self.codes, rows))
+
+    @cached_property
+    def _exact(self) -> ForecastColumn:
+        """Plain forecasts become Python's numbers only for those who play row by row."""
+        if self.plain is None:
+            return self.odd_forecasts
+        column, odd = ForecastColumn(), self.odd_forecasts.at(range(len(self.odd)))
+        for block in in_blocks(range(self.size)):
+            column.extend([p or next(odd) for p in self.plain.forecasts(range(block[0], block[-1] + 1))])
+        return column
+
+    def missed(self) -> bytes:
+        """For each row of the sheet, whether its forecast was rescaled."""
+        missed = self.plain.missed() if self.plain else bytearray(self.size)
+        for code in self.misses:
+            missed[code] = True
+        return bytes(picked(missed, self.codes)) if 1 in missed else b""
+
+    def worst_miss(self, in_use: bytearray) -> Rational:
+        if not isinstance(self.codes, range):
+            used, in_use = set(compress(self.codes, in_use)), bytearray(self.size)
+            for code in used:
+                in_use[code] = True
+        worst = self.plain.worst_miss(in_use) if self.plain else _NO_MISS
+        return max([worst, *(miss for code, miss in self.misses.items() if in_use[code])])
 
 
 class GivenForecasts:
@@ -24,31 +75,33 @@ class GivenForecasts:
 
     def __init__(self, rows: Rows, roles: Roles, reader: ForecastReader) -> None:
         self._rows, self._outcomes, self._reader = rows, roles.outcomes, reader
-        self._misses: list[Rational] = []  # each row's worst; empty until one is needed
-        self._clipped: list[int] = []  # the row of each clipped value
-        self._margins: list[list[float | None]] = []  # for each forecaster, each row's; empty without odds
-        self._other_scale: dict[str, dict[str, str]] = {}  # a lone column -> cells such as 70 -> their causes
         self._places = roles.forecasters
         self.columns = list(map(self._read, roles.forecasters))
 
-    def _read(self, place: ForecastPlace) -> ForecastColumn:
-        self._margins.append([])
-        if place.lone_outcome is not None:
-            return self._read_lone(place.columns[0], place.lone_outcome)
-        rows, column = self._rows, ForecastColumn()
-        misses = self._misses = self._misses or [_NO_MISS] * len(rows.sheet)
-        places = cache(lambda: self._reader.places(self._cells(place.columns)))
-        read = partial(self._from_columns, places) if place.columns[1:] else partial(self._from_cell, *place.columns)
-        for block, readings in zip(rows.sheet.blocks, rows.blocks(place.columns, read), strict=True):
-            column.extend([reading and reading.forecast for reading in readings])
-            if self._reader.reads_odds:
-                self._margins[-1] += [reading and reading.margin for reading in readings]
-            for row, reading in compress(zip(block.rows, readings, strict=True), readings):
-                if reading.miss > misses[row]:
-                    misses[row] = reading.miss
-                if reading.clipped:
-                    self._clipped += [row] * reading.clipped
+    def _read(self, place: ForecastPlace) -> GivenColumn:
+        cells, plain = self._rows.sheet.distinct(place.columns), None
+        if self._reader.reads_plain_numbers:
+            first, *others = cells.columns
+            plain = first.plain_forecasts(others, place.lone_outcome, self._rows.missing.numbers)
+        column = GivenColumn(len(cells), cells.codes, plain, plain.odd if plain else range(len(cells)))
+        if place.lone_outcome is None:
+            self._read_whole(cells, column)
+        else:
+            self._read_lone(cells, column, place.lone_outcome)
         return column
+
+    def _read_whole(self, cells: DistinctCells, column: GivenColumn) -> None:
+        places = cache(lambda: self._reader.places(cells.trimmed()))
+        read = partial(self._from_columns, places) if cells.names[1:] else partial(self._from_cell, *cells.names)
+        for codes, readings in self._rows.blocks(cells, column.odd, read):
+            column.odd_forecasts.extend([reading and reading.forecast for reading in readings])
+            for code, reading in compress(zip(codes, readings, strict=True), readings):
+                if reading.miss:
+                    column.misses[code] = reading.miss
+                if reading.clipped:
+                    column.clipped[code] = reading.clipped
+                if reading.margin is not None:
+                    column.margins[code] = reading.margin
 
     def _from_columns(self, places: Callable[[], int], *texts: str) -> Reading | None:
         absent = sum([text in self._rows.missing for text in texts])
@@ -64,10 +117,10 @@ class GivenForecasts:
             entries = Entries(entries.texts, (column,))
         return entries.read(self._outcomes, self._reader)
 
-    def _read_lone(self, name: str, outcome: int) -> ForecastColumn:
-        rows, column = self._rows, ForecastColumn()
+    def _read_lone(self, cells: DistinctCells, column: GivenColumn, outcome: int) -> None:
+        rows = self._rows
         clipped: set[str] = set()
-        other_scale = self._other_scale[name] = {}
+        other_scale: dict[str, str] = {}
 
         def read(text: str) -> Scaled | None:
             if text in rows.missing:
@@ -82,41 +135,44 @@ class GivenForecasts:
             return reading.forecast[1]
 
         shortcut = partial(varied_numbers, 0, GRID, rows.missing) if self._reader.reads_plain_numbers else None
-        for values in rows.blocks([name], read, shortcut):
-            column.extend_binary(values if outcome else [None if p is None else GRID - p for p in values])
-        if clipped:
-            self._clipped += [row for row, text in enumerate(self._cells([name])) if text in clipped]
-        return column
-
-    def _cells(self, names: Sequence[str]) -> Iterator[str]:
-        sheet = self._rows.sheet
-        for position in map(sheet.position, names):
-            for block in sheet.blocks:
-                yield from map(str.strip, sheet.cells(block, position))
+        for codes, values in rows.blocks(cells, column.odd, read, shortcut):
+            column.odd_forecasts.extend_binary(values if outcome else [p if p is None else GRID - p for p in values])
+            if clipped or other_scale:
+                texts = dict(zip(codes, map(str.strip, cells.as_read(codes)[0]), strict=True))
+                column.clipped |= {code: 1 for code, text in texts.items() if text in clipped}
+                column.other_scale |= {code: other_scale[x] for code, x in texts.items() if x in other_scale}
 
     def require_probabilities(self) -> None:
         """Skipping the rows above 1 in a column of percentages would leave the rest to be misread."""
         rows = self._rows
         for place, column in zip(self._places, self.columns, strict=True):
-            if not (causes := self._other_scale.get(name := place.columns[0])):
+            if not (large := [row for row in rows_with(column.codes, column.other_scale) if row in rows.bad]):
                 continue
-            large = [text for row, text in enumerate(self._cells([name])) if text in causes and row in rows.bad]
-            fractions = sum(bool(p and all(p)) for p in compress(column.at(range(len(column))), rows.in_use))
+            fractions = sum(bool(p and all(p)) for p in rows.used(column.at(range(len(rows.sheet)))))
             if len(large) > fractions or (len(large) >= 3 and 20 * len(large) >= fractions):
                 raise BadInput(
-                    f"column {quoted(name)}: {causes[large[0]]}. It has too many such cells to skip: {len(large):,}. "
+                    f"column {quoted(place.columns[0])}: {column.other_scale[column.codes[large[0]]]}. "
+                    f"It has too many such cells to skip: {len(large):,}. "
                     "If the others really are probabilities, say so with --scale probability"
                 )
 
     def rescaling(self) -> tuple[int, Rational]:
         """The number of rows that were rescaled, and the worst miss."""
-        misses = list(filter(None, self._rows.used(self._misses)))
-        return len(misses), max(misses, default=_NO_MISS)
+        in_use, missed, worst = self._rows.in_use, 0, _NO_MISS
+        for column in self.columns:
+            if marks := column.missed():
+                missed |= int.from_bytes(marks)  # one bit for each row, so that all are combined at once
+                worst = max(worst, column.worst_miss(in_use))
+        return (missed & int.from_bytes(in_use)).bit_count(), worst
 
     def clipped(self) -> int:
-        return sum(self._rows.in_use[row] for row in self._clipped)
+        return sum(sum(self._in_use(column, column.clipped)) for column in self.columns)
 
     def margins(self, names: Sequence[str]) -> dict[str, float]:
         """The mean margin of each forecaster who gave odds for every outcome."""
-        used = ([margin for margin in self._rows.used(column) if margin is not None] for column in self._margins)
+        used = (self._in_use(column, column.margins) for column in self.columns)
         return {name: fmean(margins) for name, margins in zip(names, used, strict=True) if margins}
+
+    def _in_use(self, column: GivenColumn, by_code: dict[int, Figure]) -> list[Figure]:
+        """The figure of each row in use that has one."""
+        return [by_code[column.codes[row]] for row in rows_with(column.codes, by_code) if self._rows.in_use[row]]

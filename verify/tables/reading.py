@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from itertools import chain, compress
+from itertools import chain
+from operator import and_, countOf
 from typing import Any
 
 from verify.kernel import fields
@@ -12,6 +13,7 @@ from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import misreadings, ordering, sources
 from verify.tables.alignment import aligned
 from verify.tables.cells import BLANK_GROUP, Missing, cell_number, cell_scaled, gist, varied_numbers
+from verify.tables.columns import Coded
 from verify.tables.forecast_reader import ForecastReader
 from verify.tables.keyword_columns import ExtendedTable, side_by_side
 from verify.tables.options import TableOptions
@@ -76,6 +78,7 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
         worst_miss=worst_miss,
         warnings=rows.warnings,
         sheet=rows.sheet,
+        missing=rows.missing,
         schedule=times.schedule(options.same_time == "dependent") if times else ordering.input_order(rows),
         inputs=inputs,
         given=given.columns,
@@ -107,8 +110,8 @@ def select(rows: Rows, where: str, outcome_columns: Sequence[str]) -> None:
     with at("--where"):
         formula = RowFormula(where, rows.sheet, rows.missing)
     answers = rows.values(formula.columns, formula.value)
-    unknown = sum(answer is None for answer in rows.used(answers))
-    rows.in_use = bytearray(map(all, zip(rows.in_use, answers, strict=True)))
+    unknown = countOf(rows.used(answers), None) if None in answers.values else 0
+    rows.in_use = bytearray(map(and_, rows.in_use, Coded(list(map(bool, answers.values)), answers.codes)))
     if not (any(rows.in_use) or rows.bad):
         raise BadInput(" ".join([f"--where: no row meets {quoted(where)}.", *formula.warnings()]))
     rows.warnings += formula.warnings()
@@ -121,7 +124,7 @@ def select(rows: Rows, where: str, outcome_columns: Sequence[str]) -> None:
         )
 
 
-def _outcomes(rows: Rows, roles: Roles) -> list[Outcome | None]:
+def _outcomes(rows: Rows, roles: Roles) -> Coded[Outcome | None]:
     if roles.indicators:
         return rows.values(roles.indicators, partial(indicated_outcome, rows.missing))
     formula = roles.formula
@@ -145,11 +148,11 @@ def _spellings(rows: Rows, roles: Roles) -> Sequence[str]:
     return ("F", "T") if is_lettered and roles.outcomes == BINARY else roles.outcomes
 
 
-def _category(rows: Rows, name: str, values: Sequence[str]) -> list[Scaled]:
+def _category(rows: Rows, name: str, values: Sequence[str]) -> Coded[Scaled]:
     return rows.values([name], lambda text: values.index(fields.choice(text, values)) * GRID)
 
 
-def _input(rows: Rows, name: str, low: Rational, high: Rational) -> list[Scaled]:
+def _input(rows: Rows, name: str, low: Rational, high: Rational) -> Coded[Scaled]:
     least, most, missing = to_grid(low), to_grid(high), rows.missing
 
     def read(text: str) -> Scaled:
@@ -163,20 +166,17 @@ def _input(rows: Rows, name: str, low: Rational, high: Rational) -> list[Scaled]
     return rows.values([name], read, partial(varied_numbers, least, most, missing))
 
 
-def _group(rows: Rows, name: str, format_1: bool) -> list[str | None]:
+def _group(rows: Rows, name: str, format_1: bool) -> Coded[str | None]:
     """NA may be Namibia, so every text is a group. In format 1 a missing value is in none."""
 
     def read(text: str) -> str | None:
         return None if format_1 and text in rows.missing else text or BLANK_GROUP
 
-    column: list[str | None] = []
-    seen: set[str | None] = {None}
-    for block in rows.blocks([name], read):
-        seen.update(compress(block, rows.in_use[len(column) : len(column) + len(block)]))
-        if len(seen) > MAX_GROUPS + 1:
-            raise BadInput(f"--group: column {quoted(name)} is past the limit of {MAX_GROUPS:,} groups")
-        column += block
-    _warn_of_lookalikes(rows, name, sorted(filter(None, seen)))
+    column = rows.values([name], read)
+    labels = set(filter(None, column.occurring(rows.in_use)))
+    if len(labels) > MAX_GROUPS:
+        raise BadInput(f"--group: column {quoted(name)} is past the limit of {MAX_GROUPS:,} groups")
+    _warn_of_lookalikes(rows, name, sorted(labels))
     return column
 
 

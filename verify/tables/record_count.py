@@ -1,10 +1,12 @@
 """A count of a text file's records that parses nothing, so that a table of too many is refused before it is held."""
 
 import re
+from functools import partial
+from itertools import accumulate
 from typing import IO
 
 from verify.tables.layout import HEAD_ROWS
-from verify.tables.sheet import require_row_count
+from verify.tables.sheet import is_past_limit, require_row_count
 
 _CHUNK_BYTES = 2**20
 _NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\n'))
@@ -12,7 +14,13 @@ _BLANK_LINE = re.compile(rb"\n[ \t\r,;|]*(?=\n)")
 
 
 def least_records(file: IO[bytes]) -> int:
-    """The filled lines that end outside quotes, titles and header included. An endless stream is refused here."""
+    """The filled lines that end outside quotes, titles and header included, if they may be too many; else 0.
+
+    This parses nothing, so too long a table is refused before it is held. So is an endless stream.
+    """
+    if not _has_too_many_lines(file):
+        return 0
+    file.seek(0)
     count, in_quotes = 0, 0
     while chunk := file.read(_CHUNK_BYTES) + file.readline(_CHUNK_BYTES):
         if 0 in chunk:  # in UTF-16, a letter may hold the byte of a line break
@@ -24,3 +32,8 @@ def least_records(file: IO[bytes]) -> int:
         in_quotes = (in_quotes + len(breaks) - 1) % 2
         require_row_count(count - HEAD_ROWS)
     return count
+
+
+def _has_too_many_lines(file: IO[bytes]) -> bool:
+    chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+    return any(map(is_past_limit, accumulate((chunk.count(b"\n") for chunk in chunks), initial=1)))

@@ -11,6 +11,7 @@ from verify.kernel.betting.protocol import MAX_OUTCOMES
 from verify.kernel.errors import BadInput, at, quoted
 from verify.tables import labels
 from verify.tables.cells import folded, number_if_any
+from verify.tables.columns import BLOCK_ROWS, in_blocks
 from verify.tables.entries import Entries, keyed_outcomes
 from verify.tables.options import TableOptions, outcome_names, split_names
 from verify.tables.outcomes import BINARY
@@ -68,15 +69,13 @@ class Roles:
 
     def _cells(self, column: str) -> Iterator[str]:
         sheet = self._rows.sheet
-        position = sheet.position(column)
-        return (cell.strip() for block in sheet.blocks for cell in dict.fromkeys(block.column(position)))
+        blocks = map(sheet.columns[sheet.position(column)].texts, in_blocks(range(len(sheet))))
+        return (cell.strip() for block in blocks for cell in dict.fromkeys(block))
 
     def _holds_whole_forecasts(self, column: str) -> bool:
         """Whether most of its cells are lists or dictionaries."""
         sheet = self._rows.sheet
-        position = sheet.position(column)
-        texts = (block.text(position) for block in sheet.blocks)
-        if self._format_1 or not any("[" in text or "{" in text for text in texts):
+        if self._format_1 or not sheet.columns[sheet.position(column)].holds_any("[{"):
             return False
         are_whole = [cell[0] in "[{" for cell in self._cells(column) if cell not in self._rows.missing]
         return 2 * sum(are_whole) > len(are_whole)
@@ -96,7 +95,7 @@ class Roles:
 
     @cached_property
     def _outcome_cells(self) -> set[str]:
-        return set(map(folded, self._cells(self._event))) if self._event else set()
+        return set(map(folded, self._rows.sheet.distinct([self._event]).columns[0])) if self._event else set()
 
     def _as_the_cells_spell(self, names: Sequence[str]) -> Sequence[str]:
         """The labels of a forecast name the outcomes: whole, or by what tells them apart, or by its initials."""
@@ -182,7 +181,7 @@ class Roles:
         sheet, other = self._rows.sheet, _LAST_ZERO.sub("1", column)
         if other == column or self.outcomes != BINARY or not sheet.has(other):
             return None
-        samples = (sheet.cells(sheet.blocks[0], sheet.position(name)) for name in (column, other))
+        samples = (sheet.cells(range(min(len(sheet), BLOCK_ROWS)), sheet.position(name)) for name in (column, other))
         pairs = ((number_if_any(x.strip()), number_if_any(y.strip())) for x, y in zip(*samples, strict=True))
         sums = [x + y for x, y in pairs if x is not None and y is not None]
         fitting = sum(any(abs(total / whole - 1) <= 0.02 for whole in (1, 100)) for total in sums)

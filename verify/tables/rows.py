@@ -1,14 +1,16 @@
 """Reading columns of a sheet, while keeping track of which rows are in use and which are bad."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from verify.kernel.errors import BadInput, quoted
 from verify.tables.cells import Missing
-from verify.tables.sheet import Block, Sheet
+from verify.tables.columns import Coded, in_blocks, rows_with
+from verify.tables.sheet import DistinctCells, Sheet
 
+T = TypeVar("T")
 _MAX_REMEMBERED = 20_000
 _MAX_BAD_ROWS = 1_000  # enough to describe a table that will be refused anyway
 _MAX_KINDS, _MAX_LINES = 5, 5
@@ -21,8 +23,8 @@ Shortcut: TypeAlias = Callable[[Sequence[str]], list[Any] | None]
 class CellReader(dict[Any, Any]):
     """Applies `read` to the trimmed cells of some columns, once per distinct value. Bad ones give None."""
 
-    def __init__(self, sheet: Sheet, positions: Sequence[int], read: Callable[..., Any]) -> None:
-        self.sheet, self.positions, self.read = sheet, positions, read
+    def __init__(self, read: Callable[..., Any]) -> None:
+        self.read = read
         self.causes: dict[Any, str] = {}
 
     def __missing__(self, key: str | tuple[str, ...]) -> Any:
@@ -33,21 +35,22 @@ class CellReader(dict[Any, Any]):
         self[key] = value
         return value
 
-    def block(self, block: Block) -> tuple[list[Any], dict[int, str]]:
-        """The values, and the cause for each row that has none."""
+    def block(self, codes: Sequence[int], columns: Sequence[list[str]]) -> tuple[list[Any], dict[int, str]]:
+        """The values, and the cause for each code that has none."""
         if len(self) > _MAX_REMEMBERED:
             self.clear()
             self.causes.clear()
-        columns = [self.sheet.cells(block, position) for position in self.positions]
         keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
         values = list(map(self.__getitem__, keys))
         if not self.causes or self.causes.keys().isdisjoint(keys):
             return values, {}
-        pairs = zip(block.rows, keys, strict=True)
-        return values, {row: self.causes[key] for row, key in pairs if key in self.causes}
+        pairs = zip(codes, keys, strict=True)
+        return values, {code: self.causes[key] for code, key in pairs if key in self.causes}
 
 
 class Rows:
+    """The rows of a sheet: which are in use, and why others are bad."""
+
     def __init__(self, sheet: Sheet, missing: Missing, skips_bad_rows: bool) -> None:
         self.sheet, self.missing, self.skips_bad_rows = sheet, missing, skips_bad_rows
         self.in_use = bytearray(b"\1") * len(sheet)
@@ -67,22 +70,33 @@ class Rows:
                 raise self._refusal("at least ")
 
     def blocks(
-        self, names: Sequence[str], read: Callable[..., Any], shortcut: Shortcut | None = None
-    ) -> Iterator[list[Any]]:
-        """`read` of these columns' cells, for every row of the sheet. Its BadInput makes the row bad."""
-        reader = CellReader(self.sheet, [self.sheet.position(name) for name in names], read)
-        place = f"column{'s' * (len(names) > 1)} {', '.join(map(quoted, names))}"
-        for block in self.sheet.blocks:
-            sooner = shortcut and shortcut(self.sheet.cells(block, reader.positions[0]))
-            values, causes = (sooner, {}) if sooner else reader.block(block)
-            for row, cause in causes.items():
-                self.reject(row, f"{place}: {cause}")
-            yield values
+        self, cells: DistinctCells, codes: Sequence[int], read: Callable[..., Any], shortcut: Shortcut | None = None
+    ) -> Iterator[tuple[Sequence[int], list[Any]]]:
+        """Blocks of these codes, each with `read` of its cells. Its BadInput makes the rows with that code bad."""
+        reader, causes, patience = CellReader(read), dict[int, str](), _MAX_BAD_ROWS
+        for block in in_blocks(codes):
+            columns = cells.as_read(block)
+            sooner = shortcut and shortcut(columns[0])
+            values, found = (sooner, {}) if sooner else reader.block(block, columns)
+            causes |= found
+            if len(causes) >= patience:  # a table that will be refused is not read to its end
+                self._reject_all(cells, causes)
+                causes, patience = {}, 8 * patience
+            yield block, values
+        self._reject_all(cells, causes)
 
-    def values(self, names: Sequence[str], read: Callable[..., Any], shortcut: Shortcut | None = None) -> list[Any]:
-        return list(chain.from_iterable(self.blocks(names, read, shortcut)))
+    def _reject_all(self, cells: DistinctCells, causes: dict[int, str]) -> None:
+        place = f"column{'s' * (len(cells.names) > 1)} {', '.join(map(quoted, cells.names))}"
+        for row in rows_with(cells.codes, causes):
+            self.reject(row, f"{place}: {causes[cells.codes[row]]}")
 
-    def used(self, column: Sequence[Any]) -> Iterator[Any]:
+    def values(self, names: Sequence[str], read: Callable[..., T], shortcut: Shortcut | None = None) -> Coded[T | None]:
+        """`read` of these columns' cells, for every row of the sheet. A bad row has None."""
+        cells = self.sheet.distinct(names)
+        blocks = self.blocks(cells, range(len(cells)), read, shortcut)
+        return Coded(list(chain.from_iterable(values for _, values in blocks)), cells.codes)
+
+    def used(self, column: Iterable[T]) -> Iterator[T]:
         return compress(column, self.in_use)
 
     def skipped(self) -> list[dict[str, Any]]:

@@ -1,8 +1,8 @@
-"""The text of every cell of a table, held compactly by column."""
+"""Every cell of a table, held by column."""
 
-import zlib
 from array import array
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
 from itertools import chain, islice, product
@@ -12,47 +12,59 @@ from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput, quoted
 from verify.tables import numerals
 from verify.tables.cells import folded, plain_text
+from verify.tables.columns import BLOCK_ROWS, Column, TextColumn, in_blocks, is_long
 
-# Fewer rows than the allocations that wake the garbage collector.
-BLOCK_ROWS = 500
 _SAMPLE_BLOCKS = 3
-_PLAIN_CHARACTERS = 2**27  # past so many, room matters more than time
 
 
-class Block:
-    """Consecutive rows. Each column is one string, which takes a tenth of the room of its cells."""
+class GrowingColumn:
+    """A column whose cells are still arriving. Once it is long, they are handed to polars a part at a time."""
 
-    def __init__(self, start: int, size: int, columns: Iterable[Sequence[str]]) -> None:
-        self.rows = range(start, start + size)
-        self._columns: list[Sequence[str] | bytes] = [_joined(cells) for cells in columns]
-        self.characters = sum(map(len, self._columns))
+    def __init__(self) -> None:
+        self._held: Column | None = None
+        self._recent: list[str] = []
+        self._is_unicode = True
 
-    def compress(self) -> None:
-        self._columns = [
-            zlib.compress(held.encode(errors="surrogatepass"), 1) if isinstance(held, str) else held
-            for held in self._columns
-        ]
+    def extend(self, cells: Iterable[str]) -> None:
+        self._recent += cells
+        if is_long(len(self._recent)):
+            self._hand_over()
 
-    def _held(self, position: int) -> Sequence[str]:
-        held = self._columns[position]
-        return zlib.decompress(held).decode(errors="surrogatepass") if isinstance(held, bytes) else held
+    def append(self, part: Column) -> None:
+        """A part that polars holds already."""
+        from verify.tables import series
 
-    def column(self, position: int) -> Sequence[str]:
-        held = self._held(position)
-        return held.split("\n") if isinstance(held, str) else held
+        if self._held is None and self._recent and self._is_unicode:  # the first lines of a file are a poor sample
+            self._recent += part.texts(range(first := min(len(part), 32 * BLOCK_ROWS)))
+            part = series.without_first(part, first)
+        self._hand_over()
+        self._held = series.appended(self._held, part)
 
-    def text(self, position: int) -> str:
-        held = self._held(position)
-        return held if isinstance(held, str) else "\n".join(held)
+    def _hand_over(self) -> None:
+        from verify.tables import series
+
+        if not (self._recent and self._is_unicode):
+            return
+        if (part := series.of_texts(self._recent)) is None:
+            self._held, self._recent, self._is_unicode = None, [*(self._held or ()), *self._recent], False
+        else:
+            self._held, self._recent = series.appended(self._held, part), []
+
+    def whole(self) -> Column:
+        if self._held is not None:
+            self._hand_over()
+        return TextColumn(self._recent) if self._held is None else self._held
 
 
-def _joined(cells: Sequence[str]) -> Sequence[str]:
-    text = "\n".join(cells)
-    return text if text.count("\n") == len(cells) - 1 else cells
+def column_of(texts: Iterator[str]) -> Column:
+    column = GrowingColumn()
+    while block := list(islice(texts, BLOCK_ROWS)):
+        column.extend(block)
+    return column.whole()
 
 
 class Sheet:
-    """Rows are numbered from 0, in the input's order."""
+    """A table's header and cells, as they are written. Rows are numbered from 0, in the input's order."""
 
     def __init__(self, name: str, header: Iterable[str]) -> None:
         self.name, self.titles = name, [title.strip() for title in header]
@@ -60,33 +72,49 @@ class Sheet:
         self.is_text = False  # otherwise 1.234 is a float's spelling, whatever the other cells are like
         self.wide: dict[str, dict[str, str]] = {}  # a matrix's name -> its columns -> their own labels
         self.warnings: list[str] = []
-        self.blocks: list[Block] = []
-        self.lines = array("I")  # where each row starts
+        self.lines: Sequence[int] = range(0)  # where each row starts
         self.ragged: dict[int, int] = {}  # row -> its number of cells, where that is not the header's
         self.empty: list[int] = []  # rows of nothing but separators, and totals and notes
         self.periods: set[int] = set()  # columns of pandas' periods, such as 2024Q1
         self.scored: list[int] = []  # the columns that the options name for the outcome, then for forecasts
         self.unusable: dict[int, str] = {}  # column -> why it may not be used
-        self._characters = 0
+        self._growing = [GrowingColumn() for _ in self.header]
         self._marks: dict[int, str | None] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def add(self, lines: Sequence[int], columns: Iterable[Sequence[str]]) -> None:
-        require_row_count(len(self) + len(lines))
-        if lines:
-            self.blocks.append(block := Block(len(self), len(lines), columns))
-            self.lines.fromlist(list(lines))
-            self._characters += block.characters
-            if self._characters > _PLAIN_CHARACTERS:
-                block.compress()
+    @cached_property
+    def columns(self) -> list[Column]:
+        """No row may be added once they are asked for."""
+        return [column.whole() for column in self._growing]
 
-    def add_columns(self, size: int, columns: Sequence[Iterator[str]]) -> None:
-        """Rows of a source that has no lines. The first of all is line 2, as if below a header."""
-        lines = range(len(self) + 2, len(self) + 2 + size)
-        for start in range(0, size, BLOCK_ROWS):
-            self.add(lines[start : start + BLOCK_ROWS], [list(islice(cells, BLOCK_ROWS)) for cells in columns])
+    def add(self, lines: Sequence[int], columns: Iterable[Sequence[str]]) -> None:
+        if lines:
+            self._add_lines(lines)
+            for column, cells in zip(self._growing, columns, strict=True):
+                column.extend(cells)
+
+    def add_parts(self, lines: range, parts: Sequence[Column]) -> None:
+        """Rows that polars has read."""
+        self._add_lines(lines)
+        for column, part in zip(self._growing, parts, strict=True):
+            column.append(part)
+
+    def _add_lines(self, lines: Sequence[int]) -> None:
+        """Lines that follow one another take no room."""
+        require_row_count(size := len(self) + len(lines))
+        first = self.lines[0] if self.lines else lines[0]
+        if lines[-1] - first + 1 == size:
+            self.lines = range(first, first + size)
+        else:
+            self.lines = self.lines if isinstance(self.lines, array) else array("I", self.lines)
+            self.lines.extend(lines)
+
+    def hold(self, size: int, columns: list[Column]) -> None:
+        """All the rows of a source that has no lines. The first is line 2, as if below a header."""
+        require_row_count(size)
+        self.lines, self.columns = range(2, size + 2), columns
 
     def set_aside(self, position: int, cause: str) -> None:
         """A column whose cells are not its true values. Only its use is refused."""
@@ -137,13 +165,21 @@ class Sheet:
 
     def cell(self, row: int, position: int) -> str:
         """As it is written."""
-        block = next(block for block in self.blocks if row in block.rows)
-        return block.column(position)[row - block.rows.start]
+        return self.columns[position].texts(range(row, row + 1))[0]
 
-    def cells(self, block: Block, position: int) -> Sequence[str]:
-        """A block's column as it is read: with plain letters, and numbers with a decimal point."""
-        cells, text = block.column(position), block.text(position)
-        if not (numerals.may_be_local(text) or ("." in text and self._has_decimal_commas)):
+    def distinct(self, names: Sequence[str]) -> "DistinctCells":
+        positions = list(map(self.position, names))
+        first, *others = (self.columns[position] for position in positions)
+        return DistinctCells(self, names, positions, *first.distinct(others))
+
+    def cells(self, rows: Sequence[int], position: int) -> list[str]:
+        """A block of a column as it is read."""
+        return self.as_read(self.columns[position].texts(rows), position)
+
+    def as_read(self, cells: list[str], position: int) -> list[str]:
+        """Some cells of a column, with plain letters, and numbers with a decimal point."""
+        text = "\n".join(cells)
+        if not (numerals.may_be_local(text) or ("." in text and self.has_decimal_commas)):
             return cells
         mark_of = partial(self._decimal_mark, position)
         plain = {cell: numerals.plain(plain_text(cell), mark_of) for cell in set(cells)}
@@ -154,7 +190,7 @@ class Sheet:
         if not (self.is_text or "," in cell):
             return "."
         if position not in self._marks:
-            cells = chain.from_iterable(set(block.column(position)) for block in self.blocks)
+            cells = self.columns[position].distinct().columns[0]
             marks = numerals.marks_shown(cells) or self._marks_shown
             self._marks[position] = min(marks) if len(marks) == 1 else None
         return self._marks[position]
@@ -164,22 +200,47 @@ class Sheet:
         return numerals.marks_shown(chain.from_iterable(self._sampled_with(".,")))
 
     @cached_property
-    def _has_decimal_commas(self) -> bool:
+    def has_decimal_commas(self) -> bool:
         return self.is_text and "," in numerals.marks_shown(chain.from_iterable(self._sampled_with(",")))
 
     def _sampled_with(self, marks: str) -> Iterator[set[str]]:
         for block, position in product(self._sample_blocks(), range(len(self.header))):
-            if any(mark in block.text(position) for mark in marks):
-                yield set(block.column(position))
+            cells = self.columns[position].texts(block)
+            if any(map("".join(cells).__contains__, marks)):
+                yield set(cells)
 
-    def _sample_blocks(self) -> list[Block]:
-        last = len(self.blocks) - 1
-        return [self.blocks[i] for i in sorted({last * step // (_SAMPLE_BLOCKS - 1) for step in range(_SAMPLE_BLOCKS)})]
+    def _sample_blocks(self) -> list[range]:
+        last = (len(self) - 1) // BLOCK_ROWS
+        numbers = sorted({last * step // (_SAMPLE_BLOCKS - 1) for step in range(_SAMPLE_BLOCKS)})
+        return [range(len(self))[number * BLOCK_ROWS :][:BLOCK_ROWS] for number in numbers]
 
     def sample(self, position: int) -> Iterator[str]:
         """Cells from the start, the middle and the end of a column, as they are written."""
         for block in self._sample_blocks():
-            yield from map(str.strip, block.column(position))
+            yield from map(str.strip, self.columns[position].texts(block))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DistinctCells:
+    """The different rows of some named columns of a sheet. Each has a code, and is read once."""
+
+    sheet: Sheet
+    names: Sequence[str]
+    positions: Sequence[int]
+    columns: Sequence[Column]  # with an entry for each code
+    codes: Sequence[int]  # for each row of the sheet
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def as_read(self, codes: Sequence[int]) -> list[list[str]]:
+        """A block of each column."""
+        return [self.sheet.as_read(x.texts(codes), i) for x, i in zip(self.columns, self.positions, strict=True)]
+
+    def trimmed(self) -> Iterator[str]:
+        """Every cell as it is read. Those of a single column are in the order of their codes."""
+        for block in in_blocks(range(len(self))):
+            yield from map(str.strip, chain.from_iterable(self.as_read(block)))
 
 
 def _is_filled(record: list[str]) -> bool:
@@ -191,6 +252,10 @@ def _fitted(record: list[str], width: int) -> list[str]:
     return [*record, *[""] * width][: width - 1] + [",".join(record[width - 1 :])]  # noqa: RUF005
 
 
+def is_past_limit(rows: int) -> bool:
+    return rows > MAX_ROWS
+
+
 def require_row_count(count: int) -> None:
-    if count > MAX_ROWS:
+    if is_past_limit(count):
         raise BadInput(f"it is past the limit of {MAX_ROWS:,} rows; split it")

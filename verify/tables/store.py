@@ -3,21 +3,16 @@
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import repeat, tee
 from typing import Any
 
 from gmpy2 import mpq
 
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.exact.numbers import GRID, Scaled
-from verify.tables.sheet import BLOCK_ROWS
+from verify.tables.columns import BLOCK_ROWS, picked
 
 _ABSENT = ~0
-
-
-def picked(column: Sequence[Any], rows: Sequence[int]) -> Iterable[Any]:
-    """`rows` is a range only if it is all of them, in order."""
-    return column if isinstance(rows, range) else map(column.__getitem__, rows)
 
 
 class _Probabilities:
@@ -41,7 +36,7 @@ class _Probabilities:
         self.others.append(value)
         return ~(len(self.others) - 1)
 
-    def at(self, rows: Sequence[int]) -> Iterable[Any]:
+    def at(self, rows: Iterable[int]) -> Iterable[Any]:
         codes, others = picked(self.codes, rows), self.others
         return codes if self.is_plain else (code if code >= 0 else others[~code] for code in codes)
 
@@ -76,11 +71,14 @@ class ForecastColumn:
             column.extend(values)
         self._size += count
 
-    def at(self, rows: Sequence[int]) -> Iterator[Forecast | None]:
-        columns = [column.at(rows) for column in self._columns]
+    def at(self, rows: Iterable[int]) -> Iterator[Forecast | None]:
+        if not self._columns:
+            return (None for _ in rows)
+        copies = tee(rows, len(self._columns)) if isinstance(rows, Iterator) else repeat(rows)
+        columns = list(map(_Probabilities.at, self._columns, copies))
         if len(columns) == 1:
             return (None if p is None else (GRID - p, p) for p in columns[0])
-        return map(_completed, zip(*columns, strict=True)) if columns else repeat(None, len(rows))
+        return map(_completed, zip(*columns, strict=True))
 
     def scattered(self, rows: Sequence[int], size: int) -> Iterator[Forecast | None]:
         """`size` entries, with the i-th forecast at rows[i] and None elsewhere."""

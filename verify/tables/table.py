@@ -3,17 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.kernel.betting.protocol import Facts, Forecast, Outcome
 from verify.kernel.exact.numbers import Rational, Scaled
+from verify.tables.cells import Missing
+from verify.tables.columns import Coded, picked
 from verify.tables.ordering import Schedule
+from verify.tables.probabilities import GivenColumn
 from verify.tables.sheet import Sheet
-from verify.tables.store import ForecastColumn, PlayedForecasts, picked
+from verify.tables.store import PlayedForecasts
+
+if TYPE_CHECKING:
+    from verify.tables.view import ColumnarView
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Table:
+    """The rows in use, in order of play: one at a time and exact from `batches`, or as arrays from `columnar`."""
+
     outcomes: tuple[str, ...]
     forecasters: tuple[str, ...]
     time_column: str | None
@@ -22,12 +30,13 @@ class Table:
     worst_miss: Rational
     warnings: list[str]  # sentences for the user
     sheet: Sheet
+    missing: Missing
     schedule: Schedule
     # Each of these has an entry for every row of the sheet.
-    inputs: list[list[Scaled]]
-    given: list[ForecastColumn]
-    groups: list[list[str | None]]
-    happened: list[Outcome | None]
+    inputs: list[Coded[Scaled]]
+    given: list[GivenColumn]
+    groups: list[Coded[str | None]]
+    happened: Coded[Outcome | None]
     forecast_sentence: str = ""  # which outcome a lone forecast column is for
     clipped: int = 0  # values that float rounding had put just outside [0, 1]
     margins: dict[str, float] = field(default_factory=dict)  # each forecaster's mean, where forecasts are odds
@@ -53,19 +62,38 @@ class Table:
     def batch_count(self) -> int:
         return len(self.schedule.batch_sizes or self.schedule.order)
 
+    def columnar(self) -> "ColumnarView":
+        """The same rows as NumPy arrays, with no Python object for each row.
+
+        The view has `lines`, `forecasts(position)`, `outcomes`, `groups`, `batches`, `times` and `time_label(row)`,
+        and gives any column of the sheet by its name, as `numbers(name)` or `labelled(name)`.
+        """
+        from verify.tables.view import ColumnarView
+
+        return ColumnarView(
+            self.sheet,
+            self.schedule,
+            self.missing,
+            self.time_column,
+            len(self.outcomes),
+            self.given,
+            self.groups,
+            self.happened,
+        )
+
     def batches(self) -> Iterator[Sequence[tuple[int, Facts, Outcome | None]]]:
         """Each row's line, facts and outcome. The rows of a batch are all forecast before any is settled."""
-        order, sizes, _ = self.schedule
-        rows = zip(picked(self.sheet.lines, order), self._facts(), picked(self.happened, order), strict=False)
+        order, sizes = self.schedule.order, self.schedule.batch_sizes
+        rows = zip(picked(self.sheet.lines, order), self._facts(), self.happened.at(order), strict=False)
         return zip(rows) if sizes is None else map(tuple, map(islice, repeat(rows), sizes))
 
     def _facts(self) -> Iterator[Facts]:
         order = self.schedule.order
         if not (self.inputs or self.given or self.groups):
             return repeat(Facts())
-        inputs = _across([picked(column, order) for column in self.inputs])
+        inputs = _across([column.at(order) for column in self.inputs])
         given = _across([column.at(order) for column in self.given])
-        groups = _across([picked(column, order) for column in self.groups])
+        groups = _across([column.at(order) for column in self.groups])
         # Facts(...) would run Python code for each row.
         return map(tuple.__new__, repeat(Facts), zip(inputs, given, groups, strict=False))
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from verify.tables.cells import cell_text
-from verify.tables.sheet import BLOCK_ROWS
+from verify.tables.columns import BLOCK_ROWS
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _NARROW_FLOAT = re.compile(r"float(?:16|32)|(?:half)?float\[pyarrow\]", re.IGNORECASE)
@@ -22,7 +22,9 @@ def texts(values: Iterable[Any]) -> Iterator[str]:
 
 
 def block_texts(values: Sequence[Any]) -> list[str]:
-    needs_care = any(_is_container(kind) or issubclass(kind, bytes) for kind in set(map(type, values)))
+    if (kinds := set(map(type, values))) == {str}:
+        return list(values)
+    needs_care = any(_is_container(kind) or issubclass(kind, bytes) for kind in kinds)
     return list(map(_whole_text if needs_care else cell_text, values))
 
 

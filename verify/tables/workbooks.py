@@ -5,8 +5,9 @@ from typing import IO, Any
 from verify.kernel.errors import BadInput, quoted
 from verify.tables import layout
 from verify.tables.cells import cell_text
+from verify.tables.columns import BLOCK_ROWS
 from verify.tables.layout import HEAD_ROWS, Wanted
-from verify.tables.sheet import BLOCK_ROWS, Sheet
+from verify.tables.sheet import Sheet
 
 _NEVER_CALCULATED = (
     "its formulas have no results, since the workbook was never calculated; "

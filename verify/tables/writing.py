@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.exact.numbers import GRID, GRID_DIGITS, Scaled
 from verify.kernel.exact.ordered import Ordered
-from verify.tables.sheet import BLOCK_ROWS
+from verify.tables.columns import BLOCK_ROWS, in_blocks
 from verify.tables.store import PlayedForecasts
 from verify.tables.table import Table
 
@@ -31,9 +31,9 @@ def write_forecasts(file: TextIO, table: Table, forecasts: PlayedForecasts) -> N
     _write_header(file, sheet.titles, table.outcomes, forecasts)
     by_row = dict(zip(table.schedule.order, forecasts.mixtures or (), strict=False))
     mixtures = (by_row.get(row, "") for row in range(len(sheet)))
-    for block in sheet.blocks:
-        columns = [safe_column(block.column(position)) for position in range(len(sheet.header))]
-        columns.append(_forecast_cells(islice(played, len(block.rows)), len(table.outcomes)))
+    for block in in_blocks(range(len(sheet))):
+        columns = [safe_column(column.texts(block)) for column in sheet.columns]
+        columns.append(_forecast_cells(islice(played, len(block)), len(table.outcomes)))
         _write_rows(file, columns if forecasts.mixtures is None else [*columns, mixtures])
 
 
