@@ -60,7 +60,10 @@ def test_a_search_that_marks_its_own_copy_proved_changes_nothing(jobs, tmp_path)
     [campaign] = (tmp_path / "verify").rglob("campaign.py")
     honest, opening = campaign.read_text("utf-8"), "        self.given_up: set[str] = set()\n"
     assert opening in honest
-    campaign.write_text(honest.replace(opening, opening + '        self.proofs.proofs["claim"] = "kernel", []\n'))
+    planted = '        self.proofs._proofs["claim"] = Proof("kernel", ())\n'
+    campaign.write_text(
+        honest.replace(opening, opening + planted).replace("import SpecProofs", "import Proof, SpecProofs")
+    )
     program = f"import verify; print(verify.prove([{FALSE!r}] * {jobs}, jobs={jobs}).verdict)"
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run(

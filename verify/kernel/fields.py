@@ -40,6 +40,7 @@ def table(value: object, required: Collection[str] = (), optional: Collection[st
 
 
 def sequence(value: object, least: int = 0, most: int | None = None) -> list[Any]:
+    """A list with from `least` to `most` entries."""
     if not isinstance(value, list):
         raise BadInput(f"expected a list, found {quoted(value)}")
     if len(value) < least:
@@ -50,6 +51,7 @@ def sequence(value: object, least: int = 0, most: int | None = None) -> list[Any
 
 
 def number(value: object, max_digits: int = MAX_LITERAL_DIGITS) -> Rational:
+    """An exact number, given as a whole number or as the text of a decimal or a fraction."""
     if type(value) is int:
         if abs(value) >= _LITERAL_BOUND:
             raise BadInput(f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits")
@@ -60,12 +62,14 @@ def number(value: object, max_digits: int = MAX_LITERAL_DIGITS) -> Rational:
 
 
 def whole(value: object, least: int, most: int) -> int:
+    """A whole number from `least` to `most`. True and false are not numbers."""
     if type(value) is not int or not least <= value <= most:
         raise BadInput(f"expected a whole number from {least:,} to {most:,}, found {quoted(value)}")
     return value
 
 
 def interval(value: object) -> tuple[Rational, Rational]:
+    """The lower and the upper end of a range that is not empty."""
     if not isinstance(value, list) or len(value) != 2:
         raise BadInput(f"expected a range such as [0, 1], found {quoted(value)}")
     low, high = map(number, value)
@@ -87,12 +91,15 @@ def text(value: object) -> str:
 
 
 def choice(value: object, options: Collection[str]) -> str:
-    if text(value) not in options:
-        raise BadInput(f"{quoted(value)} is not known; {suggestion(text(value), options)}")
-    return text(value)
+    """One of the options."""
+    chosen = text(value)
+    if chosen not in options:
+        raise BadInput(f"{quoted(chosen)} is not known; {suggestion(chosen, options)}")
+    return chosen
 
 
 def names(value: object, least: int, most: int) -> tuple[str, ...]:
+    """A list of texts that all differ."""
     found = tuple(map(text, sequence(value, least, most)))
     if len(set(found)) < len(found):
         raise BadInput(f"a name occurs twice in {quoted(value)}")
@@ -111,6 +118,7 @@ def new_identifier(name: object, taken: Collection[str]) -> str:
 
 
 def read_epsilon(value: object) -> Rational:
+    """A game's slack, which is 0 or more."""
     epsilon = number(value)
     if epsilon < 0:
         raise BadInput("it cannot be negative")

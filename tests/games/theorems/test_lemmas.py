@@ -14,7 +14,7 @@ from verify.games.theorems.campaign import Campaign
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import parse
 from verify.kernel.proof.polynomials import ring_of
-from verify.search.provers.critical_points import critical_point
+from verify.search.provers.subdivision import critical_point
 from verify.search.provers.symbolic import to_sympy
 from verify.system.smt import SolverRun
 

@@ -23,11 +23,13 @@ class Separated(Exception):
 
 
 class Blackwell:
+    """The player of Blackwell's game. It makes its moves through the referee, which tests each one."""
+
     def __init__(self, referee: ApproachReferee) -> None:
         self.referee, self.game = referee, referee.game
         self.size = len(self.game.payoff)
         self.multipliers: list[Rational] = [mpq(0)] * len(self.game.bounds)
-        self.whole_payoff = self.game.whole_payoff()[1]
+        self.whole_payoff = self.game.whole_payoff().payoff
         self.uniform: Vector = next(self._roundings([1] * self.size))
         self.recent: deque[Vector] = deque(maxlen=_RECENT)
         self.projector = None if self.game.regret else Projector(self.game)
@@ -35,6 +37,7 @@ class Blackwell:
             self.projector.multipliers(referee.total, 1)  # refuses an empty target
 
     def act(self) -> Vector:
+        """Leave a safe action on offer, or else separate the payoffs from the target."""
         offer = self.referee.offer
         if not any(self.referee.normal) and offer(self.uniform):
             return self.uniform
@@ -49,6 +52,7 @@ class Blackwell:
         self._separate()
 
     def observe(self, q: Vector) -> None:
+        """Settle the round against q, and show the target's nearest point."""
         referee = self.referee
         referee.settle(q)
         if self.projector:

@@ -1,18 +1,21 @@
 """Pictures of the games that are solved once."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
 from verify.kernel.solved.expert_counts import regret_bounds
-from verify.kernel.solved.experts import read_count
+from verify.kernel.solved.experts import ExpertsReplay, read_count
 from verify.results.pictures import Picture, Series
+
+if TYPE_CHECKING:
+    from verify.kernel.solved.predictor.referee import PredictorReplay
 
 _RATIO_POINTS = 12
 
 
-def _experts(replay: Any) -> list[Picture]:
+def _experts(replay: ExpertsReplay) -> list[Picture]:
     statement = replay.statement
     if "count" not in statement:
         return []
@@ -30,7 +33,7 @@ def _experts(replay: Any) -> list[Picture]:
     ]
 
 
-def _predictor(replay: Any) -> list[Picture]:
+def _predictor(replay: "PredictorReplay") -> list[Picture]:
     errors = [
         Series("least error", [(size, float(replay.error_of(x))) for size, x in enumerate(replay.circuits)], "dots")
     ]

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from verify.games.theorems.play_search import PlaySearch
 from verify.games.theorems.targets import decide_target
 from verify.kernel.errors import Undecided
 from verify.kernel.forecasting.obligations import FormulaObligations
 from verify.kernel.proof.obligations import Obligation, Point
+from verify.kernel.referee import Record, Statement
 from verify.kernel.theorems.replay import SpecProofs
 from verify.search.provers.effort import Found
 from verify.search.provers.portfolio import Question
@@ -17,11 +18,19 @@ from verify.search.provers.witness_records import root_of, written
 from verify.system.smt import Solvers
 
 _QUICK_SECONDS = 1.5
-Record = dict[str, Any]
+
+
+class _Try(NamedTuple):
+    """One attempt at a proof: what it may assume, and its share of the time left."""
+
+    assuming: list[str]
+    share: float
 
 
 class Campaign:
-    def __init__(self, body: dict[str, Any], deadline: float) -> None:
+    """The search for evidence on one spec. Its own referee only steers it: the caller checks each record afresh."""
+
+    def __init__(self, body: Statement, deadline: float) -> None:
         self.body, self.deadline = body, deadline
         self.solvers = Solvers(float("inf"), deadline)
         self.proofs = SpecProofs(body, self.solvers)
@@ -48,25 +57,27 @@ class Campaign:
     def _premises(self, obligation: Obligation) -> list[str]:
         return [name for name in obligation.premises if not self._has_fallen(name)]
 
+    def _needs_evidence(self, name: str) -> bool:
+        if self._has_fallen(name):
+            return False
+        proof = self.proofs.proofs.get(name)
+        return proof is None or any(map(self._has_fallen, proof.assuming))
+
     def _unsettled(self) -> list[Obligation]:
-        """What others may assume comes first."""
-        proofs, obligations = self.proofs.proofs, self.proofs.obligations
-        unsettled = [
-            obligation
-            for name, obligation in obligations.items()
-            if not self._has_fallen(name) and (name not in proofs or any(map(self._has_fallen, proofs[name][1])))
-        ]
+        """The obligations that still need evidence. Those that others may assume come first."""
+        obligations = self.proofs.obligations
+        unsettled = [obligation for name, obligation in obligations.items() if self._needs_evidence(name)]
         assumable = {name for obligation in obligations.values() for name in obligation.premises}
         return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
 
-    def _tries(self, premises: list[str], is_thorough: bool) -> list[tuple[list[str], float]]:
-        """What to assume, and for what share of the time left. A proof with no premises outlives their fall."""
+    def _tries(self, premises: list[str], is_thorough: bool) -> list[_Try]:
+        """The attempts to make, in order. A proof with no premises outlives their fall."""
         if is_thorough or not premises:
-            return [(premises, 1)]
+            return [_Try(premises, 1)]
         grades = self.proofs.grades()
         if all(grades.get(name) == "kernel" for name in premises):
-            return [(premises, 0.5), ([], 1)]
-        return [([], 0.25), (premises, 1)]
+            return [_Try(premises, 0.5), _Try([], 1)]
+        return [_Try([], 0.25), _Try(premises, 1)]
 
     def _attempt(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         premises, point = self._premises(obligation), None

@@ -9,10 +9,10 @@ from gmpy2 import context, mpfr
 
 from verify.kernel import fields
 from verify.kernel.algebraic.roots import Root, RootFinder, from_flint, to_flint
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact import numbers
 from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS, Rational
-from verify.kernel.exact.ordered import Ordered, sign
+from verify.kernel.exact.ordered import Number, Ordered, sign
 
 MAX_DEGREE = 64
 
@@ -20,7 +20,7 @@ Exact: TypeAlias = Any  # a rational or an Algebraic
 
 
 def value_at(polynomial: fmpq_poly, root: Root) -> Exact:
-    """A rational whenever the value is one."""
+    """The polynomial's value at the root: a rational whenever it is one."""
     reduced = polynomial % root.polynomial
     return Algebraic(reduced, root) if reduced.degree() > 0 else from_flint(reduced[0])
 
@@ -30,7 +30,10 @@ def value_of(root: Root) -> Exact:
 
 
 class Algebraic(Ordered):
-    """Always irrational, since the root's polynomial is irreducible and of higher degree than this one."""
+    """A real algebraic number: a polynomial's value at a root.
+
+    It is always irrational, since the root's polynomial is irreducible and of higher degree than this one.
+    """
 
     def __init__(self, polynomial: fmpq_poly, root: Root) -> None:
         self.polynomial, self.root = polynomial, root
@@ -41,35 +44,37 @@ class Algebraic(Ordered):
             self.polynomial, self.root = _composed(self.polynomial, image.latest()), image.root
         return self
 
-    def _lifted(self, other: Any) -> Any:
+    def _lifted(self, other: Number) -> fmpq | fmpq_poly:
+        """The other number as a polynomial in this one's root."""
         if not isinstance(other, Algebraic):
             return to_flint(other)
         if other.latest().root is not self.latest().root:
             raise BadInput("two algebraic numbers are not written in the same root")
         return other.polynomial
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Number) -> Number:
         if isinstance(other, Ordered) and not isinstance(other, Algebraic):
             return other + self
         return value_at(self._lifted(other) + self.polynomial, self.root)
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Number) -> Number:
         if isinstance(other, Ordered) and not isinstance(other, Algebraic):
             return other * self
         return value_at(self._lifted(other) * self.polynomial, self.root)
 
-    def inverse(self) -> Any:
+    def inverse(self) -> Exact:
         unit, multiple, _ = self.polynomial.xgcd(self.root.polynomial)
         return value_at(multiple / unit[0], self.root)
 
     def enclosure(self) -> tuple[Rational, Rational]:
+        """A lower and an upper bound, by Horner's rule on the root's interval."""
         low = high = fmpq(0)
         for coefficient in reversed(self.polynomial.coeffs()):
             products = [end * x for end in (low, high) for x in (self.root.low, self.root.high)]
             low, high = min(products) + coefficient, max(products) + coefficient
         return from_flint(low), from_flint(high)
 
-    def settled(self, step_function: Callable[[Rational], Any]) -> Any:
+    def settled(self, step_function: Callable[[Rational], Rational]) -> Rational:
         """The value of a monotone function that jumps only at rationals."""
         halvings = 8
         while True:
@@ -83,10 +88,10 @@ class Algebraic(Ordered):
     def sign(self) -> int:
         return int(self.settled(sign))
 
-    def floor(self) -> Any:
+    def floor(self) -> Rational:
         return self.settled(lambda x: x // 1)
 
-    def cut(self) -> Any:
+    def cut(self) -> Rational:
         return self.settled(numbers.cut)
 
     def __float__(self) -> float:
@@ -109,6 +114,7 @@ class Algebraic(Ordered):
 
 
 def polynomial_text(coefficients: list[str]) -> str:
+    """The polynomial in t with these coefficients, which run from the constant up."""
     monomials = [f"{c}*t**{i}" if i > 1 else f"{c}*t" if i else c for i, c in enumerate(coefficients) if c != "0"]
     return re.sub(r"\b1\*t", "t", " + ".join(reversed(monomials)).replace("+ -", "- "))
 
@@ -123,19 +129,20 @@ def _composed(polynomial: fmpq_poly, value: Algebraic) -> fmpq_poly:
 def embed(root: Root, image: Exact) -> None:
     """Record that the root equals `image`, so that numbers written in it can meet those in the image's root."""
     is_new = isinstance(image, Algebraic) and root.image is None and image.latest().root is not root
-    if not is_new or _composed(root.polynomial, image) or not from_flint(root.low) <= image <= from_flint(root.high):
-        raise BadInput("the earlier root is not what it is said to be in the new one")
+    is_a_root = is_new and not _composed(root.polynomial, image)
+    if not is_a_root or not from_flint(root.low) <= image <= from_flint(root.high):
+        raise FalseRecord("the earlier root is not what it is said to be in the new one")
     root.image = image
 
 
 def read_root(value: object) -> Root:
-    """{"minpoly": coefficients from the constant up, "interval": [low, high] holding exactly one root}."""
+    """A root, written as its "minpoly" from the constant up and an "interval" that holds no other."""
     entry = fields.table(value, ["minpoly", "interval"])
     polynomial = _read_polynomial(entry["minpoly"])
     low, high = (Root.rational(read_rational(end)) for end in fields.sequence(entry["interval"], 2, 2))
     inside = [root for root in RootFinder().roots(polynomial) if low < root < high]
     if len(inside) != 1 or inside[0].polynomial.degree() != polynomial.degree():
-        raise BadInput("a root needs an irreducible polynomial, and an interval that holds exactly one root")
+        raise FalseRecord("a root needs an irreducible polynomial, and an interval that holds exactly one root")
     return inside[0]
 
 
@@ -162,5 +169,5 @@ def write_exact(value: Exact) -> str | list[str]:
     return _texts(value.latest().polynomial.coeffs()) if isinstance(value, Algebraic) else str(numbers.Rational(value))
 
 
-def _texts(values: Iterable[Any]) -> list[str]:
+def _texts(values: Iterable[object]) -> list[str]:
     return [str(value) for value in values]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from threading import RLock
 from typing import Any
 
-from flint import ctx, fmpq, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from verify.kernel.exact.numbers import Rational
@@ -16,16 +16,16 @@ _precision_lock = RLock()
 
 @contextmanager
 def precision(bits: int = 53) -> Iterator[None]:
-    """FLINT has one precision for the whole process. What the kernel accepts must not depend on who else sets it."""
+    """Hold FLINT's precision, which the whole process shares: what is accepted must not depend on who else sets it."""
     with _precision_lock, ctx.workprec(bits):
         yield
 
 
-def to_flint(value: Any) -> fmpq:
+def to_flint(value: Rational) -> fmpq:
     return fmpq(int(value.numerator), int(value.denominator))
 
 
-def from_flint(value: Any) -> Rational:
+def from_flint(value: fmpq) -> Rational:
     return mpq(int(value.p), int(value.q))
 
 
@@ -41,6 +41,7 @@ class Root:
         return cls(fmpq_poly([-value, 1]), value, value)
 
     def halve(self) -> None:
+        """Keep the half of the interval that holds the root."""
         middle = (self.low + self.high) / 2
         if (self.polynomial(middle) > 0) == (self.polynomial(self.low) > 0):
             self.low = middle
@@ -58,7 +59,7 @@ class Root:
 
 
 class RootFinder:
-    """Gives the same object whenever it meets the same root."""
+    """Isolates real roots, and gives the same object whenever it meets the same root."""
 
     def __init__(self) -> None:
         self.known: dict[tuple[fmpq, ...], list[Root]] = {}
@@ -85,22 +86,24 @@ def _isolate(irreducible: fmpq_poly) -> list[Root]:
     return [Root(irreducible, middle - radius, middle + radius) for middle, radius in ends]
 
 
-def exact_value(point: Any) -> fmpq:
-    """Of a ball of radius 0."""
+def exact_value(point: arb) -> fmpq:
+    """The one number in a ball of radius 0."""
     mantissa, exponent = point.man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
 
 def short_decimal_between(left: Root, right: Root) -> fmpq:
-    """For left < right."""
+    """A decimal with few places strictly between two roots, for left < right."""
     while right.low - left.high <= max(left.high - left.low, right.high - right.low):
         left.halve()
         right.halve()
     gap, middle = right.low - left.high, (right.low + left.high) / 2
     scale = 10 ** max(0, (gap.q.bit_length() - gap.p.bit_length()) * 3 // 10 - 1)
-    while not left.high < (point := fmpq((middle * scale + fmpq(1, 2)).floor(), scale)) < right.low:
+    while True:
+        point = fmpq((middle * scale + fmpq(1, 2)).floor(), scale)
+        if left.high < point < right.low:
+            return point
         scale *= 10
-    return point
 
 
 def sign_samples(polynomials: Iterable[fmpq_poly]) -> list[Root]:

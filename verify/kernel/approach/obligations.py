@@ -2,127 +2,140 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
-from verify.kernel.approach.games import VectorGame, read_vector_game
+from verify.kernel.approach.games import Matrix, VectorGame, read_vector_game
 from verify.kernel.approach.replies import require_replies
-from verify.kernel.approach.rules import approach_scope, handed_on
+from verify.kernel.approach.rules import MAX_NODES, Names, approach_scope, handed_on
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import as_condition, parse
-from verify.kernel.formulas.terms import vector
+from verify.kernel.formulas.terms import Term, vector
 from verify.kernel.proof.obligations import Obligation, on_simplex
+from verify.kernel.referee import Statement
 
 APPROACHABLE, NOT_EMPTY = "approachable", "the target is not empty"
+_EACH = "for c in coordinates"
+_IS_PAID_SAFE = f"sum(normal[c] * paid[c] {_EACH}) <= offset + slack"
+_JUMP = f"sum((paid[c] - nearest[c] - away[c])**2 {_EACH})"  # the payoff's squared distance from the average
 
 
-def approach_obligations(statement: dict[str, Any]) -> list[Obligation]:
+def approach_obligations(statement: Statement) -> list[Obligation]:
+    """The target has a point, no half-space separates it from the payoffs, and the referee's rules give the rate."""
     game = read_vector_game(statement)
-    scope = approach_scope(game)
-    excess = game.excess()
-    beyond = [
-        terms.add(
-            *(
-                terms.mul(
-                    weight,
-                    terms.add(*(terms.mul(terms.const(x), q) for x, q in zip(matrix[i], scope["q"], strict=True))),
-                )
-                for weight, matrix in zip(scope["multiplier"], excess, strict=True)
-            )
-        )
-        for i in range(len(game.payoff))
-    ]
-    separated = terms.and_(
-        on_simplex(scope["q"]), on_simplex(scope["multiplier"]), *(terms.lt(terms.ZERO, x) for x in beyond)
-    )
-    inside = "all(sum(normals[r][c] * total[c] for c in coordinates) <= bounds[r] for r in rows)"
+    scope, excess = approach_scope(game), game.excess()
+    inside = f"all(sum(normals[r][c] * total[c] {_EACH}) <= bounds[r] for r in rows)"
+    rate_lemmas = _rate_lemmas if any(game.bounds) else _cone_rate_lemmas
     return [
-        Obligation(NOT_EMPTY, as_condition(parse(inside, scope, max_nodes=10**8)), is_existence=True),
-        Obligation(APPROACHABLE, separated, shortcut=partial(require_replies, excess)),
-        *_rule_lemmas(game, scope),
+        Obligation(NOT_EMPTY, _condition(inside, scope), is_existence=True),
+        Obligation(APPROACHABLE, _separated(excess, scope), shortcut=partial(require_replies, excess)),
+        *_round_lemmas(game, scope),
+        *rate_lemmas(_step_scope(game, scope), _rate_scope(game, scope)),
     ]
 
 
-def _lemma(
-    name: str, scope: dict[str, Any], assume: Sequence[str], claim: str, steps: Sequence[str] = ()
-) -> list[Obligation]:
-    """The steps need no hypotheses; they point the search to the right squares."""
+def _separated(excess: list[Matrix], scope: Names) -> Term:
+    """The condition that, against q, every action's payoff is past the mean of the target's rows by the multipliers."""
+    q, multipliers = scope["q"], scope["multiplier"]
 
-    def condition(text: str) -> terms.Term:
-        return as_condition(parse(text, scope, max_nodes=10**8))
+    def beyond(action: int) -> Term:
+        by_row = [terms.add(*map(terms.mul, map(terms.const, matrix[action]), q)) for matrix in excess]
+        return terms.add(*map(terms.mul, multipliers, by_row))
 
-    proved = {f"referee: {name} (step {i})": condition(text) for i, text in enumerate(steps, 1)}
-    failure = terms.and_(*map(condition, assume), terms.not_(condition(claim)))
+    all_beyond = [terms.lt(terms.ZERO, beyond(action)) for action in range(len(scope["p"]))]
+    return terms.and_(on_simplex(q), on_simplex(multipliers), *all_beyond)
+
+
+def _condition(text: str, scope: Names) -> Term:
+    return as_condition(parse(text, scope, max_nodes=MAX_NODES))
+
+
+def _lemma(name: str, scope: Names, assume: Sequence[str], claim: str, steps: Sequence[str] = ()) -> list[Obligation]:
+    """A lemma's obligations. Its steps need no hypotheses; they point the search to the right squares."""
+    premises = {f"referee: {name} (step {i})": _condition(text, scope) for i, text in enumerate(steps, 1)}
+    hypotheses = [_condition(text, scope) for text in assume]
+    failure = terms.and_(*hypotheses, terms.not_(_condition(claim, scope)))
     return [
-        *(Obligation(step, terms.not_(x)) for step, x in proved.items()),
-        Obligation(f"referee: {name}", failure, proved),
+        *(Obligation(step, terms.not_(condition)) for step, condition in premises.items()),
+        Obligation(f"referee: {name}", failure, premises),
     ]
 
 
-def _rule_lemmas(game: VectorGame, rule: dict[str, Any]) -> list[Obligation]:
-    size, each, t = len(rule["total"]), "for c in coordinates", rule["t"]
-    z, nearest, away, paid = (vector(name, size) for name in ("z", "nearest", "away", "paid"))
-    # Write the average payoff as nearest + away.
-    normal = [terms.mul(t, v) for v in away]
-    placed: dict[str, Any] = {"nearest": nearest, "away": away, "paid": paid, "normal": normal}
-    placed["total"] = [terms.add(terms.mul(t, x), u) for x, u in zip(nearest, normal, strict=True)]
-    placed["offset"] = terms.add(*map(terms.mul, normal, nearest))
-    step = approach_scope(game, placed)
-    scalars = {name: terms.var(name) for name in ("gap_squared", "before", "spread", "grown", "jump")}
-    rate = approach_scope(game, scalars | {"t": terms.add(t, terms.ONE)}) | {"t": t}
-    is_safe = f"sum(normal[c] * paid[c] {each}) <= offset + slack"
-    found = [
+def _step_scope(game: VectorGame, scope: Names) -> Names:
+    """The rules, with the average payoff written as nearest + away, and any vector as the round's payoff."""
+    t = scope["t"]
+    nearest, away, paid = (vector(name, len(scope["total"])) for name in ("nearest", "away", "paid"))
+    normal = [terms.mul(t, x) for x in away]
+    total = [terms.add(terms.mul(t, x), u) for x, u in zip(nearest, normal, strict=True)]
+    offset = terms.add(*map(terms.mul, normal, nearest))
+    placed = {"nearest": nearest, "away": away, "paid": paid, "normal": normal, "total": total, "offset": offset}
+    return approach_scope(game, placed)
+
+
+def _rate_scope(game: VectorGame, scope: Names) -> Names:
+    """The rules after round t + 1, with a variable for each squared length."""
+    t = scope["t"]
+    lengths = {name: terms.var(name) for name in ("gap_squared", "before", "spread", "grown", "jump")}
+    return approach_scope(game, lengths | {"t": terms.add(t, terms.ONE)}) | {"t": t}
+
+
+def _round_lemmas(game: VectorGame, scope: Names) -> list[Obligation]:
+    """What the referee's two tests in a round establish."""
+    return [
         *_lemma(
             "the multipliers give the nearest point and its half-space",
-            rule | {"z": z},
-            ["is_projection", f"all(sum(normals[r][c] * z[c] {each}) <= t * bounds[r] for r in rows)"],
-            f"gap_squared <= sum((total[c] - z[c])**2 {each})"
-            f" and t * offset == sum(normal[c] * (total[c] - normal[c]) {each})",
-            [f"all((total[c] - normal[c] - z[c])**2 >= 0 {each})"],
+            scope | {"z": vector("z", len(scope["total"]))},
+            ["is_projection", f"all(sum(normals[r][c] * z[c] {_EACH}) <= t * bounds[r] for r in rows)"],
+            f"gap_squared <= sum((total[c] - z[c])**2 {_EACH})"
+            f" and t * offset == sum(normal[c] * (total[c] - normal[c]) {_EACH})",
+            [f"all((total[c] - normal[c] - z[c])**2 >= 0 {_EACH})"],
         ),
         *_lemma(
             "a safe action is safe against every mixed reply",
-            approach_scope(game, handed_on(rule)),
+            approach_scope(game, handed_on(scope)),
             ["is_safe", "all(x >= 0 for x in q)", "sum(q) == 1"],
-            is_safe,
+            _IS_PAID_SAFE,
         ),
     ]
-    if not any(game.bounds):
-        return [
-            *found,
-            *_lemma(
-                "the step inequality, toward a cone",
-                step | {"offset": terms.ZERO},
-                [is_safe],
-                f"sum((next_total[c] - t * nearest[c])**2 {each}) <= gap_squared + sum(x**2 for x in paid) + 2 * slack",
-            ),
-            *_lemma(
-                "the rate",
-                rate,
-                [
-                    "t >= 0",
-                    "before <= t * (largest_squared + 2 * slack)",
-                    "jump <= largest_squared",
-                    "gap_squared <= before + jump + 2 * slack",
-                ],
-                "is_on_rate",
-            ),
-        ]
-    jump = f"sum((paid[c] - nearest[c] - away[c])**2 {each})"
+
+
+def _cone_rate_lemmas(step: Names, rate: Names) -> list[Obligation]:
+    """Safe actions keep the rate, if the target is a cone."""
     return [
-        *found,
+        *_lemma(
+            "the step inequality, toward a cone",
+            step | {"offset": terms.ZERO},
+            [_IS_PAID_SAFE],
+            f"sum((next_total[c] - t * nearest[c])**2 {_EACH}) <= gap_squared + sum(x**2 for x in paid) + 2 * slack",
+        ),
+        *_lemma(
+            "the rate",
+            rate,
+            [
+                "t >= 0",
+                "before <= t * (largest_squared + 2 * slack)",
+                "jump <= largest_squared",
+                "gap_squared <= before + jump + 2 * slack",
+            ],
+            "is_on_rate",
+        ),
+    ]
+
+
+def _rate_lemmas(step: Names, rate: Names) -> list[Obligation]:
+    """Safe actions keep the rate, whatever the target."""
+    return [
         *_lemma(
             "the step inequality",
             step,
-            ["t >= 1", is_safe],
-            f"t * sum((next_total[c] - (t + 1) * nearest[c])**2 {each})"
-            f" <= t * ((t**2 - 1) * sum(x**2 for x in away) + {jump}) + 2 * (t + 1) * slack",
+            ["t >= 1", _IS_PAID_SAFE],
+            f"t * sum((next_total[c] - (t + 1) * nearest[c])**2 {_EACH})"
+            f" <= t * ((t**2 - 1) * sum(x**2 for x in away) + {_JUMP}) + 2 * (t + 1) * slack",
         ),
         *_lemma(
             "the payoffs' spread about their mean grows by t/(t + 1) of the squared jump",
             step,
             [],
             f"(t + 1) * sum(x**2 for x in paid) - sum(x**2 for x in next_total)"
-            f" + (t + 1) * t * sum((nearest[c] + away[c])**2 {each}) == t * {jump}",
+            f" + (t + 1) * t * sum((nearest[c] + away[c])**2 {_EACH}) == t * {_JUMP}",
         ),
         *_lemma(
             "the step inequality, divided by t",

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from verify.kernel import fields
 from verify.kernel.approach.games import Matrix
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import FalseRecord
 from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS, Rational
 from verify.kernel.matrices import means, read_distribution
 
@@ -23,32 +23,40 @@ def whole_simplex(size: int) -> Cell:
 
 
 def split(cell: Cell, i: int, j: int, share: Rational) -> list[Cell]:
-    """At share·corner i + (1 - share)·corner j, which takes the place of j, and of i."""
+    """The two cells in which share·corner i + (1 - share)·corner j takes the place of j, and of i."""
     point = [share * a + (1 - share) * b for a, b in zip(cell[i], cell[j], strict=True)]
     return [[point if k == moved else corner for k, corner in enumerate(cell)] for moved in (j, i)]
 
 
 def require_replies(excess: Sequence[Matrix], subdivision: object) -> None:
-    """Depth first: [i, j, share] splits a cell, and {"replies": [...]} settles it."""
-    ours, theirs = len(excess[0]), len(excess[0][0])
-    cells = [whole_simplex(theirs)]
+    """Follow the subdivision, depth first: [i, j, share] splits a cell, and {"replies": [...]} settles it."""
+    cells = [whole_simplex(len(excess[0][0]))]
     for step in fields.sequence(subdivision):
         if not cells:
-            raise BadInput("replies: more steps than cells")
+            raise FalseRecord("replies: more steps than cells")
         cell = cells.pop()
         if isinstance(step, list):
-            i, j, text = fields.sequence(step, 3, 3)
-            share = fields.number(text, MAX_PLAYED_DIGITS)
-            if fields.whole(i, 0, theirs - 1) == fields.whole(j, 0, theirs - 1) or not 0 < share < 1:
-                raise BadInput("replies: a split needs a point inside an edge")
-            cells += reversed(split(cell, i, j, share))
-            continue
-        listed = fields.sequence(fields.table(step, ["replies"])["replies"], theirs, theirs)
-        replies = [read_distribution(reply, ours) for reply in listed]
-        for matrix in excess:
-            at_corner = [means(corner, matrix) for corner in cell]
-            terms = [means(reply, at_corner) for reply in replies]
-            if any(terms[v][w] + terms[w][v] > 0 for v, w in combinations_with_replacement(range(theirs), 2)):
-                raise BadInput("replies: on some cell the payoff may leave the target")
+            cells += reversed(_split_cell(cell, *fields.sequence(step, 3, 3)))
+        else:
+            _require_in_target(excess, cell, fields.table(step, ["replies"])["replies"])
     if cells:
-        raise BadInput("replies: a cell is left over")
+        raise FalseRecord("replies: a cell is left over")
+
+
+def _split_cell(cell: Cell, one_end: object, other_end: object, written_share: object) -> list[Cell]:
+    share = fields.number(written_share, MAX_PLAYED_DIGITS)
+    i, j = (fields.whole(end, 0, len(cell) - 1) for end in (one_end, other_end))
+    if i == j or not 0 < share < 1:
+        raise FalseRecord("replies: a split needs a point inside an edge")
+    return split(cell, i, j, share)
+
+
+def _require_in_target(excess: Sequence[Matrix], cell: Cell, listed: object) -> None:
+    """With these replies to the cell's corners, no Bernstein coefficient is past any bound of the target."""
+    corners = len(cell)
+    replies = [read_distribution(reply, len(excess[0])) for reply in fields.sequence(listed, corners, corners)]
+    for matrix in excess:
+        at_corner = [means(corner, matrix) for corner in cell]
+        past = [means(reply, at_corner) for reply in replies]  # [the reply's corner][the opponent's]
+        if any(past[v][w] + past[w][v] > 0 for v, w in combinations_with_replacement(range(corners), 2)):
+            raise FalseRecord("replies: on some cell the payoff may leave the target")

@@ -3,10 +3,11 @@
 After t rounds the payoffs sum to `total`. It is compared with t times the target, so nothing is divided.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 from verify.kernel.approach.games import VectorGame
+from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import Value, parse
 from verify.kernel.formulas.terms import vector
@@ -29,39 +30,57 @@ APPROACH = {
                 else (4 if t == 1 else 2 * t) * largest_squared + 4 * t * slack""",
     "is_on_rate": "gap_squared <= limit",
 }
-_MAX_NODES = 10**8  # the game's own size has been limited
+MAX_NODES = 10**8  # the game's own size has been limited
+# What each name means: a term, or lists of terms to a depth that depends on the name.
+Names: TypeAlias = dict[str, Any]
 
 
-def _constants(value: Any) -> Value:
+def _constants(value: Rational | Sequence[object]) -> Value:
     return list(map(_constants, value)) if isinstance(value, list | range) else terms.const(value)
 
 
-def given_scope(game: VectorGame, overrides: dict[str, Any]) -> dict[str, Any]:
+def given_scope(game: VectorGame, overrides: Names) -> Names:
     """The game's constants and the variables of a round. Overrides take the place of these or of rules."""
-    sizes = {"ours": len(game.payoff), "theirs": len(game.payoff[0]), "rows": len(game.normals)}
-    sizes["coordinates"] = len(game.normals[0])
-    known = {"payoff": game.payoff, "normals": game.normals, "bounds": game.bounds, "epsilon": game.epsilon}
-    known |= {"largest_squared": game.largest_squared} | {name: range(size) for name, size in sizes.items()}
-    scope: dict[str, Any] = {name: _constants(value) for name, value in known.items() if name not in overrides}
-    vectors = {"p": "ours", "q": "theirs", "multiplier": "rows", "total": "coordinates"}
-    scope |= {name: vector(name, sizes[size]) for name, size in vectors.items()}
-    return scope | {"t": terms.var("t"), "is_cone": terms.FALSE if any(game.bounds) else terms.TRUE} | overrides
+    sizes = {
+        "ours": len(game.payoff),
+        "theirs": len(game.payoff[0]),
+        "rows": len(game.normals),
+        "coordinates": len(game.normals[0]),
+    }
+    constants = {
+        "payoff": game.payoff,
+        "normals": game.normals,
+        "bounds": game.bounds,
+        "epsilon": game.epsilon,
+        "largest_squared": game.largest_squared,
+        **{name: range(size) for name, size in sizes.items()},
+    }
+    variables = {
+        "p": vector("p", sizes["ours"]),
+        "q": vector("q", sizes["theirs"]),
+        "multiplier": vector("multiplier", sizes["rows"]),
+        "total": vector("total", sizes["coordinates"]),
+        "t": terms.var("t"),
+    }
+    scope: Names = {name: _constants(value) for name, value in constants.items() if name not in overrides}
+    return scope | variables | {"is_cone": terms.FALSE if any(game.bounds) else terms.TRUE} | overrides
 
 
-def with_rules(given: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+def with_rules(given: Names, names: Iterable[str]) -> Names:
+    """The given names, and the named rules worked out in order."""
     scope = dict(given)
     for name in names:
         if name not in given:
-            scope[name] = parse(APPROACH[name], scope, max_nodes=_MAX_NODES)
+            scope[name] = parse(APPROACH[name], scope, max_nodes=MAX_NODES)
     return scope
 
 
-def approach_scope(game: VectorGame, overrides: dict[str, Any] | None = None) -> dict[str, Any]:
+def approach_scope(game: VectorGame, overrides: Names | None = None) -> Names:
     """Every name that the rules read or define."""
     return with_rules(given_scope(game, overrides or {}), APPROACH)
 
 
-def handed_on(scope: dict[str, Any]) -> dict[str, Any]:
+def handed_on(scope: Names) -> Names:
     """Variables in place of the values that one stage of a round hands to the next."""
     size = len(scope["total"])
     replies = [vector(f"reply[{j}]", size) for j in range(len(scope["q"]))]

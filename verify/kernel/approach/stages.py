@@ -64,8 +64,7 @@ class Stages:
         return bool(is_safe)
 
     def next_total(self, total: Sequence[Rational], replies: Replies, q: Sequence[Rational]) -> Sequence[Rational]:
-        next_total: Sequence[Rational]
-        [next_total] = self._next_total(total, replies, q)
+        next_total: Sequence[Rational] = self._next_total(total, replies, q)[0]
         return next_total
 
     def project(self, total: Sequence[Rational], t: int, multipliers: Sequence[Rational]) -> Projection:

@@ -30,9 +30,11 @@ def read_number(text: str, max_digits: int = MAX_LITERAL_DIGITS) -> Rational:
         sign, whole, places, exponent = match.groups("")
         if len(exponent) > 8 or abs(int(exponent or 0)) > MAX_EXPONENT:
             raise BadInput(f"the exponent of {quoted(text)} is past the limit of ±{MAX_EXPONENT}")
-        top, bottom, shift = whole + places, "1", int(exponent or 0) - len(places)
+        top, bottom = whole + places, "1"
+        shift = int(exponent or 0) - len(places)
     elif match := _FRACTION.fullmatch(text):
-        (sign, top, bottom), shift = match.groups(), 0
+        sign, top, bottom = match.groups()
+        shift = 0
     else:
         raise BadInput(f"{quoted(text)} is not a number; write a decimal such as 0.25 or a fraction, 1/4")
     if max(len(top.removeprefix("0")), len(bottom)) > max_digits:
@@ -72,7 +74,7 @@ def bits(value: Scaled) -> int:
 
 
 def cut(value: Rational) -> Rational:
-    """Round toward zero, to CUT_BITS significant bits."""
+    """The value rounded toward zero, to CUT_BITS significant bits."""
     if isinstance(value, Ordered):
         return value.cut()
     top, bottom = abs(value.numerator), value.denominator
@@ -84,7 +86,8 @@ def cut(value: Rational) -> Rational:
 
 
 def root_above(square: Rational) -> Rational:
-    """A square root, rounded up to 12 more digits than the denominator has."""
-    scale = 10 ** (12 + max(0, len(str(square.denominator)) - len(str(square.numerator))))
-    root, rest = isqrt_rem(-(-square * scale**2 // 1))
-    return mpq(root + bool(rest), scale)
+    """The square root, rounded up with about 12 significant digits or more."""
+    leading_zeros = max(0, len(str(square.denominator)) - len(str(square.numerator)))
+    scale = 10 ** (12 + leading_zeros)
+    root, remainder = isqrt_rem(-(-square * scale**2 // 1))
+    return mpq(root + 1 if remainder else root, scale)

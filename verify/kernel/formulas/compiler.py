@@ -16,6 +16,7 @@ from gmpy2 import gcd, lcm, mpq
 from verify.kernel.errors import BadInput
 from verify.kernel.exact import numbers
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.exact.ordered import Number
 from verify.kernel.formulas.terms import Term, walk
 
 # A term, or a tuple of shapes: how arguments and results are laid out.
@@ -30,6 +31,8 @@ _OPERATORS = {"le": "<=", "lt": "<", "eq": "=="}
 
 
 class Held(NamedTuple):
+    """A node as the compiled function holds it: its value is `code * unit`."""
+
     code: str
     unit: Rational = _ONE
 
@@ -42,6 +45,7 @@ class Result(NamedTuple):
 
 
 def leaves(shape: Shape) -> list[Term]:
+    """The shape's terms, in order."""
     return [shape] if isinstance(shape, Term) else [term for part in shape for term in leaves(part)]
 
 
@@ -49,7 +53,7 @@ def compile_function(
     arguments: Sequence[Shape],
     scales: Scales,
     results: Sequence[Result | list[Result]],
-    analytic: Mapping[str, Callable[[Any], Any]] | None = None,
+    analytic: Mapping[str, Callable[[Number], Number]] | None = None,
 ) -> Any:
     """A function from the arguments, each times its scale (default 1), to the tuple of results.
 
@@ -74,6 +78,8 @@ def natural_scales(shapes: Sequence[Shape], scales: Scales) -> list[int]:
 
 
 class Compiler:
+    """Writes the source of one function, a line for each node that is long or is used twice."""
+
     def __init__(self, roots: Sequence[Term]) -> None:
         self.roots = roots
         self.uses = Counter(arg for term in walk(roots) for arg in term.args) + Counter(roots)
@@ -92,11 +98,13 @@ class Compiler:
         return self.constant(value)
 
     def constant(self, value: object) -> str:
+        """A name by which the code can read the value."""
         name = self.fresh_name()
         self.globals[name] = value
         return name
 
     def store(self, code: str) -> str:
+        """Add a line that works the code out, and give the name of its value."""
         name = self.fresh_name()
         self.lines.append(f"{name} = {code}")
         return name
@@ -126,8 +134,9 @@ class Compiler:
                 self.lines.append(f"{pattern(shape)} = {names[-1]}")
         return ", ".join(names)
 
-    def layout(self, result: Result | list[Any]) -> str:
-        if isinstance(result, list):
+    def layout(self, result: Result | Sequence[Result | list[Result]]) -> str:
+        """The code of what is returned: nested tuples, each number at its scale."""
+        if not isinstance(result, Result):
             return "(" + "".join(self.layout(part) + "," for part in result) + ")"
         if not isinstance(result.shape, Term):
             return self.layout([Result(part, result.scale) for part in result.shape])
@@ -135,6 +144,7 @@ class Compiler:
         return held.code if result.shape.is_condition else self.in_unit(held, mpq(1, result.scale))
 
     def emit(self, nodes: Iterable[Term]) -> None:
+        """Write the code of each node, whose arguments must come before it."""
         for term in nodes:
             if term not in self.held:
                 code, unit = self.operation(term, [self.held[arg] for arg in term.args])
@@ -144,6 +154,7 @@ class Compiler:
                 self.held[term] = Held(code if is_inline else self.store(code), unit)
 
     def in_unit(self, held: Held, unit: Rational) -> str:
+        """The code of the value divided by the unit."""
         factor = held.unit / unit
         if factor == 1 or held.code == "0":
             return held.code
@@ -174,6 +185,7 @@ class Compiler:
         return f"({code})"
 
     def operation(self, term: Term, args: list[Held]) -> Held:
+        """The code and unit of one node, from those of its arguments."""
         match term.op:
             case "const":
                 return Held("1", term.value) if term.value else Held("0")

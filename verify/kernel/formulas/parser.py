@@ -1,12 +1,15 @@
 """The formula language: a subset of Python, parsed into terms and never run."""
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeAlias
+from threading import Lock
+from typing import NamedTuple, TypeAlias
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS, read_number
@@ -55,6 +58,9 @@ _PYTHONS_LIMITS = {  # which its parser meets before we can test ours
     "too many nested": _TOO_DEEP,
     "integer string conversion": f"a number is past the limit of {MAX_LITERAL_DIGITS:,} digits",
 }
+# Python's parser warns only of an odd escape in a string, and of a number that runs into a keyword, as in `1if`.
+_MAY_WARN = re.compile(r"\\|0[xX]|[0-9.][jJ]?(?:and|else|for|if|in|is|not|or)")
+_settings_lock = Lock()
 
 
 def parse(
@@ -79,12 +85,24 @@ def parse(
         raise BadInput(_TOO_DEEP) from None
 
 
+def _python_tree(source: str) -> ast.expr:
+    """Python's own reading. A setting of the process is touched only if this text needs it, and is put back."""
+    with _settings_lock, warnings.catch_warnings(action="ignore") if _MAY_WARN.search(source) else nullcontext():
+        try:
+            return ast.parse(source, mode="eval").body
+        except RecursionError:  # a sum is as deep as it is long, and in 3.11 a unit of the limit allows three levels
+            limit = sys.getrecursionlimit()
+            sys.setrecursionlimit(limit + len(source) // 4)
+            try:
+                return ast.parse(source, mode="eval").body
+            finally:
+                sys.setrecursionlimit(limit)
+
+
 def _tree(source: str, text: str) -> ast.expr:
-    if sys.getrecursionlimit() < len(text) // 4:  # to Python's parser, a sum is as deep as it is long
-        sys.setrecursionlimit(len(text) // 4)
+    """The one formula inside the source's brackets."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, mode="eval").body
+        tree = _python_tree(source)
     except (SyntaxError, ValueError) as error:
         cause = str(getattr(error, "msg", error)).replace("']'", "at the end")
         limit = next((ours for theirs, ours in _PYTHONS_LIMITS.items() if theirs in cause), None)
@@ -97,6 +115,7 @@ def _tree(source: str, text: str) -> ast.expr:
 
 
 def as_term(value: Value) -> Term:
+    """The value as one number or condition."""
     if isinstance(value, Term):
         return value
     if isinstance(value, ByOutcome):
@@ -107,11 +126,13 @@ def as_term(value: Value) -> Term:
 
 
 def as_number(value: Value) -> Term:
+    """The value as a number: a condition counts as 1 or 0."""
     term = as_term(value)
     return terms.ite(term, ONE, ZERO) if term.is_condition else term
 
 
 def as_condition(value: Value) -> Term:
+    """The value as a condition: a number is true unless it is 0."""
     term = as_term(value)
     return term if term.is_condition else terms.not_(terms.eq(term, ZERO))
 
@@ -131,7 +152,16 @@ def _whole(value: Value, role: str) -> int:
     return int(term.value)
 
 
+class _Link(NamedTuple):
+    """An operator in a sum or a product, and the operand to its right."""
+
+    operator: type[ast.operator]
+    operand: Term
+
+
 class _Parser:
+    """Turns Python's tree of one formula into terms, within the limits on nesting and size."""
+
     def __init__(
         self,
         source: str,
@@ -149,6 +179,7 @@ class _Parser:
             raise BadInput(f"the formula is too large: past the limit of {MAX_NODES:,} nodes when unrolled")
 
     def spelling(self, node: ast.expr) -> str:
+        """The node's text, up to the end of its first line."""
         end = node.end_col_offset if node.end_lineno == node.lineno else None
         return self.lines[node.lineno - 1][node.col_offset : end].decode()
 
@@ -168,6 +199,7 @@ class _Parser:
         return as_number(self.value(node, scope))
 
     def construct(self, node: ast.expr, scope: Scope) -> Value:
+        """The whole language: one case for each kind of node that it has."""
         match node:
             case ast.Constant(value=bool(truth)):
                 return terms.TRUE if truth else terms.FALSE
@@ -219,21 +251,24 @@ class _Parser:
                 return self.call(name, [self.value(arg, scope) for arg in node.args])
         raise self.refusal(node)
 
-    def chain(self, node: ast.expr, ops: tuple[type, ...], scope: Scope) -> tuple[Term, list[tuple[type, Term]]]:
-        """a + b - c + ... as a flat list, so that length does not count as nesting."""
+    def chain(self, node: ast.expr, ops: tuple[type[ast.operator], ...], scope: Scope) -> tuple[Term, list[_Link]]:
+        """a + b - c + ... as its first operand and a flat list, so that length does not count as nesting."""
         links = []
         while isinstance(node, ast.BinOp) and isinstance(node.op, ops):
             links.append(node)
             node = node.left
-        return self.number(node, scope), [(type(x.op), self.number(x.right, scope)) for x in reversed(links)]
+        first = self.number(node, scope)
+        return first, [_Link(type(link.op), self.number(link.right, scope)) for link in reversed(links)]
 
     def connect(self, node: ast.BoolOp, parts: list[Term]) -> Value:
+        """`and` or `or` of the parts."""
         is_and = isinstance(node.op, ast.And)
         if all(part.is_condition for part in parts):
             return (terms.and_ if is_and else terms.or_)(*parts)
         result: Value = parts[-1]
         for part in reversed(parts[:-1]):  # on numbers, Python gives the operand that decided
-            result = self.choose(as_condition(part), *((result, part) if is_and else (part, result)))
+            then, otherwise = (result, part) if is_and else (part, result)
+            result = self.choose(as_condition(part), then, otherwise)
         return result
 
     def compare(self, left: Value, op: ast.cmpop, right: Value) -> Term:
@@ -251,6 +286,7 @@ class _Parser:
         return _COMPARISONS[symbol](as_number(left), as_number(right))
 
     def choose(self, test: Term, then: Value, otherwise: Value) -> Value:
+        """`then if test else otherwise`, entry by entry for lists."""
         self.count(1)
         if test in (terms.TRUE, terms.FALSE):
             return then if test is terms.TRUE else otherwise
@@ -264,6 +300,7 @@ class _Parser:
         return terms.ite(test, as_number(then), as_number(otherwise))
 
     def index(self, container: Value, key: Value) -> Value:
+        """`container[key]`. A key that varies chooses among all the entries, and is undefined outside them."""
         items = as_list(container)
         if isinstance(key, str):
             if not isinstance(container, ByOutcome) or key not in container.names:
@@ -285,6 +322,7 @@ class _Parser:
         return [self.undefined_like(item) for item in value] if isinstance(value, list) else _UNDEFINED
 
     def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> list[Value]:
+        """The entries of a comprehension."""
         scopes = [scope]
         for loop in loops:
             if not isinstance(loop.target, ast.Name) or loop.is_async:

@@ -25,7 +25,7 @@ _PARTIAL = {"div", "log", "sqrt"}
 
 
 class Term:
-    """A node. Equal terms are the same object, so they compare and hash by identity."""
+    """A node of a formula. Equal terms are the same object, so they compare and hash by identity."""
 
     __slots__ = ("__weakref__", "args", "degree", "is_condition", "is_total", "op", "value")
 
@@ -34,17 +34,23 @@ class Term:
         self.value = value  # a constant's rational, a variable's name
         self.is_condition = op in _CONDITIONS
         self.is_total: bool = op not in _PARTIAL and all(arg.is_total for arg in args)
-        degrees = [arg.degree for arg in args] or [int(op == "var")]
-        # The degree bounds how much longer a result can be than its inputs.
-        self.degree: int = max(sum(degrees) if op in ("mul", "div") else max(degrees), int(bool(args)))
+        self.degree: int = _degree(op, args)
         if self.degree > MAX_DEGREE:
             raise BadInput(f"the formula is too large: its degree is past the limit of {MAX_DEGREE:,}")
 
 
-_terms: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+def _degree(op: str, args: tuple[Term, ...]) -> int:
+    """A bound on how many times longer a result can be than its inputs."""
+    if not args:
+        return 1 if op == "var" else 0
+    degrees = [arg.degree for arg in args]
+    return max(1, sum(degrees) if op in ("mul", "div") else max(degrees))
 
 
-def _node(op: str, *args: Term, value: Any = None) -> Term:
+_terms: WeakValueDictionary[tuple[str, tuple[Term, ...], object], Term] = WeakValueDictionary()
+
+
+def _node(op: str, *args: Term, value: Rational | str | None = None) -> Term:
     key = (op, args, value)
     return _terms.get(key) or _terms.setdefault(key, Term(op, args, value))
 
@@ -133,6 +139,7 @@ def sqrt(term: Term) -> Term:
 
 
 def ite(condition: Term, then: Term, otherwise: Term) -> Term:
+    """If, then, else."""
     if then.is_condition:
         return or_(and_(condition, then), and_(not_(condition), otherwise))
     if condition is TRUE or (then is otherwise and condition.is_total):
@@ -159,13 +166,17 @@ def not_(condition: Term) -> Term:
 
 
 def _connective(op: str, neutral: Term, decisive: Term) -> Callable[..., Term]:
+    """The constructor of `and` or `or`. As in Python, nothing after a decisive argument is evaluated."""
+
     def connect(*conditions: Term) -> Term:
         kept = [condition for condition in dict.fromkeys(conditions) if condition is not neutral]
         if decisive in kept:
             kept = kept[: kept.index(decisive) + 1]
             if all(condition.is_total for condition in kept):
                 return decisive
-        return _node(op, *kept) if len(kept) > 1 else kept[0] if kept else neutral
+        if len(kept) > 1:
+            return _node(op, *kept)
+        return kept[0] if kept else neutral
 
     return connect
 
@@ -228,6 +239,7 @@ def defined(*roots: Term) -> Term:
 
 
 def _defined_here(term: Term, args_defined: list[Term]) -> Term:
+    """Where the node is defined, given where each of its arguments is."""
     if term.op == "ite":
         return and_(args_defined[0], _either(term.args[0], args_defined[1], args_defined[2]))
     if term.op in ("and", "or"):  # an argument is reached only if none before it decided
@@ -250,4 +262,6 @@ def domain(term: Term) -> Term:
     if term.op not in _PARTIAL:
         return TRUE
     last = term.args[-1]
-    return not_(eq(last, ZERO)) if term.op == "div" else (lt if term.op == "log" else le)(ZERO, last)
+    if term.op == "div":
+        return not_(eq(last, ZERO))
+    return lt(ZERO, last) if term.op == "log" else le(ZERO, last)

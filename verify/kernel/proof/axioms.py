@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.formulas import terms
@@ -37,19 +38,31 @@ def _schema(name: str) -> Term:
 
 
 def instance(name: str, arguments: Sequence[Term]) -> Term:
+    """The axiom with these terms for a, b and c."""
     if name not in AXIOMS:
-        raise BadInput(f"axiom: there is none called {quoted(name)}")
+        raise BadInput(f"there is none called {quoted(name)}")
     schema = _schema(name)
     if len(arguments) != len(terms.variables([schema])) or any(term.is_condition for term in arguments):
-        raise BadInput(f"axiom: wrong arguments for {name}")
+        raise BadInput(f"wrong arguments for {name}")
     return terms.substitute([schema], dict(zip(_PLACES, arguments, strict=False)))[0]
 
 
-def selection(term: Term) -> tuple[str, tuple[Term, ...]] | None:
-    """If the term is abs, min or max as the parser unrolls them: which, and of what."""
+class Selection(NamedTuple):
+    """A call of abs, min or max."""
+
+    function: str
+    arguments: tuple[Term, ...]
+
+
+def selection(term: Term) -> Selection | None:
+    """The call that the parser unrolls into this term, if there is one."""
     if term.op != "ite":
         return None
-    condition, a, b = term.args
-    if condition is terms.lt(b, terms.ZERO) and a is terms.neg(b):
-        return "abs", (b,)
-    return {terms.le(a, b): ("min", (a, b)), terms.le(b, a): ("max", (a, b))}.get(condition)
+    condition, then, otherwise = term.args
+    if condition is terms.lt(otherwise, terms.ZERO) and then is terms.neg(otherwise):
+        return Selection("abs", (otherwise,))
+    if condition is terms.le(otherwise, then):
+        return Selection("max", (then, otherwise))
+    if condition is terms.le(then, otherwise):
+        return Selection("min", (then, otherwise))
+    return None

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from verify.kernel.algebraic.numbers import Algebraic
 from verify.kernel.algebraic.roots import precision, to_flint
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.exact.ordered import Ordered
+from verify.kernel.exact.ordered import Number, Ordered
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import Result, compile_function
 from verify.kernel.formulas.terms import Term
@@ -18,7 +18,8 @@ from verify.kernel.formulas.terms import Term
 POINT_BITS = 2_048  # enough to tell 1 from 1 + 1e-400
 
 
-def _arb(value: Any) -> arb:
+def _arb(value: Number) -> arb:
+    """A ball that holds the number."""
     if isinstance(value, Ball):
         return value.ball
     if isinstance(value, Algebraic):
@@ -28,17 +29,19 @@ def _arb(value: Any) -> arb:
 
 
 class Ball(Ordered):
+    """A real number known only to lie in a ball. A comparison that the ball does not settle is Undecided."""
+
     def __init__(self, ball: arb) -> None:
         self.ball = ball
 
     @classmethod
-    def spanning(cls, low: Any, high: Any) -> "Ball":
+    def spanning(cls, low: Number, high: Number) -> "Ball":
         return cls(_arb(low).union(_arb(high)))
 
-    def __add__(self, other: Any) -> "Ball":
+    def __add__(self, other: Number) -> "Ball":
         return Ball(self.ball + _arb(other))
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Number) -> Number:
         if not isinstance(other, Ordered) and not other:
             return 0
         return Ball(self.ball * _arb(other))
@@ -48,39 +51,42 @@ class Ball(Ordered):
 
     def sign(self) -> int:
         # A comparison of balls is true only if it is certain, so each case is asked for in turn.
-        for answer, is_certain in ((1, self.ball > 0), (-1, self.ball < 0), (0, self.ball.is_zero())):
-            if is_certain:
-                return answer
+        if self.ball > 0:
+            return 1
+        if self.ball < 0:
+            return -1
+        if self.ball.is_zero():
+            return 0
         raise Undecided("an enclosure is too wide to decide a comparison")
 
     def floor(self) -> "Ball":
         return Ball(self.ball.floor())
 
     def cut(self) -> "Ball":
-        return self * Ball.spanning(1 - mpq(1, 2**127), 1)  # type: ignore[no-any-return]
+        return Ball(self.ball * Ball.spanning(1 - mpq(1, 2**127), 1).ball)
 
 
-def _exp(x: Any) -> Any:
+def _exp(x: Number) -> Number:
     return Ball(_arb(x).exp()) if isinstance(x, Ordered) or x else mpq(1)
 
 
-def _log(x: Any) -> Any:
+def _log(x: Number) -> Number:
     return Ball(_arb(x).log()) if x > 0 and (isinstance(x, Ordered) or x != 1) else mpq(0)
 
 
-def _sqrt(x: Any) -> Any:
+def _sqrt(x: Number) -> Number:
     if not isinstance(x, Ordered) and gmpy2.is_square(x.numerator) and gmpy2.is_square(x.denominator):
         return mpq(gmpy2.isqrt(x.numerator), gmpy2.isqrt(x.denominator))
     return Ball(_arb(x).sqrt()) if x > 0 else mpq(0)
 
 
-def evaluator(formulas: Sequence[Term], bits: int = POINT_BITS) -> Callable[[Mapping[Term, Any]], tuple[Any, ...]]:
-    """The formulas' values at a point, whose coordinates may be of any kind of number here."""
+def evaluator(formulas: Sequence[Term], bits: int = POINT_BITS) -> Callable[[Mapping[Term, Number]], tuple[Any, ...]]:
+    """A function from a point to the formulas' values. Coordinates may be rational, algebraic, balls or germs."""
     variables = terms.variables(formulas)
     analytic = {"exp": _exp, "log": _log, "sqrt": _sqrt}
     function = compile_function([variables], {}, list(map(Result, formulas)), analytic)
 
-    def evaluate(point: Mapping[Term, Any]) -> tuple[Any, ...]:
+    def evaluate(point: Mapping[Term, Number]) -> tuple[Any, ...]:
         for variable in variables:
             if variable not in point:
                 raise BadInput(f"{variable.value} has no value")

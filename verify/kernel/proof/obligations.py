@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from verify.kernel import fields
 from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import FalseRecord
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
 from verify.kernel.proof.balls import evaluator
+from verify.kernel.referee import Record
 
 Point: TypeAlias = dict[Term, Exact]
 
 
 def holds(*conditions: Term) -> Term:
-    """Defined, and true."""
+    """The condition that each of these is defined and true."""
     return terms.and_(*(terms.and_(terms.defined(condition), condition) for condition in conditions))
 
 
-@dataclass
+@dataclass(frozen=True)
 class Obligation:
-    """It is proved by showing that nothing meets `failure`, or refuted by a witness that `replay` accepts."""
+    """One thing to be proved. A proof shows that nothing meets `failure`; a witness refutes it."""
 
     name: str
     failure: Term
@@ -30,33 +31,40 @@ class Obligation:
     premises: Mapping[str, Term] = field(default_factory=dict)
     base_failure: Term = FALSE  # must be ruled out with no premise: the start of an induction
     # Checks a witness and returns the values at which things go wrong. None: a point that meets `failure`.
-    replay: Callable[[dict[str, Any]], Point] | None = None
+    replay: Callable[[Record], Point] | None = None
     shortcut: Callable[[object], None] | None = None  # a checker of evidence made for this obligation
     is_existence: bool = False  # the other way round: a point that meets `failure` proves it
 
     def contradiction(self, assuming: Iterable[str]) -> Term:
+        """The condition that a proof with these premises must show nothing to meet."""
         return terms.or_(self.base_failure, terms.and_(*(self.premises[name] for name in assuming), self.failure))
 
-    def witnessed(self, witness: dict[str, Any]) -> Point:
+    def witnessed(self, witness: Record) -> Point:
+        """The values at which the witness shows the failure."""
         if self.replay:
             return self.replay(witness)
         fields.table(witness, ["point"], ["root"])
         point = point_reader(witness)(witness["point"])
         if not evaluator([self.failure])(point)[0]:
-            raise BadInput("witness: the point does not show what is claimed")
+            raise FalseRecord("witness: the point does not show what is claimed")
         return point
 
 
-def point_reader(witness: dict[str, Any]) -> Callable[[object], Point]:
+def point_reader(witness: Record) -> Callable[[object], Point]:
+    """A reader of the witness's points, whose coordinates may be written in its root."""
     root = read_root(witness["root"]) if "root" in witness else None
     return lambda values: {terms.var(name): read_exact(x, root) for name, x in fields.mapping(values).items()}
 
 
 def within(ranges: Mapping[Term, tuple[Rational, Rational]]) -> Term:
-    ends = [(terms.le(terms.const(low), x), terms.le(x, terms.const(high))) for x, (low, high) in ranges.items()]
-    return terms.and_(*(end for pair in ends for end in pair))
+    """The condition that each variable is in its range."""
+    bounds = []
+    for x, (low, high) in ranges.items():
+        bounds += [terms.le(terms.const(low), x), terms.le(x, terms.const(high))]
+    return terms.and_(*bounds)
 
 
 def on_simplex(p: Iterable[Term]) -> Term:
+    """The condition that p is a probability distribution."""
     p = list(p)
     return terms.and_(*(terms.le(ZERO, probability) for probability in p), terms.eq(terms.add(*p), ONE))

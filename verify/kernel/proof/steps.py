@@ -1,35 +1,43 @@
-"""Checks a proof: steps in depth-first order, each of which closes the first open goal or splits it."""
+"""Checks a proof: steps in depth-first order, each of which closes the first open goal or splits it.
 
-from typing import Any
+Each rule takes a goal and the values of the step's keys, and returns the goals that are left. If each of those is
+contradictory, so is the one that it was given.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, Undecided, at, quoted
+from verify.kernel.errors import BadInput, FalseRecord, Undecided, at, quoted
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import axioms, contradictions, goals, intervals
-from verify.kernel.proof.goals import Goal, fact_at
+from verify.kernel.proof.goals import Goal, fact_at, goal_of, without
 from verify.kernel.proof.mean_value import by_mean_value
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.smtlib import smtlib
 from verify.kernel.proof.term_records import read_term
-from verify.kernel.referee import AskSolver
+from verify.kernel.referee import AskSolver, Record
+
+Grade: TypeAlias = Literal["kernel", "smt"]  # "smt" if any step rests on a solver's word
 
 
-def grade_of_proof(contradiction: Term, steps: object, ask_solver: AskSolver | None) -> str:
-    """ "kernel" or "smt", if the steps show that nothing meets the condition."""
-    pending, grade = open_goals([goals.goal_of([contradiction])]), "kernel"
+def grade_of_proof(contradiction: Term, steps: object, ask_solver: AskSolver | None) -> Grade:
+    """The grade of the steps, if they show that nothing meets the condition."""
+    pending = open_goals([goal_of([contradiction])])
+    grade: Grade = "kernel"
     for number, step in enumerate(fields.sequence(steps), 1):
         with at(f"step {number}"):
             if not pending:
-                raise BadInput("no goal is left")
+                raise FalseRecord("no goal is left")
             goal = pending.pop()
             if step == {"rule": "smt"}:
-                _require_unsat(goal, ask_solver)
+                _smt(goal, ask_solver)
                 grade = "smt"
             else:
                 pending += reversed(open_goals(apply(goal, fields.mapping(step))))
     if pending:
-        raise BadInput("the proof leaves a goal open")
+        raise FalseRecord("the proof leaves a goal open")
     return grade
 
 
@@ -37,50 +45,93 @@ def open_goals(found: list[Goal]) -> list[Goal]:
     return [goal for goal in found if not goals.is_closed(goal)]
 
 
-def apply(goal: Goal, step: dict[str, Any]) -> list[Goal]:
-    """The goals that are left. If each of them is contradictory, so is this one."""
+def apply(goal: Goal, step: Record) -> list[Goal]:
+    """The goals that the step leaves. A refusal starts with the name of its rule."""
+    name = step.get("rule")
+    if not isinstance(name, str) or name not in RULES:
+        raise BadInput(f"there is no rule {quoted(name)}")
+    rule = RULES[name]
+    with at(name):
+        fields.table(step, ["rule", *rule.keys])
+        return rule.goals_left(goal, *(step[key] for key in rule.keys))
 
-    def given(*keys: str) -> list[Any]:
-        return [fields.table(step, ["rule", *keys])[key] for key in keys]
 
-    match step.get("rule"):
-        case "cases":
-            return goals.by_cases(goal, read_term(*given("condition")))
-        case "or":
-            return goals.by_disjuncts(goal, fact_at(goal, *given("fact")))
-        case "drop":
-            return [tuple(goals.without(goal, fact_at(goal, *given("fact"))))]
-        case "axiom":
-            name, arguments = given("name", "arguments")
-            axiom = axioms.instance(fields.text(name), [read_term(term) for term in fields.sequence(arguments)])
-            return [goals.goal_of([*goal, axiom])]
-        case "derivative":
-            fact, x, anchor, strict = given("fact", "variable", "anchor", "strict_slope")
-            x = terms.var(fields.text(x))
-            return by_mean_value(goal, fact_at(goal, fact), x, read_term(anchor), fields.flag(strict))
-        case "combination":
-            facts, eliminations, parts = given("facts", "eliminate", "parts")
-            contradictions.require_combination(_system(goal, facts, eliminations), parts)
-        case "roots":
-            facts, eliminations, evidence = given("facts", "eliminate", "in")
-            contradictions.require_no_root(_system(goal, facts, eliminations), evidence)
-        case "intervals":
-            intervals.require_no_cell(goal, *given("subdivision"))
-        case unknown:
-            raise BadInput(f"there is no rule {quoted(unknown)}")
+def _cases(goal: Goal, condition: object) -> list[Goal]:
+    """The condition is true, or it is false."""
+    return goals.by_cases(goal, read_term(condition))
+
+
+def _or(goal: Goal, fact: object) -> list[Goal]:
+    """One side of a disjunction is true."""
+    return goals.by_disjuncts(goal, fact_at(goal, fact))
+
+
+def _drop(goal: Goal, fact: object) -> list[Goal]:
+    """A fact is not needed."""
+    return [tuple(without(goal, fact_at(goal, fact)))]
+
+
+def _axiom(goal: Goal, name: object, arguments: object) -> list[Goal]:
+    """An instance of an axiom is a fact."""
+    axiom = axioms.instance(fields.text(name), [read_term(term) for term in fields.sequence(arguments)])
+    return [goal_of([*goal, axiom])]
+
+
+def _derivative(goal: Goal, fact: object, variable: object, anchor: object, strict_slope: object) -> list[Goal]:
+    """The mean value theorem holds between the anchor and the variable."""
+    x = terms.var(fields.text(variable))
+    return by_mean_value(goal, fact_at(goal, fact), x, read_term(anchor), fields.flag(strict_slope))
+
+
+def _combination(goal: Goal, facts: object, eliminations: object, parts: object) -> list[Goal]:
+    """A sum that the facts make positive is identically 0."""
+    contradictions.require_combination(_system(goal, facts, eliminations), parts)
     return []
 
 
+def _roots(goal: Goal, facts: object, eliminations: object, evidence: object) -> list[Goal]:
+    """Facts in one unknown have no real solution."""
+    contradictions.require_no_root(_system(goal, facts, eliminations), evidence)
+    return []
+
+
+def _intervals(goal: Goal, subdivision: object) -> list[Goal]:
+    """On each cell of the facts' box, some fact is false."""
+    intervals.require_no_cell(goal, subdivision)
+    return []
+
+
+def _smt(goal: Goal, ask_solver: AskSolver | None) -> None:
+    """A solver says that the facts are contradictory. This rule alone is taken on trust, so it is not in RULES."""
+    answer = ask_solver(smtlib(goal).text) if ask_solver else "unknown"
+    if answer == "sat":
+        raise FalseRecord("smt: a solver finds the facts satisfiable")
+    if answer != "unsat":
+        raise Undecided("a step of grade smt needs z3 to confirm it, and z3 is absent or gave no answer in time")
+
+
 def _system(goal: Goal, positions: object, eliminations: object) -> System:
+    """The facts at these positions as polynomial literals, after the eliminations."""
     system = System([fact_at(goal, position) for position in fields.sequence(positions)])
     for elimination in fields.sequence(eliminations):
         system.eliminate(*fields.sequence(elimination, 3, 3))
     return system
 
 
-def _require_unsat(goal: Goal, ask_solver: AskSolver | None) -> None:
-    answer = ask_solver(smtlib(goal)[0]) if ask_solver else "unknown"
-    if answer == "sat":
-        raise BadInput("smt: a solver finds the facts satisfiable")
-    if answer != "unsat":
-        raise Undecided("a step of grade smt needs z3 to confirm it, and z3 is absent or gave no answer in time")
+class Rule(NamedTuple):
+    """A proof rule that the kernel checks itself, and the keys of a step that are its arguments."""
+
+    goals_left: Callable[..., list[Goal]]
+    keys: tuple[str, ...]
+
+
+RULES = {
+    "cases": Rule(_cases, ("condition",)),
+    "or": Rule(_or, ("fact",)),
+    "drop": Rule(_drop, ("fact",)),
+    "axiom": Rule(_axiom, ("name", "arguments")),
+    "derivative": Rule(_derivative, ("fact", "variable", "anchor", "strict_slope")),
+    "combination": Rule(_combination, ("facts", "eliminate", "parts")),
+    "roots": Rule(_roots, ("facts", "eliminate", "in")),
+    "intervals": Rule(_intervals, ("subdivision",)),
+}

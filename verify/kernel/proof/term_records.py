@@ -1,7 +1,5 @@
 """Terms inside evidence: a list of nodes, each an operation and the positions of its arguments."""
 
-from typing import Any
-
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS
@@ -17,28 +15,37 @@ _SIGNATURES = {
 }
 
 
-def write_term(root: Term) -> list[list[Any]]:
+def write_term(root: Term) -> list[list[str | int]]:
+    """The term as `read_term` reads it."""
     positions = {term: position for position, term in enumerate(terms.walk([root]))}
     return [
-        [term.op, *([positions[arg] for arg in term.args] if term.value is None else [str(term.value)])]
+        [term.op, *(positions[arg] for arg in term.args)] if term.value is None else [term.op, str(term.value)]
         for term in positions
     ]
 
 
 def read_term(value: object) -> Term:
+    """The last of the listed nodes."""
     nodes: list[Term] = []
     for node in fields.sequence(value, 1):
-        op, *rest = fields.sequence(node, 1)
-        if op == "const" and len(rest) == 1:
-            nodes.append(terms.const(fields.number(rest[0], MAX_PLAYED_DIGITS)))
-        elif op == "var" and len(rest) == 1:
-            nodes.append(terms.var(fields.text(rest[0])))
-        elif op in ("true", "false") and not rest:
-            nodes.append(terms.TRUE if op == "true" else terms.FALSE)
-        else:
-            args = [nodes[fields.whole(position, 0, len(nodes) - 1)] for position in rest]
-            signature = _SIGNATURES.get(fields.text(op), ()) * (len(args) if op in ("add", "and", "or") else 1)
-            if not args or tuple(arg.is_condition for arg in args) != signature:
-                raise BadInput(f"{quoted(node)} is not a term")
-            nodes.append(terms.CONSTRUCTORS[op](*args))
+        nodes.append(_read_node(node, nodes))
     return nodes[-1]
+
+
+def _read_node(node: object, earlier: list[Term]) -> Term:
+    match fields.sequence(node, 1):
+        case ["const", number]:
+            return terms.const(fields.number(number, MAX_PLAYED_DIGITS))
+        case ["var", name]:
+            return terms.var(fields.text(name))
+        case ["true"]:
+            return terms.TRUE
+        case ["false"]:
+            return terms.FALSE
+        case [op, *positions]:
+            args = [earlier[fields.whole(position, 0, len(earlier) - 1)] for position in positions]
+            repeats = len(args) if op in ("add", "and", "or") else 1
+            signature = _SIGNATURES.get(fields.text(op), ()) * repeats
+            if args and tuple(arg.is_condition for arg in args) == signature:
+                return terms.CONSTRUCTORS[op](*args)
+    raise BadInput(f"{quoted(node)} is not a term")

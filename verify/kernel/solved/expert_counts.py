@@ -1,14 +1,20 @@
-"""What is known of the minimax regret over n rounds against any N experts: L <= V <= M <= √((n/2)·ln N)."""
+"""What is known of the minimax regret over n rounds against any N experts: L <= V <= M <= √((n/2)·ln N).
 
+L is half the expected maximum of N random walks. V is the value against the worst class of experts whose advice is
+known in advance, and M the value when their advice arrives round by round.
+"""
+
+from collections.abc import Iterator
 from itertools import accumulate, combinations, product
 from math import comb
 from operator import add
-from typing import Any
+from typing import NamedTuple
 
 import gmpy2
 from gmpy2 import mpq, mpz
 
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.referee import Record
 
 MAX_ROUNDS = 50_000
 _EXACT_BITS, _EXACT_WORK = 4 * 10**6, 2 * 10**9  # of L's denominator; and that times n
@@ -17,17 +23,26 @@ _PLACES = 10**12
 _UP, _DOWN = (gmpy2.context(precision=128, round=way) for way in (gmpy2.RoundUp, gmpy2.RoundDown))
 
 
-def count_claims(n: int, count: int) -> dict[str, Any]:
-    known, best_class = _class_known(n, count)
-    online = _advice_online(n, count)
-    return regret_bounds(n, count, is_exact=n * count <= _EXACT_BITS and n * n * count <= _EXACT_WORK) | {
-        "class_known": None if known is None else str(known),
-        "best_class": best_class,
+class _WorstClass(NamedTuple):
+    """V(n, N), and a class of experts that attains it. Each is None if it was not worked out."""
+
+    regret: Rational | None = None
+    experts: list[str] | None = None
+
+
+def count_claims(n: int, count: int) -> Record:
+    """The bounds; and V and M themselves, where the game is small enough."""
+    worst, online = _class_known(n, count), _advice_online(n, count)
+    is_exact = n * count <= _EXACT_BITS and n * n * count <= _EXACT_WORK
+    return regret_bounds(n, count, is_exact=is_exact) | {
+        "class_known": None if worst.regret is None else str(worst.regret),
+        "best_class": worst.experts,
         "advice_online": None if online is None else str(online),
     }
 
 
-def regret_bounds(n: int, count: int, *, is_exact: bool) -> dict[str, Any]:
+def regret_bounds(n: int, count: int, *, is_exact: bool) -> Record:
+    """L, or a number just below it; √((n/2)·ln N), rounded up; and their ratio, rounded down."""
     with gmpy2.context(_UP):  # and none of the caller's traps or exponent limits
         lower = _half_expected_maximum(n, count) if is_exact else _half_expected_maximum_below(n, count)
         above = mpq(gmpy2.sqrt(gmpy2.log(gmpy2.mpfr(count)) * (n / 2)))
@@ -43,9 +58,10 @@ def regret_bounds(n: int, count: int, *, is_exact: bool) -> dict[str, Any]:
     }
 
 
-def _at_most(n: int) -> Any:
+def _at_most(n: int) -> Iterator[mpz]:
     """For k = 0 ... n - 1, how many of the 2ⁿ sign vectors have at most k plus signs."""
-    return accumulate(accumulate(range(1, n), lambda ways, k: ways * (n - k + 1) // k, initial=mpz(1)))
+    binomials = accumulate(range(1, n), lambda ways, k: ways * (n - k + 1) // k, initial=mpz(1))
+    return accumulate(binomials)
 
 
 def _half_expected_maximum(n: int, count: int) -> Rational:
@@ -54,7 +70,7 @@ def _half_expected_maximum(n: int, count: int) -> Rational:
 
 
 def _half_expected_maximum_below(n: int, count: int) -> Rational:
-    """The same sum, with each power rounded up as exp(N·log(1 - tail))."""
+    """A lower bound on L(n, N): each power in its sum is rounded up, as exp(N·log(1 - tail))."""
     everything = mpz(1) << n
     total = gmpy2.mpfr(2.0**-200)  # a total that underflows would be a fraction of a billion bits
     for ways in _at_most(n):
@@ -63,18 +79,20 @@ def _half_expected_maximum_below(n: int, count: int) -> Rational:
     return max(0, mpq((mpq(n, 2) - mpq(total)) * _PLACES // 1, _PLACES))
 
 
-def _class_known(n: int, count: int) -> tuple[Rational | None, list[str] | None]:
+def _class_known(n: int, count: int) -> _WorstClass:
     """V(n, N), over 0/1 classes. Flipping a round changes nothing, so one expert always says 0."""
     if count.bit_length() > n:
-        return mpq(n, 2), None
-    if count == 1 or n > 10 or comb(2**n - 1, count - 1) * 2**n * count > 10 * _SMALL_WORK:
-        return (mpq(0) if count == 1 else None), None
+        return _WorstClass(mpq(n, 2))
+    if count == 1:
+        return _WorstClass(mpq(0))
+    if n > 10 or comb(2**n - 1, count - 1) * 2**n * count > 10 * _SMALL_WORK:
+        return _WorstClass()
     losses = [[(expert ^ y).bit_count() for y in range(2**n)] for expert in range(2**n)]
     least, others = min(
         (sum(map(min, losses[0], *(losses[expert] for expert in others))), others)
         for others in combinations(range(1, 2**n), count - 1)
     )
-    return mpq(n, 2) - mpq(least, 2**n), [format(expert, f"0{n}b") for expert in (0, *others)]
+    return _WorstClass(mpq(n, 2) - mpq(least, 2**n), [format(expert, f"0{n}b") for expert in (0, *others)])
 
 
 def _advice_online(n: int, count: int) -> Rational | None:
@@ -94,13 +112,15 @@ def _advice_online(n: int, count: int) -> Rational | None:
     for _ in range(n):
         layers.append({after(state, steps) for state in layers[-1] for pair in moves for steps in pair})
     values = dict.fromkeys(layers.pop(), mpq(0))
+
+    def value_after(state: tuple[int, ...], steps: tuple[int, ...]) -> Rational:
+        """What the leader gains in this round, and the value of the rounds that follow."""
+        return max(map(add, state, steps)) + values[after(state, steps)]
+
+    def value(state: tuple[int, ...]) -> Rational:
+        """The adversary picks the advice, and the outcome is a fair coin."""
+        return max(value_after(state, up) + value_after(state, down) for up, down in moves) / 2 - mpq(1, 2)
+
     while layers:
-        values = {
-            state: max(
-                sum(max(map(add, state, steps)) + values[after(state, steps)] for steps in pair) for pair in moves
-            )
-            / 2
-            - mpq(1, 2)
-            for state in layers.pop()
-        }
+        values = {state: value(state) for state in layers.pop()}
     return values[(0,) * count]

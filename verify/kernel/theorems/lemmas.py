@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
-from typing import Any
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
@@ -13,39 +12,41 @@ from verify.kernel.formulas.compiler import leaves
 from verify.kernel.formulas.parser import Value, as_condition, as_list, as_number, parse
 from verify.kernel.formulas.terms import Term, vector
 from verify.kernel.proof.obligations import Obligation, holds
+from verify.kernel.referee import Statement
 
 MAX_SIZE = 1_000
 MAX_INSTANCES = 100
 MAX_USING_DEPTH = 8
+MAX_OBLIGATIONS = 1_000
 _KEYS = ("variables", "assume", "let", "steps", "using", "sizes")
 _VECTOR = re.compile(r"(\w+)\[(.+)\]")
 
 
-def lemma_obligations(body: dict[str, Any]) -> list[Obligation]:
+def lemma_obligations(body: Statement) -> list[Obligation]:
+    """The obligations of the lemma at each choice of its sizes, and of the lemmas that it uses."""
     found: dict[str, Obligation] = {}
     for sizes in _size_choices(body):
         _Lemma(body, sizes, "", found, 0)
     return list(found.values())
 
 
-def lemma_scope(body: dict[str, Any], sizes: Mapping[str, int]) -> dict[str, Value]:
+def lemma_scope(body: Statement, sizes: Mapping[str, int]) -> dict[str, Value]:
+    """What the lemma's names mean at these sizes."""
     return _Lemma(body, sizes, "", {}, 0).scope
 
 
-def _size_choices(body: dict[str, Any]) -> Iterator[dict[str, int]]:
+def _size_choices(body: Statement) -> Iterator[dict[str, int]]:
     with at("sizes"):
-        listed = {
-            fields.new_identifier(name, ()): [
-                fields.whole(size, 0, MAX_SIZE) for size in fields.sequence(_as_list(sizes), 1)
-            ]
-            for name, sizes in fields.mapping(body.get("sizes", {})).items()
-        }
+        listed: dict[str, list[int]] = {}
+        for name, sizes in fields.mapping(body.get("sizes", {})).items():
+            fields.new_identifier(name, ())
+            listed[name] = [fields.whole(size, 0, MAX_SIZE) for size in fields.sequence(_as_list(sizes), 1)]
         if prod(map(len, listed.values())) > MAX_INSTANCES:
             raise BadInput(f"the combinations are past the limit of {MAX_INSTANCES}")
     return (dict(zip(listed, choice, strict=True)) for choice in product(*listed.values()))
 
 
-def _as_list(value: object) -> list[Any]:
+def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
@@ -54,7 +55,7 @@ class _Lemma:
 
     def __init__(
         self,
-        body: dict[str, Any],
+        body: Statement,
         sizes: Mapping[str, int],
         path: str,
         found: dict[str, Obligation],
@@ -68,31 +69,39 @@ class _Lemma:
         self.scope: dict[str, Value] = {name: terms.const(size) for name, size in sizes.items()}
         self.variables: dict[str, Term | list[Term]] = {}
         self._declare()
-        assumed, steps = self._conditions("assume"), self._conditions("steps")
-        self.hypotheses, self.claim = holds(*assumed), terms.and_(*self._conditions("claim", least=1))
-        self.premises: dict[str, Term] = {}
+        assumed = self._conditions("assume")
+        steps = self._conditions("steps")
+        self.hypotheses = holds(*assumed)
+        self.claim = terms.and_(*self._conditions("claim", least=1))
+        self.premises: dict[str, Term] = {}  # what the next obligation may assume
+
         self._add("hypotheses can be met", self.hypotheses, is_existence=True)
-        # Hypotheses guard one another in any order: one must be defined wherever no other is false.
-        none_false = terms.and_(*(terms.or_(terms.not_(terms.defined(x)), x) for x in assumed))
-        undefined = terms.or_(
-            terms.and_(none_false, terms.not_(terms.defined(*assumed))),
-            terms.and_(self.hypotheses, terms.not_(terms.defined(*steps, self.claim))),
-        )
         for position, use in enumerate(_as_list(body.get("using", [])), 1):
             with at(f"using {position}"):
                 self._use(use, position)
-        self._add("defined", undefined)
+        self._add("defined", self._undefined(assumed, steps))
         for position, step in enumerate(steps, 1):
-            self.premises[self._add(f"step {position}", self._failure(step))] = self._truth(step)
+            step_name = self._add(f"step {position}", self._failure(step))
+            self.premises[step_name] = _true_where_defined(step)
         self.claim_name = self._add("claim", self._failure(self.claim))
 
+    def _undefined(self, assumed: list[Term], steps: list[Term]) -> Term:
+        """The condition that a formula is undefined where it is needed.
+
+        Hypotheses guard one another in any order: one must be defined wherever no other is false.
+        """
+        none_false = terms.and_(*map(_true_where_defined, assumed))
+        return terms.or_(
+            terms.and_(none_false, terms.not_(terms.defined(*assumed))),
+            terms.and_(self.hypotheses, terms.not_(terms.defined(*steps, self.claim))),
+        )
+
     def _failure(self, claim: Term) -> Term:
+        """The condition that the hypotheses hold and the claim is false."""
         return terms.and_(self.hypotheses, terms.defined(claim), terms.not_(claim))
 
-    def _truth(self, claim: Term) -> Term:
-        return terms.or_(terms.not_(terms.defined(claim)), claim)
-
     def _add(self, name: str, failure: Term, is_existence: bool = False) -> str:
+        """Add an obligation that may assume the premises so far, and give its full name."""
         name = self.prefix + name
         self.found[name] = Obligation(name, failure, dict(self.premises), is_existence=is_existence)
         return name
@@ -101,6 +110,7 @@ class _Lemma:
         return parse(str(text) if type(text) is int else text, self.scope, analytic=True)
 
     def _declare(self) -> None:
+        """Put the variables and the `let` definitions in scope."""
         with at("variables"):
             for declared in fields.sequence(self.body.get("variables", []), 0, MAX_SIZE):
                 match = _VECTOR.fullmatch(fields.text(declared))
@@ -112,7 +122,8 @@ class _Lemma:
             definitions = fields.mapping(self.body.get("let", {}))
         for name, text in definitions.items():
             with at(f"let.{name}"):
-                self.scope[name] = self._parse(text if fields.new_identifier(name, self.scope) else None)
+                fields.new_identifier(name, self.scope)
+                self.scope[name] = self._parse(text)
 
     def _size(self, text: object) -> int:
         size = as_number(self._parse(text))
@@ -141,9 +152,14 @@ class _Lemma:
                 if len(values) != len(leaves(variable)):
                     raise BadInput(f"expected {len(leaves(variable))} entries, found {len(values)}")
                 replacements |= dict(zip(leaves(variable), map(as_number, values), strict=True))
-        [self.premises[used.claim_name]] = terms.substitute([terms.not_(used._failure(used.claim))], replacements)
-        if len(self.found) > 10 * MAX_INSTANCES:
-            raise BadInput(f"the obligations are past the limit of {10 * MAX_INSTANCES:,}")
+        never_fails = terms.not_(used._failure(used.claim))
+        [self.premises[used.claim_name]] = terms.substitute([never_fails], replacements)
+        if len(self.found) > MAX_OBLIGATIONS:
+            raise BadInput(f"the obligations are past the limit of {MAX_OBLIGATIONS:,}")
+
+
+def _true_where_defined(condition: Term) -> Term:
+    return terms.or_(terms.not_(terms.defined(condition)), condition)
 
 
 def _require_condition(value: Value, text: object) -> Term:

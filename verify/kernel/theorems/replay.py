@@ -1,20 +1,21 @@
 """Reads the records of a proof certificate, and says what they establish about each spec."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
 
 from verify.kernel import fields
 from verify.kernel.approach.obligations import approach_obligations
-from verify.kernel.errors import BadInput, Undecided, at, quoted
+from verify.kernel.errors import BadInput, FalseRecord, Undecided, at, quoted
 from verify.kernel.forecasting.obligations import sceptic_obligations
 from verify.kernel.proof.obligations import Obligation, Point
-from verify.kernel.proof.steps import grade_of_proof
-from verify.kernel.referee import AskSolver
+from verify.kernel.proof.steps import Grade, grade_of_proof
+from verify.kernel.referee import AskSolver, Record, Statement
 from verify.kernel.seal import pronounce
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.kernel.verdict import Verdict
 
-_OBLIGATIONS: dict[str, Callable[[dict[str, Any]], list[Obligation]]] = {
+_OBLIGATIONS: dict[str, Callable[[Statement], list[Obligation]]] = {
     "lemma": lemma_obligations,
     "approach": approach_obligations,
     "regret": approach_obligations,
@@ -23,66 +24,101 @@ _OBLIGATIONS: dict[str, Callable[[dict[str, Any]], list[Obligation]]] = {
 }
 
 
+class Proof(NamedTuple):
+    """A proof that the kernel accepted. It counts once the obligations that it assumes are proved too."""
+
+    grade: Grade
+    assuming: tuple[str, ...]
+
+
 class SpecProofs:
-    """The evidence so far about one spec."""
+    """The referee of one spec's obligations. It holds the proofs and witnesses that it has accepted."""
 
     def __init__(self, body: object, ask_solver: AskSolver | None) -> None:
-        kind = fields.text(fields.mapping(body).get("kind"))
+        statement = fields.mapping(body)
+        kind = fields.text(statement.get("kind"))
         if kind not in _OBLIGATIONS:
-            raise BadInput(
-                f"kind: there is nothing to prove of {quoted(kind)}; {fields.suggestion(kind, _OBLIGATIONS)}"
-            )
-        self.obligations = {x.name: x for x in _OBLIGATIONS[kind](fields.mapping(body))}
-        self.ask_solver = ask_solver
-        self.proofs: dict[str, tuple[str, list[str]]] = {}  # the grade, and what was assumed
-        self.witnesses: dict[str, Point] = {}
-        self.witness_records: dict[str, dict[str, Any]] = {}  # as they were given
+            hint = fields.suggestion(kind, _OBLIGATIONS)
+            raise BadInput(f"kind: there is nothing to prove of {quoted(kind)}; {hint}")
+        self._obligations = {obligation.name: obligation for obligation in _OBLIGATIONS[kind](statement)}
+        self._ask_solver = ask_solver
+        self._proofs: dict[str, Proof] = {}
+        self._witnesses: dict[str, Point] = {}
+        self._witness_records: dict[str, Record] = {}
 
-    def read(self, record: dict[str, Any]) -> None:
+    @property
+    def obligations(self) -> dict[str, Obligation]:
+        """The obligations by name, in a dictionary of the caller's own."""
+        return dict(self._obligations)
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        """The last proof of each obligation that has one."""
+        return MappingProxyType(self._proofs)
+
+    @property
+    def witnesses(self) -> Mapping[str, Point]:
+        """For each obligation with a witness, the values at which its failure is met."""
+        return MappingProxyType(self._witnesses)
+
+    @property
+    def witness_records(self) -> Mapping[str, Record]:
+        """The witnesses as they were given."""
+        return MappingProxyType(self._witness_records)
+
+    def read(self, record: Record) -> None:
+        """A witness, a shortcut or a proof, for one obligation."""
         name = fields.text(record.get("obligation"))
-        if name not in self.obligations:
+        if name not in self._obligations:
             raise BadInput(f"there is no obligation {quoted(name)}")
-        obligation = self.obligations[name]
+        obligation = self._obligations[name]
         with at(name):
             if "witness" in record:
-                witness = fields.mapping(fields.table(record, ["obligation", "witness"], ["spec"])["witness"])
-                try:
-                    self.witnesses[name] = obligation.witnessed(witness)
-                except Undecided as error:
-                    raise BadInput(f"witness: {error}") from None
-                self.witness_records[name] = witness
-                return
-            if "shortcut" in record and obligation.shortcut:
-                obligation.shortcut(fields.table(record, ["obligation", "shortcut"], ["spec"])["shortcut"])
-                self.proofs[name] = "kernel", []
-                return
-            fields.table(record, ["obligation", "assuming", "steps"], ["spec"])
-            assuming = list(fields.names(record["assuming"], 0, len(self.obligations)))
-            if not set(assuming) <= obligation.premises.keys():
-                raise BadInput("the proof assumes what it may not")
-            grade = grade_of_proof(obligation.contradiction(assuming), record["steps"], self.ask_solver)
-            self.proofs[name] = grade, assuming
+                fields.table(record, ["obligation", "witness"], ["spec"])
+                self._read_witness(obligation, fields.mapping(record["witness"]))
+            elif "shortcut" in record and obligation.shortcut:
+                fields.table(record, ["obligation", "shortcut"], ["spec"])
+                obligation.shortcut(record["shortcut"])
+                self._proofs[name] = Proof("kernel", ())
+            else:
+                fields.table(record, ["obligation", "assuming", "steps"], ["spec"])
+                self._read_proof(obligation, record["assuming"], record["steps"])
 
-    def grades(self) -> dict[str, str]:
-        """The proofs that rest only on one another. Only invariants do so in a circle: that is their induction."""
-        grades = {name: grade for name, (grade, _) in self.proofs.items()}
+    def _read_witness(self, obligation: Obligation, witness: Record) -> None:
+        try:
+            self._witnesses[obligation.name] = obligation.witnessed(witness)
+        except Undecided as error:
+            raise BadInput(f"witness: {error}") from None
+        self._witness_records[obligation.name] = witness
+
+    def _read_proof(self, obligation: Obligation, listed: object, steps: object) -> None:
+        assuming = fields.names(listed, 0, len(self._obligations))
+        if not set(assuming) <= obligation.premises.keys():
+            raise FalseRecord("the proof assumes what it may not")
+        grade = grade_of_proof(obligation.contradiction(assuming), steps, self._ask_solver)
+        self._proofs[obligation.name] = Proof(grade, assuming)
+
+    def grades(self) -> dict[str, Grade]:
+        """The grades of the proofs that rest only on one another. Only invariants do so in a circle: by induction."""
+        grades = {name: proof.grade for name, proof in self._proofs.items()}
         while True:
-            standing = {
-                name: "smt" if "smt" in (grade, *(grades[other] for other in assumed)) else "kernel"
-                for name, grade in grades.items()
-                if set(assumed := self.proofs[name][1]) <= grades.keys()
-            }
+            standing: dict[str, Grade] = {}
+            for name in grades:
+                needed = [name, *self._proofs[name].assuming]
+                if all(other in grades for other in needed):
+                    standing[name] = "smt" if any(grades[other] == "smt" for other in needed) else "kernel"
             if standing == grades:
                 return grades
             grades = standing
 
-    def claims(self) -> dict[str, Any]:
+    def claims(self) -> Record:
+        """The verdict and grade of each obligation, and the worst of the verdicts."""
         grades, listed = self.grades(), []
-        for name, obligation in self.obligations.items():
-            if name in self.witnesses:
-                verdict, grade = "proved" if obligation.is_existence else "refuted", "kernel"
+        for name, obligation in self._obligations.items():
+            if name in self._witnesses:
+                verdict, grade = ("proved" if obligation.is_existence else "refuted"), "kernel"
             elif name in grades:
-                verdict, grade = "error" if obligation.is_existence else "proved", grades[name]
+                verdict, grade = ("error" if obligation.is_existence else "proved"), grades[name]
             else:
                 verdict, grade = "unknown", None
             listed.append({"name": name, "verdict": verdict, "grade": grade})
@@ -90,29 +126,43 @@ class SpecProofs:
 
 
 def worst(verdicts: Iterable[str]) -> str:
+    """The verdict on several things together."""
     found = set(verdicts)
     return next((word for word in ("error", "refuted", "unknown") if word in found), "proved")
 
 
 class ProofReplay:
-    def __init__(self, statement: dict[str, Any], ask_solver: AskSolver | None) -> None:
-        self.statement = fields.table(statement, ["kind", "specs"])
-        self.specs = []
-        for entry in fields.sequence(statement["specs"], 1):
-            name = fields.text(fields.table(entry, ["name", "about", "body"])["name"])
-            with at(name):
-                for text in fields.table(entry["about"], [], fields.DESCRIPTIVE_KEYS).values():
-                    fields.text(text)
-                self.specs.append(SpecProofs(entry["body"], ask_solver))
+    """The referee of a proof certificate. It hands each record to the referee of the spec that it names."""
 
-    def read(self, record: dict[str, Any]) -> None:
-        self.specs[fields.whole(record.get("spec"), 0, len(self.specs) - 1)].read(record)
+    def __init__(self, statement: Statement, ask_solver: AskSolver | None) -> None:
+        self._statement = fields.table(statement, ["kind", "specs"])
+        self._specs = tuple(_read_spec(entry, ask_solver) for entry in fields.sequence(statement["specs"], 1))
+
+    @property
+    def statement(self) -> Statement:
+        return self._statement
+
+    @property
+    def specs(self) -> Sequence[SpecProofs]:
+        return self._specs
+
+    def read(self, record: Record) -> None:
+        position = fields.whole(record.get("spec"), 0, len(self._specs) - 1)
+        self._specs[position].read(record)
 
     def close(self) -> Verdict:
-        return _verdict_on(self.statement["specs"], [spec.claims() for spec in self.specs])
+        return _verdict_on(self._statement["specs"], [spec.claims() for spec in self._specs])
 
 
-def _verdict_on(specs: list[dict[str, Any]], claims: list[dict[str, Any]]) -> Verdict:
+def _read_spec(value: object, ask_solver: AskSolver | None) -> SpecProofs:
+    entry = fields.table(value, ["name", "about", "body"])
+    with at(fields.text(entry["name"])):
+        for text in fields.table(entry["about"], [], fields.DESCRIPTIVE_KEYS).values():
+            fields.text(text)
+        return SpecProofs(entry["body"], ask_solver)
+
+
+def _verdict_on(specs: list[Statement], claims: list[Record]) -> Verdict:
     word = worst(claim["verdict"] for claim in claims)
     return pronounce({"kind": "proofs", "specs": specs}, {"verdict": word, "specs": claims})
 

@@ -44,6 +44,11 @@ def _reads(term: Term, x: Term) -> bool:
     return x in terms.variables([term])
 
 
+def _relation(fact: Term) -> str | None:
+    compared = comparison(fact)
+    return compared.relation if compared else None
+
+
 class Analysis:
     def __init__(self, goal: Goal, leaf: Leaf, derivatives: int, onward: Callable[[int, Effort], Refute]) -> None:
         """`onward` makes a search that may take so many more derivatives."""
@@ -92,7 +97,7 @@ class Analysis:
                     yield from self._derivative_attempts(fact, x, anchor)
 
     def _is_claim(self, fact: Term) -> bool:
-        is_inequality = (comparison(fact) or (ZERO, ""))[1] in (">", ">=")
+        is_inequality = _relation(fact) in (">", ">=")
         return is_inequality and not _is_sign_axiom(fact) and bool(self._variables(fact))
 
     def _variables(self, fact: Term) -> list[Term]:
@@ -167,7 +172,7 @@ class Analysis:
             "variable": x.value,
             "anchor": write_term(anchor),
         }
-        for strict_slope in (False, True) if (comparison(fact) or (ZERO, ""))[1] == ">=" else (False,):
+        for strict_slope in (False, True) if _relation(fact) == ">=" else (False,):
             with suppress(BadInput):
                 left = apply(goal, step | {"strict_slope": strict_slope})
                 if not any(seems_possible([x for x in child if not _is_sign_axiom(x)]) for child in left[::-1]):

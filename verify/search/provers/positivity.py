@@ -154,7 +154,7 @@ class Positivity:
         if target.polynomial.is_constant():
             return None
         with suppress(Undecided, ValueError, ArithmeticError):  # floats out of range, or a singular matrix
-            return sum_of_squares(target, others, self.consider, self.effort.share(0.7))
+            return sum_of_squares(target.polynomial, target.is_strict, others, self.consider, self.effort.share(0.7))
         self.effort.check()
         return None
 

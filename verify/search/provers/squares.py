@@ -18,7 +18,6 @@ from verify.kernel.proof.contradictions import RELATIONS
 from verify.kernel.proof.polynomials import Literal, unknowns_of, write_polynomial
 from verify.search.provers.effort import Effort, Part
 from verify.search.provers.minima import near_minima
-from verify.search.provers.positivity import Target
 from verify.search.provers.semidefinite import Block, Matching, rational_kernel, triangle
 
 _MAX_BASIS = 70
@@ -27,32 +26,33 @@ _REDUCTIONS = 8
 
 
 def sum_of_squares(
-    target: Target,
+    polynomial: fmpq_mpoly,
+    may_be_zero: bool,
     others: Mapping[int, Literal],
     consider: Callable[[dict[int, Rational]], None],
     effort: Effort,
 ) -> list[Part] | None:
-    """Parts that sum to the target's polynomial."""
-    unknowns, literals = _linked(target.polynomial, others)
-    zeros, ring = [], target.polynomial.context()
-    for point in near_minima(target.polynomial, list(literals.values()), unknowns, effort):
+    """Parts that sum to the polynomial. One of them is positive, unless it may be zero."""
+    unknowns, literals = _linked(polynomial, others)
+    zeros, ring = [], polynomial.context()
+    for point in near_minima(polynomial, list(literals.values()), unknowns, effort):
         at = [to_flint(point.get(k, 0)) for k in range(ring.nvars())]
-        if (value := target.polynomial(*at)) <= 0:
+        if (value := polynomial(*at)) <= 0:
             consider(point)
             if all(RELATIONS[">=" if kind == ">" else kind](h(*at), 0) for h, kind in literals.values()):
                 if value < 0:
                     return None
                 zeros.append(at)
-    scale = max(map(abs, target.polynomial.coeffs()))
-    degree = int(target.polynomial.total_degree())
+    scale = max(map(abs, polynomial.coeffs()))
+    degree = int(polynomial.total_degree())
     for most, length in ((degree, 1), (degree, 2), (degree + 1, 2), (degree + 1, 3), (degree + 2, 2)):
         blocks = list(_blocks(ring.constant(1), unknowns, literals, most, length))
-        if not target.is_strict:
+        if not may_be_zero:
             blocks += _margins(ring.constant(1), literals, blocks)
         blocks = _vanishing_at(blocks, zeros)
         if blocks and sum(len(block.basis) ** 2 for block in blocks) <= 2 * _MAX_UNKNOWNS:
-            parts = _solved(target.polynomial / scale, blocks, scale, effort)
-            if parts and (target.is_strict or any(_is_positive(part, literals) for part in parts)):
+            parts = _solved(polynomial / scale, blocks, scale, effort)
+            if parts and (may_be_zero or any(_is_positive(part, literals) for part in parts)):
                 return parts
     return None
 

@@ -1,26 +1,31 @@
 """Searches for a Bernstein subdivision, or for a vertex at which the polynomial is negative."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import combinations
 from math import comb, factorial, prod
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mat, fmpq_mpoly
 from gmpy2 import mpq
 
 from verify.kernel.algebraic.roots import from_flint, to_flint
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.proof import bernstein
 from verify.kernel.proof.polynomials import write_polynomial
-from verify.search.provers.critical_points import critical_point
 from verify.search.provers.effort import Effort, Part
 from verify.search.provers.frames import Frame
+from verify.search.provers.points import nearest_fraction
 
 _MAX_TERMS = 200_000
 _CELL_COST = 40  # in terms
 _LOOKS_FOR_A_ZERO = (16, 64, 256, 1_024)  # after so many splits
 _HALF = fmpq(1, 2)
 Vertices = list[list[Rational]]
+_MAX_WORK = 300_000  # terms evaluated in one iteration
+_ITERATIONS = 12
+_GRID, _CONVERGED = 2**60, fmpq(1, 2**30)
+_DENOMINATOR = 10**6
 
 
 class Negative(Exception):
@@ -139,3 +144,33 @@ def _probe(cell: fmpq_mpoly, powers: list[int], vertices: Vertices, frame: Frame
     if cell(*weights) < 0:
         shares = list(map(from_flint, weights))
         raise Negative(frame.point([sum(map(mpq.__mul__, shares, column)) for column in zip(*vertices, strict=True)]))
+
+
+def critical_point(
+    form: fmpq_mpoly, groups: Sequence[Sequence[int]], start: Sequence[Rational]
+) -> list[Rational] | None:
+    """Simple fractions near an isolated critical point, where an inequality may be tight, by Newton's method.
+
+    Each group keeps its sum, and what is 0 stays 0.
+    """
+    supports = [[i for i in group if start[i]] for group in groups]
+    directions = [(i, support[0]) for support in supports for i in support[1:]]
+    if not 0 < len(form) * len(directions) ** 2 <= _MAX_WORK:
+        return None
+    slopes = [form.derivative(i) - form.derivative(j) for i, j in directions]
+    curvatures = [[slope.derivative(i) - slope.derivative(j) for i, j in directions] for slope in slopes]
+    t = list(map(to_flint, start))
+    with suppress(ZeroDivisionError):  # the point would not be isolated
+        for _ in range(_ITERATIONS):
+            hessian = fmpq_mat([[curvature(*t) for curvature in row] for row in curvatures])
+            exact = hessian.solve(fmpq_mat([[slope(*t)] for slope in slopes])).entries()
+            steps = [fmpq((step * _GRID).floor(), _GRID) for step in exact]
+            for (i, j), step in zip(directions, steps, strict=True):
+                t[i], t[j] = t[i] - step, t[j] + step
+            if max(map(abs, t)) > 2:
+                return None
+            if max(map(abs, steps)) < _CONVERGED:
+                point = [nearest_fraction(from_flint(x), _DENOMINATOR) for x in t]
+                is_inside = min(point) >= 0 and all(sum(point[i] for i in group) == 1 for group in groups)
+                return point if is_inside else None
+    return None

@@ -12,8 +12,7 @@ from verify.search.simplex.bracket import by_bracket
 from verify.search.simplex.columns import by_columns
 from verify.search.simplex.newton import by_newton
 from verify.search.simplex.oracle import Defended, Mixture, Oracle, is_within_slack, mixture_of
-from verify.search.simplex.restarts import Cell, cells
-from verify.search.simplex.shrinking import shrunk
+from verify.search.simplex.restarts import Cell, cells, shrunk
 
 _NEWTON_MESHES = 6
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 from gmpy2 import lcm, mpq
@@ -14,7 +14,7 @@ _TRIPLE_WORK = 12
 
 
 class Problem(NamedTuple):
-    """By word, in lexicographic order."""
+    """A language and a distribution on words. Each has an entry for every word, in lexicographic order."""
 
     truth: Sequence[int]
     weights: Sequence[Rational]
@@ -23,30 +23,41 @@ class Problem(NamedTuple):
         return sum((weight * value for weight, value in zip(self.weights, values, strict=True)), mpq(0))
 
     def error(self, values: Sequence[Rational]) -> Rational:
+        """The Brier error of a forecast for each word."""
         return self.mean([(value - chi) ** 2 for value, chi in zip(values, self.truth, strict=True)])
 
 
 class Circuit(NamedTuple):
-    """Wires are 0, 1, the word's bits from the left, then the gates. It says min(1, o₀ + o₁/2 + o₂/4)."""
+    """A circuit of NAND gates, whose three outputs give the forecast min(1, o₀ + o₁/2 + o₂/4).
+
+    The wires are numbered: 0, 1, the word's bits from the left, then the gates.
+    """
 
     gates: tuple[tuple[int, int], ...]
     outputs: tuple[int, ...]
 
     def values(self, words: int) -> list[Rational]:
+        """The circuit's forecast for each word."""
         wires = free_wires(words)
         for a, b in self.gates:
             wires.append(wires[1] ^ (wires[a] & wires[b]))
-        quarters = (sum((wires[o] >> word & 1) << 2 - i for i, o in enumerate(self.outputs)) for word in range(words))
-        return [mpq(min(4, quarter), 4) for quarter in quarters]
+        ones, halves, quarters = (wires[output] for output in self.outputs)
+
+        def forecast(word: int) -> Rational:
+            in_quarters = 4 * (ones >> word & 1) + 2 * (halves >> word & 1) + (quarters >> word & 1)
+            return mpq(min(4, in_quarters), 4)
+
+        return [forecast(word) for word in range(words)]
 
 
 def free_wires(words: int) -> list[int]:
+    """The wires that need no gate: 0, 1, and the word's bits from the left."""
     places = reversed(range(words.bit_length() - 1))
     return [0, (1 << words) - 1, *(sum((word >> place & 1) << word for word in range(words)) for place in places)]
 
 
 def _scorer(problem: Problem) -> Callable[[int, int, int], int]:
-    """In proportion to the error of three output wires."""
+    """A function of the three output wires that is in proportion to their error."""
     scale = lcm(*(weight.denominator for weight in problem.weights))
 
     def cost_of(quarters: int) -> Callable[[int], int]:
@@ -70,38 +81,47 @@ def best_circuits(problem: Problem, size: int) -> Iterator[Circuit]:
     must read the last gate of some ordering of its gates. Each triple of wires is scored once.
     """
     score, start = _scorer(problem), free_wires(len(problem.truth))
-    least, outputs = min((score(*(start[i] for i in x)), x) for y in _triples(len(start)) for x in permutations(y))
-    best, every, work = Circuit((), outputs), start[1], 0
-    layer = {frozenset(start): (start, best.gates)}
-    numbers: dict[int, int] = {}
+    least, outputs = min(
+        (score(*(start[i] for i in outputs)), outputs) for outputs in product(range(len(start)), repeat=3)
+    )
+    best, work = Circuit((), outputs), 0
+    layer = {frozenset(start): (start, best.gates)}  # for each set of wires: their order, and the gates that make them
+    numbers: dict[int, int] = {}  # of the wires, in the order in which they were met
     scored: dict[tuple[int, int], int] = {}  # two wires -> the numbers of the third ones, as a mask
     yield best
     for gates_left in reversed(range(size)):
         following = {}
         for members, (wires, gates) in layer.items() if least else ():
-            pairs = combinations_with_replacement(range(1, len(wires)), 2)
-            fresh = {every ^ (wires[a] & wires[b]): (a, b) for a, b in pairs}
+            next_gates = _next_gates(wires)
             bits = [1 << numbers.setdefault(wire, len(numbers)) for wire in wires]
             present = sum(bits)
-            work += len(fresh) * len(wires) * (1 + len(numbers) // 2_000)
-            for new in fresh.keys() - members:
-                grown, own = [*wires, new], 1 << numbers.setdefault(new, len(numbers))
+            work += len(next_gates) * len(wires) * (1 + len(numbers) // 2_000)
+            for new in next_gates.keys() - members:
+                grown = [*wires, new]
+                new_bit = 1 << numbers.setdefault(new, len(numbers))
                 if gates_left:
-                    following[members | {new}] = grown, (*gates, fresh[new])
+                    following[members | {new}] = grown, (*gates, next_gates[new])
                 for second in grown:
                     seen = scored.get((new, second), 0)
-                    if unseen := (present | own) & ~seen:
-                        scored[new, second] = seen | unseen
-                        for third in (wire for wire, bit in zip(grown, [*bits, own], strict=True) if unseen & bit):
-                            work += _TRIPLE_WORK
-                            for triple in ((new, second, third), (second, new, third), (second, third, new)):
-                                if (error := score(*triple)) < least:
-                                    least, best = error, Circuit((*gates, fresh[new]), tuple(map(grown.index, triple)))
+                    unseen = (present | new_bit) & ~seen
+                    if not unseen:
+                        continue
+                    scored[new, second] = seen | unseen
+                    thirds = [wire for wire, bit in zip(grown, [*bits, new_bit], strict=True) if unseen & bit]
+                    work += _TRIPLE_WORK * len(thirds)
+                    for third in thirds:
+                        for triple in ((new, second, third), (second, new, third), (second, third, new)):
+                            if (error := score(*triple)) < least:
+                                least = error
+                                best = Circuit((*gates, next_gates[new]), tuple(map(grown.index, triple)))
             if work > MAX_WORK:
                 return
         layer = following
         yield best
 
 
-def _triples(count: int) -> Iterator[tuple[int, ...]]:
-    return combinations_with_replacement(range(count), 3)
+def _next_gates(wires: list[int]) -> dict[int, tuple[int, int]]:
+    """Each wire that one more gate can make, and the positions of that gate's inputs."""
+    all_ones = wires[1]
+    pairs = combinations_with_replacement(range(1, len(wires)), 2)
+    return {all_ones ^ (wires[a] & wires[b]): (a, b) for a, b in pairs}
