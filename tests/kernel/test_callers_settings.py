@@ -1,5 +1,8 @@
-"""gmpy2 and FLINT keep settings that belong to the whole program. No verdict may depend on them."""
+"""Python, gmpy2 and FLINT keep settings for the whole program. The kernel neither depends on them nor alters them."""
 
+import subprocess
+import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import flint
@@ -37,6 +40,36 @@ def test_answers_do_not_depend_on_the_callers_settings(settings):
     usual = kernel_answers()
     with settings():
         assert kernel_answers() == usual
+
+
+def test_the_longest_sum_parses_and_leaves_the_process_as_it_was():
+    program = """
+import sys, warnings
+before = sys.getrecursionlimit(), list(warnings.filters)
+import verify
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.parser import parse
+assert parse("+".join("1" * 5_000), {}) is terms.const(5_000)
+assert parse("1if 1else 0", {}) is terms.ONE
+assert (sys.getrecursionlimit(), warnings.filters) == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("action", ["error", "always"])
+def test_a_formula_means_the_same_under_any_warning_filter_and_warns_of_nothing(action):
+    with warnings.catch_warnings(record=True, action=action) as heard:
+        assert parse("2if 1.and 1else 3", {}) is terms.const(2)
+        assert parse(r"'a\d'", {}) == r"a\d"
+    assert not heard
+
+
+def test_parsing_does_not_bring_back_a_warning_that_was_shown_once():
+    with warnings.catch_warnings(record=True, action="default") as heard:
+        for _ in range(2):
+            warnings.warn("the caller's own", stacklevel=1)
+            parse("1 if x > 0 else 2", {"x": X})
+    assert len(heard) == 1
 
 
 def test_threads_neither_share_nor_leak_a_precision():

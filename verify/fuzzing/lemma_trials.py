@@ -24,6 +24,8 @@ from verify.search.provers.leaves import Leaf
 
 
 class LemmaTrial:
+    """Draws points for one lemma's variables, and tests its claims at them."""
+
     def __init__(self, body: dict[str, Any]) -> None:
         lemma_obligations(body)  # refuses a bad `using`, which plays no further part
         self.body = {key: value for key, value in body.items() if key != "using"}

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 from verify.games.forecasting.exact_forecast import as_fraction
 from verify.kernel.algebraic.roots import from_flint, sign_samples
 from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.exact.numbers import Rational
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
@@ -19,7 +19,8 @@ from verify.kernel.proof.polynomials import System, in_one_unknown
 
 def critical_values(condition: Term) -> list[Fraction]:
     """Where a comparison in one variable turns, points in between, and the condition's constants."""
-    nodes, values = terms.walk([condition])[:2_000], list[Any]()
+    nodes = terms.walk([condition])[:2_000]
+    values: list[Rational] = []
     for test in nodes:
         with suppress(BadInput):
             if test.op in ("le", "lt", "eq") and len((system := System([test])).atoms) == 1:
@@ -33,7 +34,7 @@ def critical_values(condition: Term) -> list[Fraction]:
 
 def nearness(condition: Term) -> Callable[[Point], float]:
     """How near a failure's last comparison is to holding: what Hypothesis steers by."""
-    compared = [found[0] for fact in goal_of([condition]) if (found := comparison(fact))]
+    compared = [found.difference for fact in goal_of([condition]) if (found := comparison(fact))]
     evaluate = evaluator(compared[-1:] or [terms.ZERO], 64)
 
     def margin(point: Point) -> float:

@@ -23,6 +23,8 @@ Split = tuple[int, int, Rational]
 
 
 class NoReply(Exception):
+    """A mixed q against which every payoff is outside the target, and the multipliers that show it."""
+
     def __init__(self, q: Sequence[Rational], multipliers: Sequence[Rational]) -> None:
         super().__init__()
         self.q, self.multipliers = q, multipliers
@@ -30,12 +32,16 @@ class NoReply(Exception):
 
 @dataclass
 class _Node:
+    """A cell, the certificate's step for it, and the cells that it is split into."""
+
     cell: Cell
     step: Any = None
     children: list["_Node"] = field(default_factory=list)
 
 
 class ReplySearch:
+    """The search for a subdivision with replies that keep the payoff in the target."""
+
     def __init__(self, excess: Sequence[Matrix], deadline: float) -> None:
         self.excess, self.deadline = excess, deadline
         self.ours, self.theirs = len(excess[0]), len(excess[0][0])

@@ -52,7 +52,7 @@ class Campaign:
                     self.given_up.add(obligation.name)
 
     def _has_fallen(self, name: str) -> bool:
-        return name in self.given_up or name in self.proofs.witnesses
+        return name in self.given_up or self.proofs.has_witness(name)
 
     def _premises(self, obligation: Obligation) -> list[str]:
         return [name for name in obligation.premises if not self._has_fallen(name)]
@@ -60,7 +60,7 @@ class Campaign:
     def _needs_evidence(self, name: str) -> bool:
         if self._has_fallen(name):
             return False
-        proof = self.proofs.proofs.get(name)
+        proof = self.proofs.proof_of(name)
         return proof is None or any(map(self._has_fallen, proof.assuming))
 
     def _unsettled(self) -> list[Obligation]:

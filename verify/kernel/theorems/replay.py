@@ -1,7 +1,6 @@
 """Reads the records of a proof certificate, and says what they establish about each spec."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from verify.kernel import fields
@@ -32,7 +31,7 @@ class Proof(NamedTuple):
 
 
 class SpecProofs:
-    """The referee of one spec's obligations. It holds the proofs and witnesses that it has accepted."""
+    """The referee of one spec's obligations. It holds the evidence that it has accepted, and hands out copies."""
 
     def __init__(self, body: object, ask_solver: AskSolver | None) -> None:
         statement = fields.mapping(body)
@@ -48,23 +47,24 @@ class SpecProofs:
 
     @property
     def obligations(self) -> dict[str, Obligation]:
-        """The obligations by name, in a dictionary of the caller's own."""
         return dict(self._obligations)
 
     @property
-    def proofs(self) -> Mapping[str, Proof]:
-        """The last proof of each obligation that has one."""
-        return MappingProxyType(self._proofs)
-
-    @property
-    def witnesses(self) -> Mapping[str, Point]:
+    def witnesses(self) -> dict[str, Point]:
         """For each obligation with a witness, the values at which its failure is met."""
-        return MappingProxyType(self._witnesses)
+        return dict(self._witnesses)
 
     @property
-    def witness_records(self) -> Mapping[str, Record]:
+    def witness_records(self) -> dict[str, Record]:
         """The witnesses as they were given."""
-        return MappingProxyType(self._witness_records)
+        return dict(self._witness_records)
+
+    def proof_of(self, name: str) -> Proof | None:
+        """The obligation's last accepted proof."""
+        return self._proofs.get(name)
+
+    def has_witness(self, name: str) -> bool:
+        return name in self._witnesses
 
     def read(self, record: Record) -> None:
         """A witness, a shortcut or a proof, for one obligation."""

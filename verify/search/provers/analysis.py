@@ -50,6 +50,8 @@ def _relation(fact: Term) -> str | None:
 
 
 class Analysis:
+    """The attempts on one goal that has exp, log or sqrt."""
+
     def __init__(self, goal: Goal, leaf: Leaf, derivatives: int, onward: Callable[[int, Effort], Refute]) -> None:
         """`onward` makes a search that may take so many more derivatives."""
         self.goal, self.effort, self.derivatives, self.onward = goal, leaf.effort, derivatives, onward

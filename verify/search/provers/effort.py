@@ -22,6 +22,8 @@ class Found(Exception):
 
 @dataclass(frozen=True)
 class Effort:
+    """The time that a search has, and where it reports the points that it comes across."""
+
     deadline: float  # on the monotonic clock
     is_thorough: bool  # whether to try the methods that take seconds
     consider: Callable[[Point], None]  # raises Found if the point meets the condition

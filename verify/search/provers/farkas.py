@@ -21,6 +21,8 @@ _MAX_ENTRIES = 400_000
 
 
 class _Column(NamedTuple):
+    """A part that the linear program may give a weight."""
+
     polynomial: fmpq_mpoly
     factors: tuple[int, ...] = ()
     square: fmpq_mpoly | None = None

@@ -22,6 +22,8 @@ _MAX_BRANCHINGS = 150  # on whole numbers, along one path
 
 @dataclass(frozen=True)
 class Search:
+    """One path of the search for a proof, and what it has used up so far."""
+
     effort: Effort
     explained: frozenset[Term] = frozenset()  # operations whose axioms this path has already taken
     derivatives: int = 4  # how many more this path may take; NO_ANALYSIS once it has given that up

@@ -29,6 +29,8 @@ def polynomial_at(polynomial: fmpq_mpoly, point: Mapping[int, Exact]) -> Exact:
 
 
 class Leaf:
+    """A goal's comparisons as polynomial literals, with the equalities solved."""
+
     def __init__(self, goal: Goal, effort: Effort) -> None:
         self.effort = effort
         self.facts = [position for position, fact in enumerate(goal) if comparison(fact)]

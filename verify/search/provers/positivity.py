@@ -48,6 +48,8 @@ def _with_margin(part: Part, margin: fmpq) -> list[Part]:
 
 
 class Positivity:
+    """The search for a combination in which one literal is outweighed by the others."""
+
     def __init__(
         self, literals: Mapping[int, Literal], consider: Callable[[dict[int, Rational]], None], effort: Effort
     ) -> None:

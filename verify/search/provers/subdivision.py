@@ -29,6 +29,8 @@ _DENOMINATOR = 10**6
 
 
 class Negative(Exception):
+    """A point at which the polynomial is negative."""
+
     def __init__(self, point: dict[int, Rational]) -> None:
         super().__init__()
         self.point = point

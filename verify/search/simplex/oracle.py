@@ -28,6 +28,8 @@ class Defended(Exception):
 
 
 class Oracle:
+    """Gives a move's gains at any forecast, and counts a search's steps."""
+
     def __init__(
         self, size: int, move: Callable[[Point], Sequence[Scaled]], slack: Rational, diameter: Rational | None = None
     ) -> None:

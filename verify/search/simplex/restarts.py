@@ -26,6 +26,8 @@ _DECIMAL_MESH = 200  # it shows jumps at hundredths; longer decimals are no like
 
 
 class Cell(NamedTuple):
+    """The corners of a small simplex of forecasts, with the move's gains and a weight at each."""
+
     weights: list[int]
     points: list[Point]
     gains: list[list[int]]

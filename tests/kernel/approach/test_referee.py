@@ -1,22 +1,14 @@
-"""The referees of matrix games, approachability and experts refuse what is false."""
+"""The referee of Blackwell's game refuses what is false, and shows only what it accepted."""
 
-from itertools import product
-
-import gmpy2
 import pytest
 from gmpy2 import mpq
 
 from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.approach.replies import require_replies
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import root_above
-from verify.kernel.solved import expert_counts, experts
-from verify.kernel.solved.experts import ExpertsReplay
-from verify.kernel.solved.matrix import MatrixReplay
 
-PENNIES = {"kind": "matrix", "loss": [[0, 1], [1, 0]]}
-EVEN, FIRST, SECOND = ["1/2", "1/2"], [1, 0], [0, 1]
-FINE = gmpy2.context(precision=400)
+FIRST, SECOND = [1, 0], [0, 1]
 
 
 def target(payoff=(((1,), (1,)), ((-1,), (-1,))), normals=((1,),), bounds=(0,)):
@@ -39,33 +31,26 @@ def apart(*multipliers):
     return {"q": FIRST, "multipliers": list(multipliers)}
 
 
-def counted(count, rounds=3):
-    return {"kind": "experts", "rounds": rounds, "count": count}
-
-
-def listed(*advice):
-    return {"kind": "experts", "rounds": 2, "experts": list(advice)}
-
-
 def claims_of(statement, *records):
-    replay = {"matrix": MatrixReplay, "experts": ExpertsReplay}.get(statement["kind"], ApproachReferee)(statement)
+    replay = ApproachReferee(statement)
     for record in records:
         replay.read(record)
     return replay.close().claims
 
 
-REFUSED = [
-    ("no strategies", PENNIES),
-    ("not optimal", PENNIES, {"row": FIRST, "column": EVEN}),
-    *(("not a probability", PENNIES, {"row": x, "column": x}) for x in ([0, 0], [1, 1], ["3/2", "-1/2"])),
-    ("first row has", {"kind": "matrix", "loss": [[0, 1], [1]]}),
-    ("first row has", {"kind": "matrix", "loss": [[0], [1, 0]]}),
+MALFORMED = [
     ("same length", target([[[1], [1]], [[1]]])),
     ("one bound", target(bounds=[])),
     ("one bound", target(bounds=[0, 0])),
     ("one bound", target(normals=[[1, 1]])),
     ("one bound", target([[[1, 1]]])),
     ("no round", target()),
+    ("is missing", target(), {"p": FIRST, "q": FIRST}),
+    ("not a number", target(), turn(FIRST, "one")),
+    ("at least 2 entries", target(), turn([1], 1)),
+]
+FALSE = [
+    ("not a probability", target(), turn([1, 1], 1)),
     ("nearest point", target(), turn(FIRST, "1/2")),
     ("nearest point", target(), turn(FIRST, 0)),
     ("nearest point", target(), turn(FIRST, "3/2")),
@@ -78,22 +63,25 @@ REFUSED = [
     ("not separate", target(), apart(0)),
     ("not separate", target(ALWAYS_ONE, bounds=[2]), apart(-1)),
     ("player's turn", target(ALWAYS_ONE), apart(1), turn(FIRST, 1)),
-    *(("whole number from 1", counted(count)) for count in (0, "3/2")),
-    *(("each expert", listed(x)) for x in ([0], [0, 0, 0], [0, "-1/2"], [0, "3/2"])),
 ]
 
 
-def test_a_record_that_breaks_one_rule_is_refused():
-    for cause, statement, *records in REFUSED:
-        with pytest.raises(BadInput, match=cause):
+def test_a_record_that_breaks_one_rule_is_false():
+    for cause, statement, *records in FALSE:
+        with pytest.raises(FalseRecord, match=cause):
             claims_of(statement, *records)
 
 
+def test_a_malformed_record_is_refused_and_not_called_false():
+    for cause, statement, *records in MALFORMED:
+        with pytest.raises(BadInput, match=cause) as refusal:
+            claims_of(statement, *records)
+        assert refusal.type is BadInput, cause
+
+
 def test_the_honest_records_are_accepted():
-    assert claims_of(PENNIES, {"row": EVEN, "column": EVEN})["value"] == "1/2"
     assert claims_of(target(), turn(FIRST, 1), turn(SECOND, 0))["distance_squared"] == "0"
     assert claims_of(target(ALWAYS_ONE), apart(1))["verdict"] == "refuted"
-    assert claims_of(listed([0, 0], [1, 1]))["minimax_regret"] == "1/2"
 
 
 def test_blackwells_referee_takes_only_distributions_and_only_in_turn():
@@ -123,7 +111,7 @@ def test_replies_must_cover_the_simplex_and_stay_in_the_target():
         ("more steps", [[0, 0], [0, 0]], [stay, stay]),
         *(("inside an edge", [[0, 0], [0, 0]], [x, stay, stay]) for x in ([0, 0, "1/2"], [0, 1, 0], [0, 1, 1])),
     ]:
-        with pytest.raises(BadInput, match=cause):
+        with pytest.raises(FalseRecord, match=cause):
             require_replies([matrix], steps)
 
 
@@ -132,29 +120,38 @@ def test_square_roots_are_rounded_up():
         assert root_above(square) ** 2 >= square
 
 
-@pytest.mark.parametrize("places", [12, 60])  # at 60, the last rounding no longer hides the earlier ones
-def test_the_bounds_on_experts_are_rounded_outward(monkeypatch, places):
-    monkeypatch.setattr(expert_counts, "_PLACES", 10**places)
-    claims = claims_of(counted(3))
-    scale = mpq(FINE.sqrt(FINE.mul(FINE.log(3), 1.5)))
-    assert mpq(claims["ratio"]) <= mpq(claims["lower_bound"]) / mpq(claims["upper_bound"])
-    assert mpq(claims["lower_bound"]) == mpq(3, 2) - mpq(1**3 + 4**3 + 7**3, 8**3)
-    assert mpq(claims["upper_bound"]) >= scale
-    for n in range(1, 9):
-        for count in (1, 2, 3, 7):
-            exact = expert_counts._half_expected_maximum(n, count)
-            assert exact - mpq(2, 10**12) <= expert_counts._half_expected_maximum_below(n, count) <= exact
+def test_an_observer_hears_each_finished_round_and_no_other():
+    referee, heard = ApproachReferee(target(ALWAYS_ONE, bounds=["-1/2"])), []
+    referee.watch(lambda: heard.append((referee.t, referee.gap_squared)))
+    referee.read(turn(FIRST, "3/2"))
+    assert heard == [(1, mpq(9, 4))]
+    with pytest.raises(FalseRecord, match="no round has been settled"):
+        referee.project([mpq(3, 2)])
+
+    referee = ApproachReferee(target(ALWAYS_ONE, bounds=[-2]))
+    referee.watch(lambda: heard.append("above the rate"))
+    referee.offer(FIRST)
+    referee.settle(FIRST)
+    assert not referee.project([3]) and referee.last_round is None and len(heard) == 1
 
 
-def test_the_two_ways_to_the_minimax_regret_must_agree(monkeypatch):
-    monkeypatch.setattr(experts, "_losses", lambda advice, scale: [0, 0, 0, 9] if advice else [0])
-    with pytest.raises(BadInput, match="disagree"):
-        claims_of(listed([0, 0]))
+def test_a_preview_leaves_the_offer_as_it_was():
+    referee = ApproachReferee(target())
+    referee.read(turn(FIRST, 1))
+    assert referee.is_safe(SECOND) and referee.offered is None
+    assert referee.offer(SECOND) and not referee.is_safe(FIRST) and referee.offered == (0, 1)
+    assert not referee.offer(FIRST) and referee.offered is None
 
 
-def test_a_count_too_long_for_the_precision_is_rounded_down(monkeypatch):
-    monkeypatch.setattr(expert_counts, "_PLACES", 10**60)
-    for n, extra in product((130, 140), range(8, 24)):
-        count = extra * 2 ** (n - 4) + 1
-        total = FINE.fsum([FINE.pow(FINE.div(ways, 2**n), count) for ways in expert_counts._at_most(n)])
-        assert expert_counts._half_expected_maximum_below(n, count) <= mpq(n, 2) - mpq(total)
+def test_the_record_of_a_round_is_what_was_accepted_whatever_the_player_does_with_its_lists():
+    referee, p, q, multipliers = ApproachReferee(target()), [1, 0], [0, 1], [1]
+    referee.offer(p)
+    p.reverse()
+    referee.settle(q)
+    q.reverse()
+    referee.project(multipliers)
+    multipliers.clear()
+    assert referee.last_round.record() == {"p": ["1", "0"], "q": ["0", "1"], "multipliers": ["1"]}
+    for name in ("t", "total", "normal", "limit", "offered", "last_round", "separation"):
+        with pytest.raises(AttributeError):
+            setattr(referee, name, None)

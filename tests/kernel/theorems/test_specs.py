@@ -3,7 +3,7 @@
 import pytest
 from gmpy2 import mpq
 
-from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.errors import BadInput, FalseRecord, Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.germs import Germ
@@ -56,6 +56,31 @@ def test_a_false_record_is_refused():
             proofs = SpecProofs(body, None)
             for record in records:
                 proofs.read(record)
+
+
+@pytest.mark.parametrize(
+    ("error", "record"),
+    [
+        (FalseRecord, {"assuming": [], "steps": []}),
+        (FalseRecord, {"assuming": ["claim"], "steps": []}),
+        (FalseRecord, {"witness": {"point": {"x": "1"}}}),
+        (BadInput, {"steps": []}),
+        (BadInput, {"witness": {"point": {"x": "one"}}}),
+    ],
+)
+def test_a_false_record_is_told_apart_from_a_malformed_one(error, record):
+    with pytest.raises(BadInput, match=r"^claim: ") as refusal:
+        SpecProofs(lemma(), None).read({"obligation": "claim"} | record)
+    assert refusal.type is error
+
+
+def test_evidence_gets_in_only_by_being_read():
+    proofs = SpecProofs(lemma(), None)
+    proofs.witnesses["claim"] = {}
+    with pytest.raises(AttributeError):
+        proofs.obligations["claim"].failure = terms.FALSE
+    proofs.obligations.clear()
+    assert proofs.claims()["verdict"] == "unknown" and not proofs.has_witness("claim")
 
 
 def test_a_proof_counts_only_with_its_premises():

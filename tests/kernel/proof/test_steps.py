@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from verify.kernel.algebraic.roots import Root
-from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.errors import BadInput, FalseRecord, Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import parse
 from verify.kernel.proof import axioms
@@ -68,7 +68,7 @@ def axiom(name, *arguments):
 
 
 X_LESS_Y, Y_LESS_X, HALVE = [[1, 0], [-1, 1]], [[-1, 0], [1, 1]], [0, 1, "1/2"]
-REFUSED = [
+FALSE = [
     ("goal open", "x > 0"),
     ("no goal is left", "False", combination()),
     ("no part is sure", "x > 0", combination()),
@@ -103,26 +103,52 @@ REFUSED = [
     *(("may be true", f"0 <= x <= 1 and {x}", intervals("x", 2, 2)) for x in ("x*x > 0.9", "x*x < 0.1")),
     ("left over", "0 <= x <= 1 and x*x > 2", intervals("x", 2)),
     ("more steps", "0 <= x <= 1 and x*x > 2", intervals(2, 2)),
-    ("has no value", "0 <= x and x*x > 2", intervals(1)),
-    ("expected a condition", "x > 0", {"rule": "cases", "condition": [["var", "x"]]}),
     ("not a disjunction", "x > 0", {"rule": "or", "fact": 0}),
-    ("none called", "x > 0", axiom("choice")),
-    *(("wrong arguments", "x > 0", axiom("div", *x)) for x in (["x"], ["x", "x", "x"], ["x", "x > 0"])),
     ("expected an inequality", "x == 0", derivative()),
     ("expected an inequality", "x < 0", derivative("y > 0")),
     ("not smooth", "floor(x) < 0", derivative()),
 ]
+MALFORMED = [
+    ("has no value", "0 <= x and x*x > 2", intervals(1)),
+    ("expected a condition", "x > 0", {"rule": "cases", "condition": [["var", "x"]]}),
+    ("none called", "x > 0", axiom("choice")),
+    *(("wrong arguments", "x > 0", axiom("div", *x)) for x in (["x"], ["x", "x", "x"], ["x", "x > 0"])),
+    ("is missing", "x > 0", {"rule": "drop"}),
+    ("whole number", "x > 0", {"rule": "drop", "fact": 1}),
+    ("not a number", "x > 0", combination(part(0, weight="heavy"))),
+    ("past the limit", "x > 0", combination(part(*[0] * 257))),
+]
 
 
-def test_forged_evidence_is_refused():
-    for cause, facts, *steps in REFUSED:
-        with pytest.raises(BadInput, match=cause):
+def test_forged_evidence_is_false():
+    for cause, facts, *steps in FALSE:
+        with pytest.raises(FalseRecord, match=cause):
             grade_of_proof(term(facts), steps, None)
+
+
+def test_malformed_evidence_is_refused_and_not_called_false():
+    for cause, facts, *steps in MALFORMED:
+        with pytest.raises(BadInput, match=cause) as refusal:
+            grade_of_proof(term(facts), steps, None)
+        assert refusal.type is BadInput, cause
+
+
+def test_a_rules_refusal_starts_with_its_name():
+    for cause, facts, *steps in FALSE + MALFORMED:
+        if steps and cause != "no goal is left":
+            with pytest.raises(BadInput, match=f"^step 1: {steps[0]['rule']}: "):
+                grade_of_proof(term(facts), steps, None)
+
+
+@pytest.mark.parametrize("rule", ["guess", None, ["or"]])
+def test_an_unknown_rule_is_refused(rule):
+    with pytest.raises(BadInput, match="there is no rule"):
+        grade_of_proof(term("x > 0"), [{"rule": rule}], None)
 
 
 def test_only_unsat_closes_a_goal_and_it_lowers_the_grade():
     assert grade_of_proof(term("x*x < 0"), [{"rule": "smt"}], lambda _: "unsat") == "smt"
-    for answer, error in [("sat", BadInput), ("unknown", Undecided), ("error", Undecided), ("whatever", Undecided)]:
+    for answer, error in [("sat", FalseRecord), ("unknown", Undecided), ("error", Undecided), ("whatever", Undecided)]:
         with pytest.raises(error):
             grade_of_proof(term("x > 0"), [{"rule": "smt"}], lambda _, answer=answer: answer)
 
