@@ -1,7 +1,5 @@
 """What the compiled formulas need of a number that is not rational."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import TypeAlias
 
