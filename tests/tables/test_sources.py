@@ -9,7 +9,7 @@ import pytest
 from tables.table_helpers import happened, lines, load, seconds
 
 from verify.kernel.errors import BadInput
-from verify.tables import cell_text, record_count, sheet
+from verify.tables import cell_text, delimited, sheet
 
 
 def test_lines_are_the_files_own(read):
@@ -69,7 +69,7 @@ def test_row_limit(read, monkeypatch):
 )
 def test_only_rows_count_toward_the_limit(read, monkeypatch, content):
     monkeypatch.setattr(sheet, "MAX_ROWS", 300)
-    monkeypatch.setattr(record_count, "_CHUNK_BYTES", 50)
+    monkeypatch.setattr(delimited, "_CHUNK_BYTES", 50)
     assert read(content).size == 300
 
 

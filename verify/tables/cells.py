@@ -1,15 +1,15 @@
 """One cell: its text, whether it is missing, and the number that it stands for."""
 
 import math
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational, Scaled, read_number, read_scaled, to_grid
-from verify.tables import numerals
 
 BLANK_GROUP = "(blank)"  # the group of rows that have no label
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#nv", "#n/d", "#n/b", "#н/д")
@@ -23,6 +23,14 @@ _TRUTH = dict.fromkeys(_FALSE.split(), 0) | dict.fromkeys(_TRUE.split(), 1)
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _TYPESET = str.maketrans("\u2212\u2013\u2014\u2018\u2019\u201c\u201d\xa0", "---''\"\" ")
 _PLAIN = _FULL_WIDTH | _TYPESET | dict.fromkeys((0x200B, 0x200E, 0x200F, 0xFEFF))
+# Numbers as other locales write them: 0,25 and 1.234,5 and 1,234.5 and 1 234,5.
+_SPACES = " \xa0\u202f\u2009'\u2019"
+
+
+_WHOLE = r"[1-9]\d{{0,2}}(?:[{thousands}" + _SPACES + r"]\d{{3}})+|\d*"
+_LOCAL = r"%?[+-]?(?:" + _WHOLE + r")(?:[{decimal}]\d+)?(?<=\d)(?:[eE][+-]?\d+)?\s?%?"
+_FORMS = {mark: re.compile(_LOCAL.format(decimal=mark, thousands=other)) for mark, other in (".,", ",.")}
+_TO_PLAIN = {".": str.maketrans("", "", "," + _SPACES), ",": str.maketrans(",", ".", "." + _SPACES)}
 
 
 def cell_text(value: object) -> str:
@@ -66,7 +74,7 @@ def cell_scaled(text: str) -> Scaled:
 
 
 def _figure(text: str) -> Rational:
-    if numerals.reads_both_ways(text):
+    if _reads_both_ways(text):
         choices = f"{text.replace(',', '')} or {text.replace(',', '.')}"
         raise BadInput(f"the comma in {quoted(text)} may mark thousands or decimals; write {choices}")
     if text.count("%") == 1 and "%" in (text[0], text[-1]):
@@ -86,7 +94,7 @@ class Missing:
 
     def __init__(self, spellings: Iterable[str] = ()) -> None:
         self.words = {*_NO_VALUE, *(plain_text(text).strip().lower() for text in spellings)}
-        numbers = (number_if_any(numerals.plain(word, lambda _: None)) for word in self.words - _TRUTH.keys())
+        numbers = (number_if_any(plain_number(word, lambda _: None)) for word in self.words - _TRUTH.keys())
         self.numbers = {number for number in numbers if number is not None}
 
     def __contains__(self, text: str) -> bool:
@@ -113,3 +121,34 @@ def nearest_float(number: Rational) -> float:
         return int(number.numerator) / int(number.denominator)
     except OverflowError:
         return math.inf if number > 0 else -math.inf
+
+
+def _decimal_marks(cell: str) -> list[str]:
+    """The decimal marks with which the cell is a number."""
+    return [mark for mark, form in _FORMS.items() if form.fullmatch(cell)]
+
+
+def _reads_both_ways(cell: str) -> bool:
+    return "," in cell and len(_decimal_marks(cell)) == 2
+
+
+def marks_shown(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell proves to be in use, as 0,25 does and 1,234 does not."""
+    found = ((cell, _decimal_marks(cell.strip())) for cell in cells)
+    return {marks[0] for cell, marks in found if len(marks) == 1 and marks[0] in cell}
+
+
+def may_be_local(text: str) -> bool:
+    """A quick look at many cells at once. Spaces beside colons are those of timestamps."""
+    return "," in text or "'" in text or not text.isascii() or (" " in text and ":" not in text)
+
+
+def plain_number(cell: str, mark_of: Callable[[str], str | None]) -> str:
+    """A number with a decimal point and no thousands marks. Other text is unchanged, as is a number in doubt."""
+    if cell[:2] == "0," and cell[2:].isdigit():
+        return "0." + cell[2:]
+    marks = _decimal_marks(text := cell.strip())
+    if not marks:
+        return cell
+    mark = mark_of(text) if marks[1:] and ("," in text or "." in text) else marks[0]
+    return cell if mark is None else text.translate(_TO_PLAIN[mark])

@@ -1,5 +1,6 @@
-"""CSV and its relatives, with any usual separator."""
+"""CSV and its relatives, in any usual encoding and with any usual separator."""
 
+import codecs
 import csv
 import io
 import re
@@ -12,13 +13,19 @@ from typing import IO, Any
 from verify.kernel.errors import BadInput
 from verify.tables import layout
 from verify.tables.columns import BLOCK_ROWS, Column, is_long
-from verify.tables.encodings import CODE_PAGES, encoding_of
 from verify.tables.layout import HEAD_ROWS, Wanted
-from verify.tables.record_count import least_records
-from verify.tables.sheet import Sheet, require_row_count
+from verify.tables.sheet import Sheet, is_past_limit, require_row_count
 
 _SEPARATORS = ",;\t| "
 _PART_CHARACTERS = 2**22
+_CHUNK_BYTES = 2**20
+_NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\n'))
+_BLANK_LINE = re.compile(rb"\n[ \t\r,;|]*(?=\n)")
+_WINDOWS = (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258, 932, 949, 950, 874)
+CODE_PAGES = [*(f"cp{number}" for number in _WINDOWS), "gb18030", "mac_roman"]
+_UNICODE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NOT_TEXT = "it is not text, a workbook, Parquet or Arrow; save it as CSV in UTF-8"
+_MAX_MESS = 10.0  # short labels full of symbols look like noise to the detector, and are no reason to refuse
 
 
 def read(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
@@ -137,3 +144,60 @@ def _fill(sheet: Sheet, reader: Any, skipped: int, lines_wanted: int, has_header
 def _line_count(record: list[str]) -> int:
     text = ",".join(record)
     return 1 + text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def least_records(file: IO[bytes]) -> int:
+    """The filled lines that end outside quotes, titles and header included, if they may be too many; else 0.
+
+    This parses nothing, so too long a table is refused before it is held. So is an endless stream.
+    """
+    if not _has_too_many_lines(file):
+        return 0
+    file.seek(0)
+    count, in_quotes = 0, 0
+    while chunk := file.read(_CHUNK_BYTES) + file.readline(_CHUNK_BYTES):
+        if 0 in chunk:  # in UTF-16, a letter may hold the byte of a line break
+            break
+        if len(chunk) < _CHUNK_BYTES:
+            chunk += b"\n"  # the last line may lack its own
+        breaks = chunk.translate(None, _NEITHER_QUOTE_NOR_BREAK).replace(b'""', b"").split(b'"')
+        count += sum(map(len, breaks[in_quotes::2])) - len(_BLANK_LINE.findall(b"\n" + chunk))
+        in_quotes = (in_quotes + len(breaks) - 1) % 2
+        require_row_count(count - HEAD_ROWS)
+    return count
+
+
+def _has_too_many_lines(file: IO[bytes]) -> bool:
+    chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+    return any(map(is_past_limit, accumulate((chunk.count(b"\n") for chunk in chunks), initial=1)))
+
+
+def encoding_of(file: IO[bytes], wanted: Wanted) -> str:
+    """UTF-8 needs nothing imported or detected."""
+    file.seek(0)
+    start = file.read(1024)
+    file.seek(0)
+    if 10 * start.count(0) > len(start):  # UTF-16, which would pass for UTF-8
+        return _detected(file.read(), _UNICODE, wanted)
+    with suppress(UnicodeDecodeError):
+        for _ in codecs.iterdecode(iter(partial(file.read, 2**20), b""), "utf-8"):
+            pass
+        return "utf-8"
+    if 0 in start:
+        raise BadInput(_NOT_TEXT)
+    file.seek(0)
+    # Among a table's digits the few letters that tell code pages apart would be lost.
+    cells = (cell for line in file if not line.isascii() for cell in re.split(rb'[,;\t"\r\n]', line))
+    return _detected(b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii())), CODE_PAGES, wanted)
+
+
+def _detected(data: bytes, candidates: list[str], wanted: Wanted) -> str:
+    """Of those that fit: the one that spells the options' words, else Western Windows, else the likeliest."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=candidates, threshold=_MAX_MESS)
+    if not matches:
+        raise BadInput(_NOT_TEXT)
+    least = min(match.chaos for match in matches)
+    western = {x.encoding for x in matches if x.chaos == least and "cp1252" in x.could_be_from_charset}
+    return max(matches, key=lambda x: (wanted.words_in(str(x)), x.encoding in western)).encoding

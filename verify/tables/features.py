@@ -1,7 +1,5 @@
 """A table of features, to show to a forecaster under attack."""
 
-from typing import Any
-
 from verify.tables import sources
 from verify.tables.cells import Missing, nearest_float, number_if_any
 from verify.tables.options import TableOptions
@@ -9,7 +7,7 @@ from verify.tables.options import TableOptions
 _ROWS_READ = 5_000
 
 
-def read_features(source: Any) -> list[dict[str, Any]]:
+def read_features(source: object) -> list[dict[str, float | str]]:
     """The first rows' cells by column: numbers as floats, other text as it is, and missing ones left out."""
     missing, rows = Missing(), []
     with sources.loaded(source, TableOptions()) as sheet:

@@ -1,7 +1,7 @@
 """A table of the opponent's mixed actions, one column per action."""
 
 from array import array
-from typing import Any
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -19,17 +19,24 @@ from verify.tables.table import Table
 _SIMPLE_DENOMINATOR = 1_000
 
 
-def _mixed_action(*cells: str) -> tuple[tuple[Scaled, ...], Rational]:
+class _MixedAction(NamedTuple):
+    """The opponent's probability for each action, and how far their sum was from 1."""
+
+    probabilities: tuple[Scaled, ...]
+    miss: Rational
+
+
+def _mixed_action(*cells: str) -> _MixedAction:
     """Odd denominators would pile up in the total payoff, so such a row is rounded to the grid."""
     q, miss = rescale([to_grid(cell_number(text)) for text in cells])
     if all(type(x) is int or mpq(x, GRID).denominator <= _SIMPLE_DENOMINATOR for x in q):
-        return q, miss
+        return _MixedAction(q, miss)
     rounded = [int(x // 1) for x in q]
     rounded[q.index(max(q))] += GRID - sum(rounded)
-    return tuple(rounded), miss
+    return _MixedAction(tuple(rounded), miss)
 
 
-def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Table:
+def read_moves(source: object, options: TableOptions, theirs: int, ours: int) -> Table:
     """Each row's inputs are the opponent's action. The table's outcomes name ours."""
     if options.scale:
         raise BadInput("--scale is for forecasts; give the opponent's actions as probabilities")
@@ -47,7 +54,7 @@ def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Ta
             select(rows, options.where, ())
         moves = rows.values(names, _mixed_action)
         times = None if time_column is None else ordering.Times(rows, time_column)
-        skipped, misses = rows.skipped(), [move[1] for move in rows.used(moves) if move and move[1]]
+        skipped, misses = rows.skipped(), [move.miss for move in rows.used(moves) if move and move.miss]
         return Table(
             outcomes=tuple(map(str, range(ours))),
             forecasters=(),
@@ -59,7 +66,9 @@ def read_moves(source: Any, options: TableOptions, theirs: int, ours: int) -> Ta
             sheet=sheet,
             missing=rows.missing,
             schedule=times.schedule(False) if times else ordering.input_order(rows),
-            inputs=[Coded([move and move[0][j] for move in moves.values], moves.codes) for j in range(theirs)],
+            inputs=[
+                Coded([move and move.probabilities[j] for move in moves.values], moves.codes) for j in range(theirs)
+            ],
             given=[],
             groups=[],
             happened=Coded([None], array("i", [0]) * len(sheet)),

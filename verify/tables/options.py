@@ -29,6 +29,8 @@ class TableKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class TableOptions:
+    """Which columns of a table play which part, and how their cells are read."""
+
     outcome: str | None = None
     forecast: tuple[str, ...] = ()
     outcomes: tuple[str, ...] | None = None

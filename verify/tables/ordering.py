@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational
-from verify.tables import dates, numerals
-from verify.tables.cells import cell_number, number_if_any, plain_text
+from verify.tables import dates
+from verify.tables.cells import cell_number, number_if_any, plain_number, plain_text
 from verify.tables.columns import Coded, PlainValues, in_blocks, is_long, rows_with
 from verify.tables.rows import CellReader, Rows
 
@@ -213,7 +213,7 @@ def input_order(rows: Rows) -> Schedule:
 
 
 def _is_number(text: str) -> bool:
-    return number_if_any(numerals.plain(plain_text(text), lambda _: ".")) is not None
+    return number_if_any(plain_number(plain_text(text), lambda _: ".")) is not None
 
 
 def _has_zone(text: str) -> bool:

@@ -1,24 +1,26 @@
-"""From a source and the table options to a table that is ready to play."""
+"""From a source and the table options to a table that is ready to play.
 
+A table whose cells can each be read is still refused if, as a whole, it shows that the options mistake it.
+"""
+
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from operator import and_, countOf
-from typing import Any
 
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_GROUPS, Outcome
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
-from verify.tables import misreadings, ordering, sources
-from verify.tables.alignment import aligned
+from verify.tables import ordering, sources
 from verify.tables.cells import BLANK_GROUP, Missing, cell_number, cell_scaled, gist, varied_numbers
 from verify.tables.columns import Coded
 from verify.tables.forecast_reader import ForecastReader
-from verify.tables.keyword_columns import ExtendedTable, side_by_side
+from verify.tables.keyword_columns import ExtendedTable, aligned, side_by_side
 from verify.tables.options import TableOptions
 from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
-from verify.tables.probabilities import GivenForecasts
+from verify.tables.probabilities import GivenColumn, GivenForecasts
 from verify.tables.roles import Roles
 from verify.tables.row_formulas import RowFormula
 from verify.tables.rows import Rows
@@ -26,7 +28,7 @@ from verify.tables.table import Table
 
 
 def read_table(
-    source: Any, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]], *, format_1: bool = False
+    source: object, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]], *, format_1: bool = False
 ) -> Table:
     """`inputs` are the columns that Sceptic reads, each with its closed range.
 
@@ -64,8 +66,8 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
     if not format_1:
         if options.scale is None:
             given.require_probabilities()
-        misreadings.require_no_lost_outcome(rows, roles, happened)
-        misreadings.require_not_swapped(rows, given.columns, happened)
+        _require_no_lost_outcome(rows, roles, happened)
+        _require_not_swapped(rows, given.columns, happened)
     if options.scale == "odds" and any(place.lone_outcome is not None for place in roles.forecasters):
         rows.warnings.append("The margin cannot be taken out of one column of odds; give a column for each outcome.")
     rescaled, worst_miss = given.rescaling()
@@ -189,3 +191,49 @@ def _warn_of_lookalikes(rows: Rows, name: str, labels: Sequence[str]) -> None:
                 f"Column {quoted(name)} has both {quoted(other)} and {quoted(label)}, which count as two groups."
             )
             return
+
+
+def _require_not_swapped(rows: Rows, given: Sequence[GivenColumn], happened: Coded[Outcome | None]) -> None:
+    """Certain forecasts of outcomes that are fractions: the two columns have changed places."""
+    outcomes = happened.occurring(rows.in_use) - {None}
+    fractions = [y for y in outcomes if type(y) is not int]
+    if not given or not fractions or len(fractions) == 1 < len(outcomes):  # one fraction is a tie
+        return
+    forecasts = (p for column in given for p in rows.used(column.at(range(len(rows.sheet)))) if p)
+    if (first := next(forecasts, None)) and 0 in first and all(0 in p for p in forecasts):
+        theirs = "no outcome is" if len(fractions) == len(outcomes) else "the outcomes are not"
+        raise BadInput(f"the forecasts are all 0 or 1, and {theirs}; --forecast and --outcome look swapped")
+
+
+def _require_no_lost_outcome(rows: Rows, roles: Roles, happened: Coded[Outcome | None]) -> None:
+    """Leaving out every row of one outcome would make true forecasts look wrong."""
+    if roles.formula or roles.indicators:
+        return
+    column, seen = roles.outcome_columns[0], happened.occurring(rows.in_use)
+    unseen = [name for w, name in enumerate(roles.outcomes) if w not in seen]
+    for name in unseen:
+        if None in seen and (name in rows.missing or name == "None"):
+            raise BadInput(
+                f"the outcome {quoted(name)} never occurs in column {quoted(column)}, but missing values do. "
+                "If they stand for it, fill them in, or read the file with keep_default_na=False in pandas; "
+                "if not, leave those rows out with --where"
+            )
+    if not (unseen and rows.bad):
+        return
+    cells = rows.sheet.distinct([column])
+    texts = Coded(list(cells.trimmed()), cells.codes)
+    skipped = Counter(texts[row] for row in sorted(rows.bad) if happened[row] is None)
+    for text, count in skipped.most_common():
+        if count > 1 and not _is_readable(text, roles.outcomes, rows):
+            raise BadInput(
+                f"column {quoted(column)} has {quoted(text)} in {count:,} rows and the outcome {quoted(unseen[0])} "
+                "in none, so those rows are not skipped; name the outcomes with --outcomes, or see --missing"
+            )
+
+
+def _is_readable(text: str, outcomes: Sequence[str], rows: Rows) -> bool:
+    try:
+        outcome_reader(outcomes, rows.missing)(text)
+    except BadInput:
+        return False
+    return True

@@ -6,6 +6,7 @@ A cell with no value makes a comparison unknown. `and` and `or` still decide whe
 import operator
 import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -34,6 +35,8 @@ class _Probe(NamedTuple):
 
 
 class _Scope(dict[str, Term]):
+    """The names that a formula may use, which are the sheet's columns."""
+
     sheet: Sheet
 
     def __contains__(self, name: object) -> bool:
@@ -43,6 +46,8 @@ class _Scope(dict[str, Term]):
 
 
 class RowFormula:
+    """A formula over some columns, which gives a value for the cells of each row."""
+
     def __init__(self, text: str, sheet: Sheet, missing: Missing) -> None:
         self._sheet, self._missing = sheet, missing
         self._probes: dict[Term, _Probe] = {}
@@ -153,7 +158,7 @@ class RowFormula:
             return compare("", "")
         return compare(cell, text) if text in self._missing else None
 
-    def _compare_dates(self, compare: Callable[..., bool], moment: Any, cell: str) -> bool | None:
+    def _compare_dates(self, compare: Callable[..., bool], moment: datetime, cell: str) -> bool | None:
         if cell in self._missing:
             return None
         answers = {compare(dates.microseconds(x), dates.microseconds(moment)) for x in dates.readings(cell)}

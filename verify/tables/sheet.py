@@ -10,8 +10,7 @@ from itertools import chain, islice, product
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput, quoted
-from verify.tables import numerals
-from verify.tables.cells import folded, plain_text
+from verify.tables.cells import folded, marks_shown, may_be_local, plain_number, plain_text
 from verify.tables.columns import BLOCK_ROWS, Column, TextColumn, in_blocks, is_long
 
 _SAMPLE_BLOCKS = 3
@@ -179,10 +178,10 @@ class Sheet:
     def as_read(self, cells: list[str], position: int) -> list[str]:
         """Some cells of a column, with plain letters, and numbers with a decimal point."""
         text = "\n".join(cells)
-        if not (numerals.may_be_local(text) or ("." in text and self.has_decimal_commas)):
+        if not (may_be_local(text) or ("." in text and self.has_decimal_commas)):
             return cells
         mark_of = partial(self._decimal_mark, position)
-        plain = {cell: numerals.plain(plain_text(cell), mark_of) for cell in set(cells)}
+        plain = {cell: plain_number(plain_text(cell), mark_of) for cell in set(cells)}
         return list(map(plain.__getitem__, cells))
 
     def _decimal_mark(self, position: int, cell: str) -> str | None:
@@ -191,17 +190,17 @@ class Sheet:
             return "."
         if position not in self._marks:
             cells = self.columns[position].distinct().columns[0]
-            marks = numerals.marks_shown(cells) or self._marks_shown
+            marks = marks_shown(cells) or self._marks_shown
             self._marks[position] = min(marks) if len(marks) == 1 else None
         return self._marks[position]
 
     @cached_property
     def _marks_shown(self) -> set[str]:
-        return numerals.marks_shown(chain.from_iterable(self._sampled_with(".,")))
+        return marks_shown(chain.from_iterable(self._sampled_with(".,")))
 
     @cached_property
     def has_decimal_commas(self) -> bool:
-        return self.is_text and "," in numerals.marks_shown(chain.from_iterable(self._sampled_with(",")))
+        return self.is_text and "," in marks_shown(chain.from_iterable(self._sampled_with(",")))
 
     def _sampled_with(self, marks: str) -> Iterator[set[str]]:
         for block, position in product(self._sample_blocks(), range(len(self.header))):

@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import sys
 import zipfile
 import zlib
@@ -16,10 +17,9 @@ from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from verify.kernel.errors import BadInput, at
-from verify.tables import arrow, delimited, frames, json_tables, workbooks
+from verify.tables import arrow, delimited, frames, json_tables
 from verify.tables.layout import Wanted
 from verify.tables.options import TableOptions
-from verify.tables.pipes import Rewindable
 from verify.tables.sheet import Sheet
 
 _START_BYTES = 512
@@ -44,7 +44,7 @@ class UnreadableTable(BadInput):
 
 
 @contextmanager
-def loaded(source: Any, options: TableOptions, inputs: Iterable[str] = ()) -> Iterator[Sheet]:
+def loaded(source: object, options: TableOptions, inputs: Iterable[str] = ()) -> Iterator[Sheet]:
     """The source is read once, here, and named in any refusal inside. The wanted columns show where its header is."""
     path = str(os.fspath(source)) if isinstance(source, str | os.PathLike) else None
     name = "the table" if path is None else "standard input" if path == "-" else path
@@ -82,6 +82,8 @@ def _by_format(name: str, file: IO[bytes], wanted: Wanted) -> Sheet:
         if re.match(pattern, start):
             return read(name, file)
     if start.startswith(_WORKBOOKS):
+        from verify.tables import workbooks  # calamine and the XML parser would slow every start
+
         return workbooks.read(name, file, wanted)
     return json_tables.read(name, file) if json_tables.is_json(start) else delimited.read(name, file, wanted)
 
@@ -118,3 +120,28 @@ def _start(file: IO[bytes]) -> bytes:
     start = file.read(_START_BYTES)
     file.seek(0)
     return start
+
+
+class Rewindable(io.RawIOBase):
+    """A pipe that can be read again, from `copy`, a file. Nothing is read ahead, since a pipe may never end."""
+
+    def __init__(self, pipe: IO[bytes], copy: IO[bytes]) -> None:
+        self._pipe, self._copy = pipe, copy
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (data := self._copy.read(len(buffer))):
+            self._copy.write(data := self._pipe.read(len(buffer)))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            self._copy.seek(0, io.SEEK_END)
+            shutil.copyfileobj(self._pipe, self._copy)
+        return self._copy.seek(offset, whence)
