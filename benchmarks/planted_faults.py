@@ -13,8 +13,12 @@ from pathlib import Path
 from timing import SPECS, Run, paragraph
 
 FAULTS = {
-    "slack not summed": ("kernel/forecasting/continuous.py", "self.spent += charge", "self.spent = charge"),
-    "slack not summed, randomized": ("kernel/forecasting/randomized.py", "self.spent += charge", "self.spent = charge"),
+    "slack not summed": ("kernel/forecasting/continuous.py", "now.spent += bet.charge", "now.spent = bet.charge"),
+    "slack not summed, randomized": (
+        "kernel/forecasting/randomized.py",
+        "judged.charge * self.units",
+        "judged.charge * self.units - self._now.spent",
+    ),
     "an outcome left out": ("kernel/forecasting/rules.py", "max(0, max(gain))", "max(0, gain[1])"),
     "an outcome left out of the mean": (
         "kernel/forecasting/rules.py",
@@ -26,13 +30,13 @@ FAULTS = {
     "the capital's sign": ("kernel/forecasting/rules.py", "capital - floor", "capital + floor"),
     "the side bet's sign": ("kernel/forecasting/rules.py", "[w] - charge)", "[w] + charge)"),
     "the side bet not scaled": ("kernel/forecasting/rules.py", " / (1 + epsilon)", ""),
-    "a stale state": ("kernel/forecasting/formula_sceptic.py", "        self.state = state\n", ""),
+    "a stale state": ("kernel/forecasting/formula_sceptic.py", "        self._state = state\n", ""),
     "the wrong outcome's update": ("kernel/forecasting/formula_sceptic.py", "self._updates[y]", "self._updates[0]"),
-    "n one round late": ("kernel/forecasting/continuous.py", "move(facts, self.n)", "move(facts, self.n - 1)"),
+    "n one round late": ("kernel/forecasting/continuous.py", "move(facts, now.n)", "move(facts, now.n - 1)"),
     "a forecast one round late": (
         "games/forecasting/play.py",
-        "        return p\n",
-        "        p, self.last = getattr(self, 'last', p), p\n        return p\n",
+        "        return accepted.forecast\n",
+        "        p, self.last = getattr(self, 'last', accepted.forecast), accepted.forecast\n        return p\n",
     ),
     "Brier's sign": ("kernel/betting/scores.py", "p[1] - y * GRID", "p[1] + y * GRID"),
     "a bisection stopped early": (
@@ -41,7 +45,7 @@ FAULTS = {
         "> 10**6 * ALLOWED * (up + down)",
     ),
     "weights exchanged": ("search/simplex/bracket.py", "[down, up]", "[up, down]"),
-    "the diameter ignored": ("games/forecasting/solvers/refereed.py", "scale, diameter)", "scale)"),
+    "the diameter ignored": ("games/forecasting/solvers/on_simplex.py", "scale, diameter)", "scale)"),
     "gains rounded the wrong way": ("search/simplex/oracle.py", "[-int(gain", "[int(gain"),
     "an account's stake reversed": ("kernel/families/accounts.py", "(w, t - p[w])", "(w, p[w] - t)"),
     "a portfolio's root misplaced": (

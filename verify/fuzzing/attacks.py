@@ -57,6 +57,8 @@ def _as_forecast(said: Any, size: int) -> Forecast:
 
 
 class ForecasterTrial:
+    """One play against a new copy of the forecaster. It fails if the capital reaches the threshold."""
+
     def __init__(
         self, make: Callable[[], Any], game: ForecastingSpec, rows: Sequence[Features], threshold: Rational
     ) -> None:
@@ -79,7 +81,7 @@ class ForecasterTrial:
         for policy, length, quarter in stretches:
             for _ in range(length):
                 self._round(case, referee, opponent, next(rows), policy, mpq(quarter, 4))
-        target(math.log(int(referee.max_capital * 1024 // referee.units)), label="peak capital")
+        target(math.log(int(referee.max_capital * 1024 // 1)), label="peak capital")
         return "plays"
 
     def _round(
@@ -104,7 +106,7 @@ class ForecasterTrial:
         scaled = tuple(read_scaled(cell_text(x)) if type(x) is not mpq else to_grid(x) for x in inputs.values())
         try:
             referee.announce(0, Facts(scaled))
-            gains = referee.judge(p)[0]
+            gains = referee.gains_at(p)
             y = {"greedy": gains.index(max(gains)), "least likely": p.index(min(p))}.get(policy, policy)
             referee.offer(p)
             referee.settle(0, y)
@@ -114,7 +116,7 @@ class ForecasterTrial:
             ) from None
         case.add_row(y, [mpq(x, GRID) for x in p], inputs)
         case.require(
-            referee.capital < self.threshold * referee.units,
+            referee.capital < self.threshold,
             f"in {len(case.rows)} rounds, the Sceptic multiplies its capital by {self.threshold} or more",
         )
         with case.blaming(f"in round {len(case.rows)}, the forecaster"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 from gmpy2 import mpq
 from hypothesis import strategies as st
@@ -20,7 +20,7 @@ from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.certificate import Certificate
 from verify.kernel.exact.numbers import Rational, to_grid
-from verify.kernel.families.accounts import MONEY, Accounts
+from verify.kernel.families.accounts import MONEY, Accounts, Move
 from verify.runs.recording import closing_line
 
 Mixture = Sequence[tuple[Fraction, Sequence[Fraction]]]
@@ -133,7 +133,7 @@ def given_forecasts(data: st.DataObject) -> str:
 def _money_outside(play: Play, accounts: set[Accounts]) -> Rational:
     """The capital, less what these accounts hold."""
     held = sum(sum(account.wealth) for account in accounts)
-    return mpq(play.referee.capital) / play.referee.units - mpq(held, MONEY)
+    return play.referee.capital - mpq(held, MONEY)
 
 
 def shipped_portfolios(data: st.DataObject) -> str:
@@ -149,7 +149,8 @@ def shipped_portfolios(data: st.DataObject) -> str:
         for n, (given, y) in enumerate(rounds, 1):
             case.add_row(y, given)
             facts = _giving(given)
-            scaled, move = play.forecast(n, facts), play.referee.sceptic.move(facts, n)
+            move = cast(Move, play.referee.preview(facts).move)
+            scaled = play.forecast(n, facts)
             betting = {accounts for accounts, _ in move.common_stakes(scaled)}
             before, p = _money_outside(play, betting), ExactForecast(scaled, ())
             play.observe(n, y)

@@ -35,6 +35,8 @@ def _between(low: Rational, high: Rational, critical: list[Fraction]) -> st.Sear
 
 
 class ScepticTrial:
+    """One play of a Sceptic of formulas. It fails if a round breaks one of the Sceptic's obligations."""
+
     def __init__(self, statement: dict[str, Any]) -> None:
         self.sceptic = sceptic = FormulaObligations(statement)
         strategy, opening = sceptic.strategy, sceptic.dynamics.opening

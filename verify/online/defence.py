@@ -43,7 +43,7 @@ class Defence(Forecaster):
         with self._guard, self._alone():
             self._catch_up()
             self._previewed = given
-            forecasts = [self._play.rehearse(Facts((), (p and p.forecast,))) for p in given]
+            forecasts = [self._play.preview(Facts((), (p and p.forecast,))) for p in given]
         return [list(map(float, ExactForecast(p, self.outcomes))) for p in forecasts]
 
     def learn(self, said: Sequence[Said], happened: Sequence[int]) -> None:

@@ -3,17 +3,18 @@
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from verify.games.forecasting import wording as forecasting
 from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.play import Play, draw
+from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.errors import BadInput, quoted
+from verify.kernel.forecasting.replay import RoundReplay
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
@@ -80,12 +81,13 @@ class Forecaster(LoggedGame):
             bet = self._new_id() if id is None else read_id(id)
             if bet not in self._ledger.waiting:
                 self._begin_forecast(has_id=id is not None)
-                if self._play.drawing:
-                    self._play.drawing.draw = partial(draw, self._stream())
-                with suppress(Foul):
-                    self._ledger.note_forecast(bet, facts, self._play.forecast(bet, facts), self._play.mixture)
+                try:
+                    self._play.forecast(bet, facts, partial(draw, self._stream()) if self._play.drawing else None)
+                    self._ledger.note_forecast(bet)
+                except Foul:
+                    pass  # `_end_move` reports it
                 self._end_move()
-            elif self._ledger.waiting[bet][0] != facts:
+            elif self._ledger.waiting[bet].facts != facts:
                 raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome, and had other arguments")
             return self._exact(bet)
 
@@ -104,12 +106,16 @@ class Forecaster(LoggedGame):
     def _restored_settings(plain: PlainSettings) -> Settings:
         return Settings.restored("Forecaster", _statement, plain)
 
-    def _take_over(self) -> None:
-        self._play = Play(self._ledger.referee, self._writer)
+    def _take_over(self) -> RoundWriter:
+        replay = cast(RoundReplay, self._ledger.replay)
+        self._play = Play(replay.referee, RoundWriter(self._log.append, replay.root))
+        return self._play.log
 
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        with suppress(Foul):
+        try:  # noqa: SIM105 (suppress is slow)
             self._play.observe(bet, y)
+        except Foul:
+            pass  # `_end_move` reports it
 
     def _describe(self, verdict: Verdict) -> Result:
         return Result(verdict, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))

@@ -1,72 +1,132 @@
-"""What a log's records come to: the referee's state, and what became of each id."""
+"""Reads a log back through the kernel, up to its last whole record, and keeps what the records come to."""
 
-from collections.abc import Callable
+import io
+import json
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from functools import partial
+from typing import BinaryIO, cast
 
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
-from verify.kernel.certificate import Certificate
-from verify.kernel.forecasting.randomized import Mixture
-from verify.online import resuming, states
+from verify.kernel.audit.replay import AuditReplay
+from verify.kernel.betting.protocol import BetId, Forecast, OpenBet, Outcome
+from verify.kernel.betting.snapshots import freeze, thaw
+from verify.kernel.certificate import FORMAT, MAX_LINE_BYTES, VERSION, Certificate, read_record
+from verify.kernel.errors import BadInput
+from verify.kernel.forecasting.replay import RoundReplay
+from verify.kernel.referee import Record
 from verify.online.settled_ids import SettledIds, digest
 from verify.online.snapshots import Snapshot
 
 _SNAPSHOT_LINES = 4_096
 _STATE_BYTES_PER_LINE = 200  # a large state is saved less often, so that its cost for each line stays small
+_OPENINGS = [f'{{"format":"{FORMAT}","version":{version},"statement":{{'.encode() for version in range(1, VERSION + 1)]
+
+Mark = Callable[[Forecast], int]  # what to remember of a forecast once it is settled
 
 
 class Ledger:
-    def __init__(self, certificate: Certificate, snapshot: Snapshot, mark: Callable[[Forecast], int]) -> None:
-        """`mark` is what to remember of a forecast once it is settled."""
-        self.certificate, self.snapshot, self.log, self.mark = certificate, snapshot, snapshot.log, mark
-        self.replay: Any = certificate.replay
-        self.referee: Any = certificate.replay.referee  # type: ignore[attr-defined]
-        self.waiting: dict[BetId, tuple[Facts, Forecast, Mixture]] = {}
-        self.settled = SettledIds()
-        self.latest: BetId | None = None  # the id of the last forecast
-        self.opened, self.saved_lines, self.due = 0, 0, _SNAPSHOT_LINES
+    """A referee that stands just where a log says, and what became of each id."""
 
-    def note_forecast(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
+    def __init__(self, certificate: Certificate, snapshot: Snapshot, mark: Mark, file: BinaryIO | None = None) -> None:
+        """`file` has the log so far, unless that is new. It is read from its snapshot on, where that fits."""
+        self.certificate, self._snapshot, self._log = certificate, snapshot, snapshot.log
+        self.replay = cast(RoundReplay | AuditReplay, certificate.replay)
+        self.referee = self.replay.referee
+        self.settled = SettledIds()
+        self.opened = 0  # how many forecasts there have been
+        self.latest: BetId | None = None  # the id of the last one
+        self.due, self._saved_lines = _SNAPSHOT_LINES, 0  # in lines of the log: the next snapshot, and the last
+        if file and not self._restore(file):
+            snapshot.forget()
+            self._log.rewind()
+            file.seek(0)
+        self.waiting = self.referee.open_bets
+        # An observer that held the ledger would make a cycle, and a dropped game would keep its log locked.
+        self.referee.watch(partial(_note_outcome, self.settled, mark))
+        if file:
+            self._catch_up(file)
+
+    def note_forecast(self, bet: BetId) -> None:
         self.opened += 1
         self.latest = bet
-        self.waiting[bet] = facts, p, mixture
 
-    def note_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        self.settled.add(bet, digest(y), self.mark(self.waiting.pop(bet)[1]))
-
-    def read(self, file: BinaryIO) -> None:
-        """Catch up with the log, from its snapshot on where that fits."""
-        if not self._restore(file):
-            self.snapshot.forget()
-            self.log.rewind()
-            file.seek(0)
-        for record in resuming.records(file, self.log, self.certificate):
-            bet, opening, is_settled, y = self.replay.reader.read(record)
-            if opening and not self.referee.foul:
-                self.note_forecast(bet, opening[0], opening[1], getattr(self.referee, "mixture", ()))
-            if is_settled and bet in self.waiting:
-                self.note_outcome(bet, y)
-            if self.log.lines >= self.due:
-                self.save()
+    def save(self) -> None:
+        """Write a snapshot, if there is anything new and it can be done."""
+        if self._log.lines == self._saved_lines or not self._log.is_held:
+            return
+        position = self.referee.snapshot()
+        state = position and freeze(position, self.opened, self.latest)
+        if state and self._snapshot.write(state, self.settled):
+            self._mark_saved(state)
+        else:
+            self.due = 2 * self._log.lines - self._saved_lines
 
     def _restore(self, file: BinaryIO) -> bool:
         with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
-            if found := self.snapshot.read(file):
-                self.opened, self.latest, self.waiting = states.thaw(found[0], self.referee)
-                self.settled = found[1]
-                self._mark_saved(found[0])
+            if found := self._snapshot.read(file):
+                state, settled = found
+                position, opened, latest = thaw(state)
+                self.referee.restore(position)
+                self.settled, self.opened, self.latest = settled, opened, latest
+                self._mark_saved(state)
                 return True
         return False
 
-    def save(self) -> None:
-        if self.log.lines == self.saved_lines or not self.log.is_held:
-            return
-        state = states.freeze(self.referee, (self.opened, self.latest, self.waiting))
-        if state and self.snapshot.write(state, self.settled):
-            self._mark_saved(state)
-        else:
-            self.due = 2 * self.log.lines - self.saved_lines
-
     def _mark_saved(self, state: bytes) -> None:
-        self.saved_lines = self.log.lines
-        self.due = self.saved_lines + max(_SNAPSHOT_LINES, len(state) // _STATE_BYTES_PER_LINE)
+        self._saved_lines = self._log.lines
+        self.due = self._saved_lines + max(_SNAPSHOT_LINES, len(state) // _STATE_BYTES_PER_LINE)
+
+    def _catch_up(self, file: BinaryIO) -> None:
+        for record in self._accepted_records(file):
+            if "p" in record and not self.referee.foul:
+                self.note_forecast(record["id"])
+            if self._log.lines >= self.due:
+                self.save()
+
+    def _accepted_records(self, file: BinaryIO) -> Iterator[Record]:
+        """Those after what counts so far. Each counts as it is yielded, once the referee has accepted it."""
+        log, lines = self._log, iter(partial(file.readline, MAX_LINE_BYTES), b"")
+        for line in lines:
+            if _is_torn(line):
+                return
+            record = None
+            if log.length:
+                try:
+                    if "claims" in (record := read_record(line)):
+                        self.certificate.close(record, lines)
+                        return
+                    self.replay.read(record)
+                    if "forecaster" in record:
+                        raise BadInput("a log has one forecaster, and no record that names it")
+                except BadInput as error:
+                    raise BadInput(f"line {log.lines + 1}: {error}") from None
+            log.count(line)
+            if not line.endswith(b"\n"):
+                log.append("\n")
+                file.seek(log.length)
+            if record:
+                yield record
+
+
+def header_of(file: BinaryIO) -> Certificate | None:
+    """None if nothing was ever logged. A file that is not ours is refused, however short."""
+    line = file.readline(MAX_LINE_BYTES)
+    file.seek(0)
+    if _is_torn(line) and any(opening.startswith(line[: len(opening)]) for opening in _OPENINGS):
+        return None
+    return Certificate(io.BytesIO(line))
+
+
+def _is_torn(line: bytes) -> bool:
+    """Whether a write was cut short. What starts with a whole record was not, and is never dropped."""
+    if line.endswith(b"\n") or len(line) == MAX_LINE_BYTES:
+        return False
+    try:
+        json.JSONDecoder().raw_decode(line.decode("utf-8-sig", "replace").lstrip())
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
+def _note_outcome(settled: SettledIds, mark: Mark, bet: OpenBet, y: Outcome | None) -> None:
+    settled.add(bet.id, digest(y), mark(bet.forecast))

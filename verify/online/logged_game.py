@@ -19,9 +19,8 @@ from verify.kernel.betting.protocol import BetId, Forecast, Outcome
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.verdict import Verdict
-from verify.online import resuming
 from verify.online.arguments import Arguments, read_id
-from verify.online.ledger import Ledger
+from verify.online.ledger import Ledger, header_of
 from verify.online.logs import Log, LogFile
 from verify.online.saving import save_certificate
 from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
@@ -61,8 +60,8 @@ class LoggedGame(ABC):
         """The settings of a game that is being unpickled."""
 
     @abstractmethod
-    def _take_over(self) -> None:
-        """Get ready to play on from where the ledger stands."""
+    def _take_over(self) -> RoundWriter:
+        """Get ready to play on from where the ledger stands. Returns what will write the moves."""
 
     @abstractmethod
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None: ...
@@ -171,7 +170,7 @@ class LoggedGame(ABC):
 
     def _read_call(self, read: Callable[[Arguments], Values], **names: Collection[str]) -> Values:
         """The first call also names the forecasters and groups that the constructor has not, unless it is refused."""
-        if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate.statement, names)):
+        if self._log.lines == 1 and (terms := self._settings.renamed(self._ledger.certificate, names)):
             header, certificate = self._new_game(terms)
             read(Arguments(certificate))
             with self._log.reader() as file:
@@ -183,12 +182,20 @@ class LoggedGame(ABC):
 
     def _new_id(self) -> int:
         bet = self._ledger.opened + 1
-        while bet in self._ledger.waiting:
+        while self._is_taken(bet):
             bet += 1
         return bet
 
+    def _is_taken(self, bet: BetId) -> bool:
+        return bet in self._ledger.waiting
+
     def _begin_forecast(self, has_id: bool) -> None:
-        if not has_id and self.max_open == 1 and self._left_waiting & self._ledger.waiting.keys():
+        if (
+            self._left_waiting
+            and not has_id
+            and self.max_open == 1
+            and self._left_waiting & self._ledger.waiting.keys()
+        ):
             # The program has started over, so the outcome that comes next is the new forecast's.
             self._label(None, next(iter(self._ledger.waiting)))
         if len(waiting := self._ledger.waiting) >= self.max_open:
@@ -220,13 +227,14 @@ class LoggedGame(ABC):
             return
         self._begin_move()
         self._play_outcome(bet, y)
-        self._ledger.note_outcome(bet, y)
         self._left_waiting.discard(bet)
         self._end_move()
 
     def _implied_id(self) -> BetId:
         """The forecast that an outcome with no id is for. One left by an earlier writer is out once another follows."""
         waiting = self._ledger.waiting
+        if len(waiting) == 1 and not self._left_waiting:
+            return next(iter(waiting))
         candidates = [bet for bet in waiting if bet not in self._left_waiting or bet == self._ledger.latest]
         if len(candidates) == 1 and (len(waiting) == 1 or candidates[0] not in self._left_waiting):
             return candidates[0]
@@ -240,13 +248,15 @@ class LoggedGame(ABC):
     def _require_repeated(self, bet: BetId, y: Outcome | None) -> None:
         if not (earlier := self._ledger.settled.find(bet)):
             raise BadInput(f"no forecast {quoted(bet)} is waiting for an outcome, and none had that id")
-        if y is not None and earlier[0] not in (digest(y), digest(None)):
-            shown = next((quoted(x) for w, x in enumerate(self.outcomes) if digest(w) == earlier[0]), "a partial win")
+        if y is not None and earlier.outcome not in (digest(y), digest(None)):
+            shown = next(
+                (quoted(x) for w, x in enumerate(self.outcomes) if digest(w) == earlier.outcome), "a partial win"
+            )
             raise BadInput(f"the forecast {quoted(bet)} already has a different outcome, {shown}")
 
     def _exact(self, bet: BetId) -> ExactForecast:
-        _, p, mixture = self._ledger.waiting[bet]
-        return ExactForecast(p, self._arguments.game.outcomes, mixture, bet)
+        waiting = self._ledger.waiting[bet]
+        return ExactForecast(waiting.forecast, self._arguments.game.outcomes, waiting.mixture, bet)
 
     # Starting and resuming.
 
@@ -267,23 +277,19 @@ class LoggedGame(ABC):
             self._ledger = found or self._start(*new or self._new_game({}))
             self._has_header = True
             self._arguments = Arguments(self._ledger.certificate)
-            self._writer = RoundWriter(self._log.append)
-            self._writer.root = self._ledger.replay.reader.root
-            self._take_over()
+            self._writer = self._take_over()
         except BaseException:
             self._log.release()
             raise
         self._is_current = self._log.is_held
 
     def _read(self, file: BinaryIO) -> Ledger | None:
-        if not (certificate := resuming.header_of(file)):
+        if not (certificate := header_of(file)):
             if self._has_header:
                 raise BadInput("it has been emptied")
             return None
         self._settings.require_match(certificate)
-        ledger = Ledger(certificate, self._snapshot, self._mark)
-        ledger.read(file)
-        return ledger
+        return Ledger(certificate, self._snapshot, self._mark, file)
 
     def _start(self, header: str, certificate: Certificate) -> Ledger:
         self._snapshot.forget()

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from verify.games.audit import wording as audits
 from verify.games.audit.records import audit_statement
+from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
-from verify.kernel.audit.replay import read_alpha
+from verify.kernel.audit.monitoring import MonitorReferee
+from verify.kernel.audit.replay import AuditReplay, read_alpha
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
+from verify.kernel.certificate import VERSION
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
@@ -29,7 +32,8 @@ Columns = Mapping[str, object] | None
 def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
     """Pickles of release 0.2.0 refer to this function by its module and name."""
     alpha, max_open = terms.get("alpha", "1/20"), terms.get("max_open", _MAX_OPEN)
-    return audit_statement(spec, terms.get("outcomes"), [_NAME], terms.get("groups", ()), alpha, None, max_open)
+    outcomes, groups, version = terms.get("outcomes"), terms.get("groups", ()), terms.get("version", VERSION)
+    return audit_statement(spec, outcomes, [_NAME], groups, alpha, None, max_open, version=version)
 
 
 class Monitor(LoggedGame):
@@ -62,7 +66,7 @@ class Monitor(LoggedGame):
             if not self._in_call.locked():  # a signal handler is told how things stand
                 with self._in_call:
                     self._catch_up()
-            return bool(self._ledger.replay.has_evidence)
+            return self._replay.has_evidence
 
     def forecast(
         self, forecast: Any, *, inputs: Columns = None, groups: Columns = None, id: BetId | None = None
@@ -102,35 +106,31 @@ class Monitor(LoggedGame):
         with self._guard, self._alone():
             self._get_ready()
             facts, p, y = self._read_call(read, groups=groups or ())
-            bet = self._unused_id() if id is None else read_id(id)
+            bet = self._new_id() if id is None else read_id(id)
             if id is not None and self._is_repeated(bet, facts, p):
                 if outcome is not _ABSENT:
                     self._label(outcome, bet)
                 return bet
-            self._ledger.referee.require_safe(facts, p)
+            self._referee.require_safe(facts, p)
             self._begin_forecast(has_id=id is not None)
-            self._ledger.referee.open(bet, facts, p)
+            self._referee.open(bet, facts, p)
             self._writer.opened(bet, facts, p)
-            if not self._ledger.referee.foul:
-                self._ledger.note_forecast(bet, facts, p)
+            if not self._referee.foul:
+                self._ledger.note_forecast(bet)
                 if outcome is not _ABSENT:
                     self._play_outcome(bet, y)
-                    self._ledger.note_outcome(bet, y)
             self._end_move()
             return bet
 
-    def _unused_id(self) -> int:
-        bet = self._ledger.opened + 1
-        while bet in self._ledger.waiting or self._ledger.settled.find(bet):
-            bet += 1
-        return bet
+    def _is_taken(self, bet: BetId) -> bool:
+        return bet in self._ledger.waiting or self._ledger.settled.find(bet) is not None
 
     def _is_repeated(self, bet: BetId, facts: Facts, p: Forecast) -> bool:
         """An id is for one event, for good: an outcome that counted twice would make evidence."""
-        if bet in self._ledger.waiting:
-            is_same = self._ledger.waiting[bet][:2] == (facts, p)
+        if waiting := self._ledger.waiting.get(bet):
+            is_same = (waiting.facts, waiting.forecast) == (facts, p)
         elif earlier := self._ledger.settled.find(bet):
-            is_same = earlier[1] == self._mark(p)
+            is_same = earlier.forecast == self._mark(p)
         else:
             return False
         if not is_same:
@@ -145,11 +145,13 @@ class Monitor(LoggedGame):
     def _restored_settings(plain: PlainSettings) -> Settings:
         return Settings.restored("Monitor", _statement, plain)
 
-    def _take_over(self) -> None:
-        """The bets follow from the records, so there is no solver to start."""
+    def _take_over(self) -> RoundWriter:
+        self._replay = cast(AuditReplay, self._ledger.replay)
+        self._referee = cast(MonitorReferee, self._replay.referee)
+        return RoundWriter(self._log.append)
 
     def _play_outcome(self, bet: BetId, y: Outcome | None) -> None:
-        self._ledger.referee.settle(bet, y)
+        self._referee.settle(bet, y)
         self._writer.settled(bet, y)
 
     def _describe(self, verdict: Verdict) -> Result:

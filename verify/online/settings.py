@@ -95,11 +95,15 @@ class Settings:
     def header(self, defaults: Mapping[str, Any]) -> str:
         return header_line(self.state(self.spec, {**defaults, **self.chosen}), None, self.spec.categories)
 
-    def renamed(self, statement: Statement, names: Mapping[str, Collection[str]]) -> Statement | None:
+    def renamed(self, logged: Certificate, names: Mapping[str, Collection[str]]) -> Statement | None:
         """The defaults for a game like this one with those names, where it has none yet and is free to take them."""
-        terms = _flat(statement)
+        terms = _flat(logged.statement)
         new = {key: list(x) for key, x in names.items() if x and not terms[key] and key not in self.chosen}
-        return terms | new if new and (self._is_restored or self.state(self.spec, terms) == statement) else None
+        return terms | new if new and (self._is_restored or self._restated(logged) == logged.statement) else None
+
+    def _restated(self, logged: Certificate) -> Statement:
+        """What our spec comes to on the log's terms, in the log's version of the format."""
+        return self.state(self.spec, _flat(logged.statement) | {"version": logged.version})
 
     def require_match(self, logged: Certificate) -> None:
         if logged.table is not None or _role(logged.statement) != self.role:
@@ -115,6 +119,6 @@ class Settings:
             if terms[key] != value:
                 raise BadInput(f"it was begun with {key} = {quoted(terms[key])}, not {quoted(value)}; {_REMEDY}")
         if self.has_spec:
-            stated = _flat(self.state(self.spec, terms))
+            stated = _flat(self._restated(logged))
             if logged.categories != self.spec.categories or any(stated.get(x) != terms.get(x) for x in _OF_THE_SPEC):
                 raise BadInput(f"it was begun with a different spec from {self.spec.spec.name}; {_REMEDY}")

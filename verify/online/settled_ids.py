@@ -3,6 +3,7 @@
 import struct
 from collections import defaultdict
 from hashlib import blake2b
+from typing import NamedTuple
 from zlib import crc32
 
 from verify.kernel.betting.protocol import BetId
@@ -20,7 +21,16 @@ def _key(bet: BetId) -> bytes:
     return blake2b(ascii(bet).encode(), digest_size=_KEY_BYTES).digest()
 
 
+class Digests(NamedTuple):
+    """What is remembered of a settled id."""
+
+    outcome: int
+    forecast: int
+
+
 class SettledIds:
+    """A hash table of packed entries. `unsaved` has those added since the last snapshot."""
+
     def __init__(self, entries: bytes = b"") -> None:
         self.buckets: dict[bytes, bytearray] = defaultdict(bytearray)
         self.unsaved = bytearray()
@@ -32,10 +42,10 @@ class SettledIds:
         self.buckets[entry[:2]] += entry
         self.unsaved += entry
 
-    def find(self, bet: BetId) -> tuple[int, int] | None:
+    def find(self, bet: BetId) -> Digests | None:
         """The digests of the last outcome and forecast with this id."""
         bucket = self.buckets.get((key := _key(bet))[:2], b"")
-        return None if (start := bucket.rfind(key)) < 0 else _ENTRY.unpack_from(bucket, start)[1:]
+        return None if (start := bucket.rfind(key)) < 0 else Digests(*_ENTRY.unpack_from(bucket, start)[1:])
 
     def entries(self) -> bytes:
         return b"".join(self.buckets.values())

@@ -23,7 +23,7 @@ STATE, IDS, UNFINISHED = SUFFIXES = ".snapshot", ".snapshot-ids", ".snapshot-new
 
 
 class Snapshot:
-    """In memory."""
+    """The snapshot of a log, kept in memory."""
 
     def __init__(self, log: Log) -> None:
         self.log, self.parts = log, {STATE: bytearray(), IDS: bytearray()}
@@ -75,7 +75,7 @@ class Snapshot:
 
 
 class SnapshotFiles(Snapshot):
-    """Beside the log, and as private as it is."""
+    """A snapshot in files beside the log, and as private as it is."""
 
     log: LogFile
 

@@ -1,20 +1,33 @@
 """Pictures of audits and comparisons."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
+from verify.kernel.audit.comparison import ComparisonReplay
+from verify.kernel.audit.referee import AuditReferee
+from verify.kernel.audit.replay import AuditReplay
+from verify.kernel.betting.protocol import OpenBet, Outcome
 from verify.results.floats import log10
 from verify.results.pictures import Picture, Series
-from verify.results.reliability import Reliability, reliability_diagram
-from verify.results.sampling import Samples, Settlements
+from verify.results.reliability import Reliability, RowSample, reliability_diagram
+from verify.results.sampling import Samples
 
 _CAPITALS_SHOWN, _RELIABILITY_SHOWN = 6, 3
 
 
 class _OneAudit:
-    def __init__(self, name: str, referee: Any) -> None:
+    """Watches the audit of one forecaster."""
+
+    def __init__(self, name: str, referee: AuditReferee) -> None:
         self.name, self.referee, self.reliability = name, referee, Reliability()
-        self.samples = Settlements(referee, referee.bets, self._read, lambda bet: [bet[1]], [self.reliability])
+        self.samples, self.rows = Samples(self._read), RowSample()
+        referee.watch(self._settled)
+
+    def _settled(self, bet: OpenBet, y: Outcome | None) -> None:
+        if y is not None:
+            self.samples.tick()
+            if self.samples.count == self.rows.next:
+                self.reliability.add(bet.forecast, y, self.rows.take())
 
     def _read(self) -> list[float]:
         return [log10(self.referee.assured_capital())]
@@ -38,9 +51,11 @@ def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
 
 
 class ComparisonTrace:
-    def __init__(self, replay: Any) -> None:
+    """Watches a comparison. Called when that is over, it gives the picture."""
+
+    def __init__(self, replay: ComparisonReplay) -> None:
         self.names, self.samples = replay.names, Samples(lambda: list(map(float, replay.interval())))
-        self.samples.tick_after(replay, "read")
+        replay.watch(self.samples.tick)
 
     def __call__(self) -> list[Picture]:
         lines = [("the difference", 1, "line"), ("the interval's low end", 0, "bound"), ("its high end", 2, "bound")]
@@ -50,7 +65,7 @@ class ComparisonTrace:
         return [Picture("The difference so far", caption, ("rows", "difference"), series)]
 
 
-def _audit(replay: Any) -> Any:
+def _audit(replay: AuditReplay) -> Callable[[], list[Picture]]:
     return partial(_audit_pictures, list(map(_OneAudit, replay.game.given, replay.referees)))
 
 

@@ -1,30 +1,39 @@
 """The statement and records of an audit or a comparison. They follow from the table and the options alone."""
 
 from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from verify.games.forecasting.round_writer import forecast_value, outcome_value
 from verify.games.forecasting.sceptics.auditing import standard_auditor, within_its_means
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.game import read_game
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
+from verify.kernel.betting.protocol import BetId, Facts, Forecast
+from verify.kernel.certificate import VERSION
 from verify.kernel.exact.numbers import scaled_text
+from verify.kernel.referee import Record as Record
+from verify.kernel.referee import Statement
 from verify.tables import Table
-
-Record = dict[str, Any]
 
 
 def audit_statement(
-    spec: ForecastingSpec, outcomes: Any, given: Any, groups: Any, alpha: str, lag: int | None, max_open: int = 1
-) -> Record:
-    """With no lag, it is a Monitor's."""
+    spec: ForecastingSpec,
+    outcomes: Sequence[str] | None,
+    given: Sequence[str],
+    groups: Sequence[str],
+    alpha: str,
+    lag: int | None,
+    max_open: int = 1,
+    *,
+    version: int = VERSION,
+) -> Statement:
+    """With no lag, it is a Monitor's. `version` is of the format: a shipped Sceptic is stated differently in each."""
     game = spec.statement(outcomes, given, groups, max_open)
     if str(spec.sceptic.get("use")).lower() == "standard":
-        game["sceptic"] = standard_auditor(read_game(game))
+        game["sceptic"] = standard_auditor(read_game(game), version)
     elif "accounts" in game["sceptic"]:  # each forecaster is audited without its rivals
-        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups)["sceptic"])
+        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups)["sceptic"], version)
     elif "use" in spec.sceptic:
-        game["sceptic"] = within_its_means(game["sceptic"])
+        game["sceptic"] = within_its_means(game["sceptic"], version)
     if "max_risk" in spec.sceptic:
         game["sceptic"] = game["sceptic"] | {"max_risk": spec.sceptic["max_risk"]}
     # An audit draws nothing, so a randomized spec lends only its Sceptic.
@@ -32,16 +41,8 @@ def audit_statement(
     return {"kind": "audit", "alpha": alpha, "lag": lag, "game": game}
 
 
-def _forecast(p: Forecast) -> Any:
-    return scaled_text(p[1]) if len(p) == 2 else list(map(scaled_text, p))
-
-
-def outcome_value(y: Outcome | None) -> Any:
-    return y if y is None or type(y) is int else str(y)
-
-
 def opening(bet: BetId, facts: Facts, p: Forecast) -> Record:
-    record = {"id": bet, "p": _forecast(p)}
+    record: Record = {"id": bet, "p": forecast_value(p)}
     if facts.inputs:
         record["inputs"] = list(map(scaled_text, facts.inputs))
     if facts.groups:
@@ -78,5 +79,10 @@ def comparison_records(table: Table) -> Iterator[Record]:
         for line, facts, y in batch:
             first, second = facts.given
             if first and second and y is not None:
-                yield {"id": line, "given": [_forecast(first), _forecast(second)], "y": outcome_value(y), **shared}
+                yield {
+                    "id": line,
+                    "given": [forecast_value(first), forecast_value(second)],
+                    "y": outcome_value(y),
+                    **shared,
+                }
                 shared = {"same_time": True}

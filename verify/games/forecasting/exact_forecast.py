@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from verify.kernel.betting.protocol import BetId, Forecast
+from verify.kernel.betting.protocol import BetId, Forecast, Mixture
 from verify.kernel.exact.numbers import GRID
 from verify.kernel.exact.ordered import Ordered
-from verify.kernel.forecasting.randomized import Mixture
 
 
 def as_fraction(value: Any) -> Fraction:

@@ -2,17 +2,17 @@
 
 import math
 from contextlib import suppress
-from typing import Any
 
-from gmpy2 import mpq
-
-from verify.kernel.betting.protocol import Forecast, Foul
-from verify.kernel.exact.numbers import GRID
+from verify.kernel.betting.protocol import Forecast, Foul, OpenBet, Outcome
+from verify.kernel.exact.numbers import GRID, Rational
+from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
+from verify.kernel.forecasting.randomized import RandomizedReferee
+from verify.kernel.forecasting.replay import RoundReplay
 from verify.results.floats import as_float, log10
 from verify.results.pictures import Picture, Series
-from verify.results.reliability import Reliability, reliability_diagram
-from verify.results.sampling import Settlements
+from verify.results.reliability import Reliability, RowSample, reliability_diagram
+from verify.results.sampling import Samples
 
 _GIVEN_SHOWN = 2
 _LATTICE = 20
@@ -20,21 +20,35 @@ _SIZE = 300
 
 
 class ForecastTrace:
-    def __init__(self, replay: Any) -> None:
-        self.referee = referee = getattr(replay, "referee", replay)
-        self.is_randomized = referee.KIND == "randomized"
-        self.ours, self.given = Reliability(), [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
-        diagrams = [self.ours, *self.given]
-        self.samples = Settlements(referee, referee.open, self._read, lambda bet: [bet[1], *bet[4].given], diagrams)
+    """Watches a referee as it plays or replays. Called when the game is over, it gives the pictures."""
 
-    def _read(self) -> list[Any]:
-        referee = self.referee
-        regrets = [(ours - theirs) / GRID**2 for _, ours, theirs in referee.scores.rivals[:_GIVEN_SHOWN]]
-        side = referee.side_capital if self.is_randomized else 1
-        return [mpq(referee.capital, referee.units), side, *regrets]
+    def __init__(self, source: RoundReplay | ContinuousReferee) -> None:
+        self.referee = referee = source.referee if isinstance(source, RoundReplay) else source
+        self.drawing = referee if isinstance(referee, RandomizedReferee) else None
+        self.ours, self.given = Reliability(), [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
+        self.samples, self.rows = Samples(self._read), RowSample()
+        self.last_bet: OpenBet | None = None
+        referee.watch(self._settled)
+
+    def _settled(self, bet: OpenBet, y: Outcome | None) -> None:
+        if y is None or self.referee.foul:
+            return
+        self.last_bet = bet
+        self.samples.tick()
+        if self.samples.count == self.rows.next:
+            weight = self.rows.take()
+            self.ours.add(bet.forecast, y, weight)
+            for diagram, p in zip(self.given, bet.facts.given, strict=False):
+                if p:
+                    diagram.add(p, y, weight)
+
+    def _read(self) -> list[Rational | float]:
+        """K, F, and the regret against each given forecaster that is shown."""
+        regrets = [float(rival.regret) for rival in self.referee.scores.rivals[:_GIVEN_SHOWN]]
+        return [self.referee.capital, self.drawing.side_capital if self.drawing else 1, *regrets]
 
     def __call__(self) -> list[Picture]:
-        if not self.samples.count:
+        if not self.last_bet:
             return []
         game, pictures = self.referee.game, [self._capital()]
         names = game.given[:_GIVEN_SHOWN]
@@ -47,12 +61,12 @@ class ForecastTrace:
             caption = "Our total Brier loss less the given forecast's. Below 0, ours are the better ones."
             pictures.append(Picture("Regret", caption, ("forecasts scored", "regret"), series))
         if self.referee.size == 3 and isinstance(self.referee.sceptic, FormulaSceptic):
-            pictures.append(self._triangle())
+            pictures.append(self._triangle(self.last_bet))
         return pictures
 
     def _capital(self) -> Picture:
         readings, limit = [(0, (1, 1)), *self.samples.readings()], 1 + self.referee.game.epsilon
-        if not self.is_randomized:
+        if not self.drawing:
             ceiling = Series(
                 "the most allowed, 1 + ε", [(0, as_float(limit)), (self.samples.count, as_float(limit))], "bound"
             )
@@ -69,16 +83,15 @@ class ForecastTrace:
         caption = "K never passes (1 + ε)·F. Where the lines coincide, all that Sceptic won came from the draws."
         return Picture("K and F", caption, ("forecasts scored", "log₁₀ capital" if is_wide else "capital"), series)
 
-    def _triangle(self) -> Picture:
-        move, played = self.samples.last_bet[:2]
+    def _triangle(self, bet: OpenBet) -> Picture:
         safe, step = [], GRID // _LATTICE
         for i in range(_LATTICE + 1):
             for j in range(_LATTICE + 1 - i):
                 p = (GRID - (i + j) * step, i * step, j * step)
                 with suppress(Foul):
-                    gains = self.referee.sceptic.gains(move, p)
+                    gains = self.referee.sceptic.gains(bet.placed, p)
                     safe += [(*_in_triangle(p), w) for w, gain in enumerate(gains) if gain <= 0]
-        mixture = self.referee.mixture if self.is_randomized else [(1, played)]
+        mixture = self.drawing.mixture if self.drawing else [(1, bet.forecast)]
         marks = [(*_in_triangle(p), 3 + 7 * math.sqrt(weight)) for weight, p in mixture]
         caption = (
             "Each dot marks a forecast at which that outcome gains the Sceptic nothing: these are the KKM sets. "

@@ -2,23 +2,23 @@
 
 import random
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from typing import Any
 
 from gmpy2 import mpq
 
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.solvers.choice import solver_for
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Outcome
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Mixture, Outcome
 from verify.kernel.errors import Undecided
-from verify.kernel.exact.numbers import GRID, Rational
+from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.kernel.forecasting.continuous import ContinuousReferee
-from verify.kernel.forecasting.randomized import Mixture, RandomizedReferee
+from verify.kernel.forecasting.randomized import Draw, RandomizedReferee
 from verify.kernel.referee import Statement
 from verify.kernel.verdict import Verdict
 from verify.runs.recording import Write, header_line
+
+_NOT_ACCEPTED = "the solver gave no forecast that the referee accepts"
 
 
 def new_referee(statement: Statement, seed: object = 0) -> ContinuousReferee:
@@ -27,7 +27,10 @@ def new_referee(statement: Statement, seed: object = 0) -> ContinuousReferee:
 
 
 class Play:
-    """Raises Foul when the game ends in a refutation, and Undecided when no forecast is found."""
+    """Plays Forecaster's side of a game, and records each round as the referee accepted it.
+
+    Raises Foul when the game ends in a refutation, and Undecided when no forecast is found.
+    """
 
     def __init__(self, referee: ContinuousReferee, log: RoundWriter) -> None:
         """It goes on from where the referee stands."""
@@ -37,28 +40,28 @@ class Play:
         self.solver = solver_for(referee)
         self.preferred = _on_simplex([1] * referee.size)  # where no forecast is given
 
-    def forecast(self, bet: BetId, facts: Facts) -> Forecast:
-        move = self.referee.announce(bet, facts)
-        with suppress(Foul):  # what happened is read from the referee, whatever the solver says
-            self.solver.play(move, self._consensus(facts) if facts[1] else self.preferred)
-        if foul := self.referee.foul:
-            self.log.opened(bet, facts, self.referee.fouled_at)
-            raise Foul(foul["kind"])
-        if bet not in self.referee.open:
-            raise Undecided("the solver gave no forecast that the referee accepts")
-        p = self.referee.open[bet][1]
-        if self.drawing:
-            self.mixture = self.drawing.mixture
-        self.log.opened(bet, facts, p, self.mixture)
-        return p
-
-    def rehearse(self, facts: Facts) -> Forecast:
-        """The forecast that would be played now, in the continuous game."""
+    def forecast(self, bet: BetId, facts: Facts, draw: Draw | None = None) -> Forecast:
+        """In the randomized game, `draw` replaces the referee's usual one for this round."""
         referee = self.referee
-        move = referee.sceptic.move(facts, referee.n)
-        rehearsal = _Rehearsal(referee, facts, move)
-        if not rehearsal.offer(p := solver_for(rehearsal).play(move, self._consensus(facts))):
-            raise Undecided("the solver gave no forecast that the referee accepts")
+        move = self.drawing.announce(bet, facts, draw) if self.drawing else referee.announce(bet, facts)
+        try:  # noqa: SIM105 (suppress is slow)
+            self.solver.play(move, self._consensus(facts) if facts.given else self.preferred)
+        except Foul:
+            pass  # what happened is read from the referee, whatever the solver says
+        if foul := referee.foul:
+            self.log.opened(bet, facts, foul.forecast)
+            raise Foul(foul.kind)
+        if not (accepted := referee.open_bets.get(bet)):
+            raise Undecided(_NOT_ACCEPTED)
+        self.mixture = accepted.mixture
+        self.log.opened(bet, accepted.facts, accepted.forecast, accepted.mixture)
+        return accepted.forecast
+
+    def preview(self, facts: Facts) -> Forecast:
+        """The forecast that would be played now, in the continuous game."""
+        preview = self.referee.preview(facts)
+        if not preview.offer(p := solver_for(preview).play(preview.move, self._consensus(facts))):
+            raise Undecided(_NOT_ACCEPTED)
         return p
 
     def observe(self, bet: BetId, y: Outcome | None) -> None:
@@ -81,17 +84,6 @@ class Play:
         return _on_simplex(list(map(sum, zip(*given, strict=True)))) if given else self.preferred
 
 
-class _Rehearsal(ContinuousReferee):
-    """A copy of a referee that judges forecasts, and plays none."""
-
-    def __init__(self, referee: ContinuousReferee, facts: Facts, move: Any) -> None:
-        vars(self).update(vars(referee))
-        self.announced = 0, facts, move
-
-    def offer(self, p: Forecast) -> bool:
-        return self.judge(p)[1]
-
-
 def new_play(statement: Statement, write: Write) -> Play:
     """For a game that is no run's: its header and its records go to `write`."""
     play = Play(new_referee(statement), RoundWriter(write))
@@ -107,7 +99,7 @@ def draw(seed: object, n: int, weights: Sequence[Rational]) -> int:
     return next(i for i, reached in enumerate(accumulate(weights)) if chance < reached)
 
 
-def _on_simplex(weights: list[Any]) -> Forecast:
+def _on_simplex(weights: list[Scaled]) -> Forecast:
     """The point of the grid nearest to proportional."""
     total = sum(weights)
     rest = [int(weight * GRID // total) for weight in weights[1:]]

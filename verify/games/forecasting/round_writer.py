@@ -1,33 +1,47 @@
 """Spells the rounds of a forecasting game as records, faster than a JSON encoder would."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Mixture, Outcome
 from verify.kernel.exact.numbers import GRID, scaled_text
 from verify.kernel.exact.ordered import Ordered
-from verify.kernel.forecasting.randomized import Mixture
 from verify.runs.recording import Write
 
+if TYPE_CHECKING:
+    from verify.kernel.algebraic.roots import Root
+
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def forecast_value(p: Forecast) -> str | list[str]:
+    """A forecast as a record holds it. With two outcomes, that is the second one's probability."""
+    return scaled_text(p[1]) if len(p) == 2 else list(map(scaled_text, p))
+
+
+def outcome_value(y: Outcome | None) -> int | str | None:
+    """An outcome as a record holds it."""
+    return y if y is None or type(y) is int else str(y)
 
 
 def _forecast(p: Forecast | None) -> str:
     if p is None:
         return "null"
-    return f'"{scaled_text(p[1])}"' if len(p) == 2 else _encode(list(map(scaled_text, p)))
+    value = forecast_value(p)
+    return f'"{value}"' if type(value) is str else _encode(value)
 
 
 class RoundWriter:
-    """A forecast whose outcome comes next shares its record, so the last opening is held back."""
+    """Writes a game's records. A forecast whose outcome comes next shares its record, so the last is held back."""
 
-    def __init__(self, write: Write) -> None:
+    def __init__(self, write: Write, root: "Root | None" = None) -> None:
+        """`root` is that of the last algebraic forecast, if the records so far have one."""
         self.write = write
         self.held_bet: BetId | None = None
         self.held = ""
-        self.root: Any = None  # of the last algebraic forecast
+        self.root = root
 
     def opened(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
         if self.held:
@@ -59,13 +73,13 @@ class RoundWriter:
         return text
 
     def settled(self, bet: BetId, y: Outcome | None) -> None:
-        outcome = y if type(y) is int else "null" if y is None else f'"{y}"'
+        outcome = y if type(y) is int else _encode(outcome_value(y))
         if self.held and bet == self.held_bet:
             self.write(f'{self.held},"y":{outcome}}}\n')
             self.held = ""
         else:
             self.flush()
-            self.write(f'{{"id":{_encode(bet)},"y":{outcome}}}\n')
+            self.write(f'{{"id":{bet if type(bet) is int else _encode(bet)},"y":{outcome}}}\n')
 
     def flush(self) -> None:
         if self.held:

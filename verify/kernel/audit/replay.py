@@ -1,7 +1,5 @@
 """Reads the records of an audit. Each forecaster is audited alone, at its share of the level."""
 
-from typing import Any
-
 from verify.kernel import fields
 from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.referee import AuditReferee
@@ -10,6 +8,7 @@ from verify.kernel.betting.protocol import MAX_ROWS, require_outcome
 from verify.kernel.betting.round_records import RoundReader
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.referee import Record, Statement
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 
@@ -24,7 +23,9 @@ def read_alpha(value: object) -> Rational:
 
 
 class AuditReplay:
-    def __init__(self, statement: dict[str, Any], _ask_solver: object = None) -> None:
+    """Hands each record of an audit to the referee of the forecaster that it is about, and joins their claims."""
+
+    def __init__(self, statement: Statement, _ask_solver: object = None) -> None:
         self.statement = fields.table(statement, ["kind", "alpha", "lag", "game"])
         self.game, self.alpha = read_game(statement["game"]), read_alpha(statement["alpha"])
         with at("game.kind"):
@@ -32,31 +33,36 @@ class AuditReplay:
         count = len(self.game.given)
         if not count:
             raise BadInput("there is no forecast to audit; name its column with --forecast")
-        self.referees = [self._referee(count / self.alpha) for _ in range(count)]
-        self.position, self.referee = 0, self.referees[0]
-        self.reader = RoundReader(self.game, has_given=False)
+        self.referees = [self._new_referee(count / self.alpha) for _ in range(count)]
+        self._referee = self.referees[0]
+        self._reader = RoundReader(self.game, has_given=False)
 
-    def _referee(self, threshold: Rational) -> AuditReferee:
+    def _new_referee(self, threshold: Rational) -> AuditReferee:
         if self.statement["lag"] is None:
             return MonitorReferee(self.game, threshold)
         with at("lag"):
             lag = fields.whole(self.statement["lag"], 1, MAX_LAG)
         return AuditReferee(self.game, lag, threshold)
 
-    def read(self, record: dict[str, Any]) -> None:
+    def read(self, record: Record) -> None:
         if "id" in record:
-            bet, opening, is_settled, y = self.reader.read(record)
-            if opening:
-                self.referee.open(bet, *opening)
-            if opening and self.referee.foul:
-                require_outcome(y, self.referee.size)
+            bet, facts, p, is_settled, y = self._reader.read(record)
+            if p:
+                self._referee.open(bet, facts, p)
+            if p and self._referee.foul:
+                require_outcome(y, self._referee.size)
             elif is_settled:
-                self.referee.settle(bet, y)
+                self._referee.settle(bet, y)
         elif "batch" in record:
-            self.referee.begin_batch(fields.whole(fields.table(record, ["batch"])["batch"], 1, MAX_ROWS))
+            self._referee.begin_batch(fields.whole(fields.table(record, ["batch"])["batch"], 1, MAX_ROWS))
         else:
-            self.position = fields.whole(fields.table(record, ["forecaster"])["forecaster"], 0, len(self.referees) - 1)
-            self.referee = self.referees[self.position]
+            position = fields.whole(fields.table(record, ["forecaster"])["forecaster"], 0, len(self.referees) - 1)
+            self._referee = self.referees[position]
+
+    @property
+    def referee(self) -> AuditReferee:
+        """The referee of the forecaster whose records are being read."""
+        return self._referee
 
     @property
     def has_evidence(self) -> bool:
@@ -67,11 +73,11 @@ class AuditReplay:
 
     def close(self) -> Verdict:
         claims = [referee.claims() for referee in self.referees]
-        if any(claim["foul"] for claim in claims):
+        if any(referee.foul for referee in self.referees):
             word = "refuted"
         elif self.has_evidence:
             word = "evidence"
         else:  # with too few times, even a doubling at each could not have reached the threshold
-            times = min(max(claim["times"] for claim in claims), 4_000)
+            times = min(max(referee.times for referee in self.referees), 4_000)
             word = "unknown" if 2**times * self.alpha < 1 else "no-evidence"
         return pronounce(self.statement, {"verdict": word, "forecasters": claims})

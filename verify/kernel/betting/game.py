@@ -1,5 +1,6 @@
 """The terms of a forecasting game, as a certificate's header states them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from verify.kernel.formulas.parser import as_number, parse
 
 @dataclass(frozen=True)
 class Game:
+    """What is fixed before the first round."""
+
     kind: str
     outcomes: tuple[str, ...]
     epsilon: Rational
@@ -21,7 +24,7 @@ class Game:
     given: tuple[str, ...]
     groups: tuple[str, ...]
     as_given: bool  # Forecaster must say what the one given forecaster says
-    sceptic: dict[str, Any]
+    sceptic: dict[str, Any]  # formulas, accounts or bettors, still as JSON
     diameter: terms.Term | None = None  # randomized: in n, bounds the support
     schedule: str = "harmonic"  # randomized: or "halving"
 
@@ -30,7 +33,7 @@ def read_outcomes(value: object) -> tuple[str, ...]:
     return fields.names(value, 2, MAX_OUTCOMES)
 
 
-_READERS: dict[str, Any] = {
+_READERS: dict[str, Callable[[Any], Any]] = {
     "kind": fields.text,
     "outcomes": read_outcomes,
     "epsilon": read_epsilon,
@@ -40,7 +43,7 @@ _READERS: dict[str, Any] = {
     "as_given": fields.flag,
     "sceptic": fields.mapping,
 }
-_RANDOMIZED_READERS: dict[str, Any] = {
+_RANDOMIZED_READERS: dict[str, Callable[[Any], Any]] = {
     "diameter": lambda value: None if value is None else as_number(parse(value, {"n": terms.var("n")})),
     "schedule": lambda value: fields.choice(value, ("harmonic", "halving")),
 }

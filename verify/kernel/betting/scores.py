@@ -1,11 +1,12 @@
 """Brier scores of the forecasts played, and of the given ones over the rows that have them."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from gmpy2 import mpq
 
 from verify.kernel.betting.protocol import Forecast, Outcome
-from verify.kernel.errors import BadInput
+from verify.kernel.betting.snapshots import in_snapshots
+from verify.kernel.errors import FalseRecord
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 
 
@@ -17,41 +18,60 @@ def brier_loss(p: Forecast, y: Outcome) -> Scaled:
     return sum([q * q for q in p]) + GRID * (GRID - 2 * p[int(y)])
 
 
+@in_snapshots
+@dataclass(slots=True)
+class Rival:
+    """A given forecaster's total loss and ours, over the rows that it forecast."""
+
+    rows: int = 0
+    our_loss: int = 0
+    their_loss: int = 0
+
+    @property
+    def regret(self) -> Rational:
+        return mpq(self.our_loss - self.their_loss, GRID**2)
+
+
+@in_snapshots
 class Scores:
-    """Totals are whole units, so that they stay short: a loss of ours is rounded up, a given one down."""
+    """Total Brier losses. They are whole units, so that they stay short: ours is rounded up, a given one down."""
 
     def __init__(self, forecasters: int) -> None:
-        self.rows = self.loss = 0
-        self.rivals = [[0, 0, 0] for _ in range(forecasters)]  # rows, our loss on them, theirs
+        self._rows = self._loss = 0
+        self.rivals = tuple(Rival() for _ in range(forecasters))
+
+    @property
+    def rows(self) -> int:
+        return self._rows
 
     def add(self, p: Forecast, given: tuple[Forecast | None, ...], y: Outcome) -> None:
         loss = brier_loss(p, y)
         if type(loss) is not int:
             loss = int(-(-loss // 1))
-        self.rows += 1
-        self.loss += loss
+        self._rows += 1
+        self._loss += loss
         if given:
-            for totals, forecast in zip(self.rivals, given):  # noqa: B905
+            for rival, forecast in zip(self.rivals, given):  # noqa: B905
                 if forecast:
-                    totals[0] += 1
-                    totals[1] += loss
-                    totals[2] += brier_loss(forecast, y) // 1
+                    rival.rows += 1
+                    rival.our_loss += loss
+                    rival.their_loss += brier_loss(forecast, y) // 1
 
-    def claims(self, regret_bounds: list[Rational | None]) -> dict[str, Any]:
-        rivals = []
-        for (rows, ours, theirs), bound in zip(self.rivals, regret_bounds, strict=True):
+    def claims(self, regret_bounds: list[Rational | None]) -> dict[str, object]:
+        given = []
+        for rival, bound in zip(self.rivals, regret_bounds, strict=True):
             # A lemma promises the bound. Testing it here means that no claim rests on the lemma.
-            if bound is not None and ours - theirs > bound * GRID**2:
-                raise BadInput("the regret against a given forecaster is above its bound")
-            rivals.append(
+            if bound is not None and rival.regret > bound:
+                raise FalseRecord("the regret against a given forecaster is above its bound")
+            given.append(
                 {
-                    "rows": rows,
-                    "brier": _mean(ours, rows),
-                    "brier_given": _mean(theirs, rows),
+                    "rows": rival.rows,
+                    "brier": _mean(rival.our_loss, rival.rows),
+                    "brier_given": _mean(rival.their_loss, rival.rows),
                     "regret_bound": None if bound is None else str(bound),
                 }
             )
-        return {"rows": self.rows, "brier": _mean(self.loss, self.rows), "given": rivals}
+        return {"rows": self._rows, "brier": _mean(self._loss, self._rows), "given": given}
 
 
 def _mean(total: int, rows: int) -> str | None:

@@ -5,11 +5,12 @@ and what comes back is shared among the free slots. So no account overdraws, in 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
-from verify.kernel.betting.protocol import Facts, Forecast
+from verify.kernel.betting.protocol import Facts, Forecast, new_record
+from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
-from verify.kernel.families.pooling import factors, pooling_stake
+from verify.kernel.families.pooling import Factors, factors, pooling_stake
 from verify.kernel.families.recalibration import Recalibration, logistic, logit
 
 MONEY = 2**80  # the units in a capital of 1
@@ -19,7 +20,10 @@ _RETURN_BITS = _RATE_BITS + 10
 _MINUS_ONE = -(2**_RATE_BITS)
 _GRID_SQUARED = GRID * GRID
 
+ByOutcome: TypeAlias = Sequence[tuple[int, Scaled]]  # some of the outcomes, each with a number
 
+
+@in_snapshots
 class Accounts:
     """Accounts that always bet together, each with its own multiple of one stake."""
 
@@ -31,6 +35,7 @@ class Accounts:
         self.total = self.wealth[0] * sum(multiples)  # the money staked per unit of the common stake
 
     def take(self) -> list[int]:
+        """The money of one free slot, for a bet."""
         self.free -= 1
         return self.wealth
 
@@ -48,6 +53,7 @@ class Accounts:
         self.free, self.wealth, self.total = free + 1, wealth, total
 
 
+@in_snapshots
 class Bumps:
     """Triangular bumps in the probability of one outcome, peaking at 0, 1/cells, ..., 1."""
 
@@ -65,22 +71,34 @@ class Bumps:
         return self.peaks[cell], self.peaks[cell + 1], position - cell * GRID
 
 
+@in_snapshots
+class Prediction(NamedTuple):
+    """What a recalibration said in one round, kept so that it can learn from the outcome."""
+
+    learner: Recalibration
+    outcome: int
+    logit_before: int
+    logit_after: int
+    probability: int
+
+
+@in_snapshots
 class Move:
     """Sceptic's move. On each outcome w it stakes a function of p[w] alone."""
 
-    __slots__ = ("bumps", "intercepts", "lessons", "pooled", "pulls", "slopes")
+    __slots__ = ("bumps", "intercepts", "pooled", "predictions", "slopes", "targets")
 
     def __init__(self, outcomes: int) -> None:
         self.intercepts: list[Scaled] = [0] * outcomes
         self.slopes = [0] * outcomes
-        self.pulls: list[tuple[Accounts, Sequence[tuple[int, Scaled]]]] = []
+        self.targets: list[tuple[Accounts, ByOutcome]] = []
         self.bumps: list[list[Bumps]] = [[] for _ in range(outcomes)]
-        self.pooled: list[tuple[Accounts, tuple[int, int]]] = []
-        self.lessons: list[tuple[Recalibration, int, int, int, int]] = []
+        self.pooled: list[tuple[Accounts, Factors]] = []
+        self.predictions: list[Prediction] = []
 
-    def pull(self, accounts: Accounts, targets: Sequence[tuple[int, Scaled]]) -> None:
+    def stake_toward(self, accounts: Accounts, targets: ByOutcome) -> None:
         """Stake target - p[w] on each listed outcome w."""
-        self.pulls.append((accounts, targets))
+        self.targets.append((accounts, targets))
         for outcome, target in targets:
             self.intercepts[outcome] += accounts.total * target
             self.slopes[outcome] += accounts.total
@@ -98,9 +116,11 @@ class Move:
         ours = factors(probability, 1)
         return [(accounts, pooling_stake(ours, theirs)) for accounts, theirs in self.pooled]
 
-    def common_stakes(self, p: Forecast) -> list[tuple[Accounts, Sequence[tuple[int, Scaled]]]]:
+    def common_stakes(self, p: Forecast) -> list[tuple[Accounts, ByOutcome]]:
         """Who bets at p, with the stake on each outcome that they bet on."""
-        bets: list[Any] = [(accounts, [(w, t - p[w]) for w, t in targets]) for accounts, targets in self.pulls]
+        bets: list[tuple[Accounts, ByOutcome]] = [
+            (accounts, [(w, t - p[w]) for w, t in targets]) for accounts, targets in self.targets
+        ]
         for outcome, active in enumerate(self.bumps):
             for bumps in active:
                 lower, upper, height = bumps.around(p[outcome])
@@ -110,6 +130,7 @@ class Move:
         return bets
 
 
+@in_snapshots
 class Follow:
     """One account that stakes toward a given forecast."""
 
@@ -119,31 +140,34 @@ class Follow:
 
     def bet(self, facts: Facts, move: Move) -> None:
         if given := facts.given[self.given]:
-            move.pull(self.accounts, [(1, given[1])] if len(given) == 2 else list(enumerate(given)))
+            move.stake_toward(self.accounts, [(1, given[1])] if len(given) == 2 else list(enumerate(given)))
 
 
+@in_snapshots
 class Pool(Follow):
-    """The same, with the stake that makes the best constant."""
+    """One account that backs a given forecast with the stake of pooling.py, whose regret bound is the smallest."""
 
     def bet(self, facts: Facts, move: Move) -> None:
         if given := facts.given[self.given]:
             move.pooled.append((self.accounts, factors(given[1], -1)))
 
 
-class Recalibrate:
-    """One account per stage. Each stage recalibrates the one before, overall or within a column's groups."""
+@in_snapshots
+class Stage(NamedTuple):
+    """One account, which stakes toward a recalibration: overall, or one for each value of a group column."""
 
-    def __init__(
-        self,
-        given: int | None,
-        outcome: int,
-        stages: Sequence[tuple[Rational, int | None, list[int]]],
-        slots: int,
-    ) -> None:
-        self.given, self.outcome = given, outcome
-        self.stages: list[tuple[Accounts, int | None, list[int], dict[str, Recalibration]]] = [
-            (Accounts(share, [STAKE], slots), group, priors, {}) for share, group, priors in stages
-        ]
+    accounts: Accounts
+    group: int | None
+    priors: list[int]
+    learners: dict[str, Recalibration]
+
+
+@in_snapshots
+class Recalibrate:
+    """A chain of stages for one outcome. The first recalibrates a given forecast, and each other the one before."""
+
+    def __init__(self, given: int | None, outcome: int, stages: Sequence[Stage]) -> None:
+        self.given, self.outcome, self.stages = given, outcome, stages
 
     def bet(self, facts: Facts, move: Move) -> None:
         if self.given is None:  # where nobody gives a forecast, start from the uniform one
@@ -160,19 +184,24 @@ class Recalibrate:
                 learner = learners.get(value) or learners.setdefault(value, Recalibration(*priors))
                 before, z = z, learner.apply(z)
                 target = logistic(z)
-                move.pull(accounts, [(self.outcome, target)])
-                move.lessons.append((learner, self.outcome, before, z, target))
+                move.stake_toward(accounts, [(self.outcome, target)])
+                move.predictions.append(new_record(Prediction, (learner, self.outcome, before, z, target)))
 
 
+@in_snapshots
 class Calibrate:
-    """Bumps, overall or for each value of a group column."""
+    """Bumps in the probability of one outcome: overall, or a set for each value of a group column."""
 
-    def __init__(self, outcome: int, group: int | None, bumps: tuple[Rational, int, list[int], int]) -> None:
-        self.outcome, self.group, self.make_up = outcome, group, bumps
+    def __init__(
+        self, outcome: int, group: int | None, share: Rational, cells: int, stakes: list[int], slots: int
+    ) -> None:
+        self.outcome, self.group = outcome, group
+        self.share, self.cells, self.stakes, self.slots = share, cells, stakes, slots  # of each set
         self.bumps: dict[str, Bumps] = {}
 
     def bet(self, facts: Facts, move: Move) -> None:
         value = "" if self.group is None else facts.groups[self.group]
         if value is not None:
-            bumps = self.bumps.get(value) or self.bumps.setdefault(value, Bumps(*self.make_up))
-            move.bumps[self.outcome].append(bumps)
+            if value not in self.bumps:
+                self.bumps[value] = Bumps(self.share, self.cells, self.stakes, self.slots)
+            move.bumps[self.outcome].append(self.bumps[value])

@@ -5,8 +5,9 @@ bet that comes of their proposals. Stakes and probabilities are in units of 1/ON
 """
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol, TypeAlias
 
+from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.exact.numbers import GRID, Scaled
 from verify.kernel.families.recalibration import Recalibration, logistic
 
@@ -14,43 +15,59 @@ BITS = 32
 ONE = 1 << BITS
 _GRID_ONE = GRID * ONE
 
+Workings: TypeAlias = tuple[int, int, int]  # how a bettor came by its stake; only that bettor reads them
+
 
 class Bettor(Protocol):
-    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+    """A learner of stakes on one outcome."""
+
+    def untrained(self) -> "Bettor":
+        """A bettor with the same settings, which has seen nothing."""
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Workings]:
         """For p in units of 1/GRID, its logit z, and p in units of 1/ONE. Also returns what `learn` needs."""
 
-    def learn(self, note: Any, happened: Scaled) -> None: ...
+    def learn(self, workings: Workings, happened: Scaled) -> None: ...
 
 
+@in_snapshots
 class Logistic:
     """Bets as if a learned recalibration were the truth."""
 
     def __init__(self, priors: Sequence[int]) -> None:
-        self.learner = Recalibration(*priors)
+        self.priors, self.learner = priors, Recalibration(*priors)
 
-    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+    def untrained(self) -> "Logistic":
+        return Logistic(self.priors)
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Workings]:
         after = self.learner.apply(z)
         target = logistic(after)
         return int((target - p) * _GRID_ONE // (p * (GRID - p))), (z, after, target)
 
-    def learn(self, note: Any, happened: Scaled) -> None:
-        z, after, target = note
+    def learn(self, workings: Workings, happened: Scaled) -> None:
+        z, after, target = workings
         now = self.learner.apply(z)
         self.learner.learn(z, target if now == after else logistic(now), happened)
 
 
+@in_snapshots
 class Wave:
     """Learns a stake at each of 0, 1/cells, ..., 1, and interpolates: for errors that change sign across p."""
 
     def __init__(self, cells: int, prior: int) -> None:
-        self.cells, self.stakes, self.precisions = cells, [0] * (cells + 1), [prior * ONE] * (cells + 1)
+        self.cells, self.prior = cells, prior
+        self.stakes, self.precisions = [0] * (cells + 1), [prior * ONE] * (cells + 1)
 
-    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Any]:
+    def untrained(self) -> "Wave":
+        return Wave(self.cells, self.prior)
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Workings]:
         cell, height = divmod(short * self.cells, ONE)
         return (self.stakes[cell] * (ONE - height) + self.stakes[cell + 1] * height) >> BITS, (short, cell, height)
 
-    def learn(self, note: Any, happened: Scaled) -> None:
-        p, cell, height = note
+    def learn(self, workings: Workings, happened: Scaled) -> None:
+        p, cell, height = workings
         stakes, precisions, rest = self.stakes, self.precisions, ONE - height
         variance = p * (ONE - p) >> BITS
         expected = p + ((stakes[cell] * rest + stakes[cell + 1] * height) * variance >> 2 * BITS)

@@ -7,6 +7,7 @@ from functools import cache
 
 import gmpy2
 
+from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.exact.numbers import GRID, Scaled
 
 _BITS = 32
@@ -41,7 +42,10 @@ def logistic(z: int) -> int:
     return likelier if z >= 0 else GRID - likelier
 
 
+@in_snapshots
 class Recalibration:
+    """The slope a and the shift b, with the curvature h of the loss so far."""
+
     __slots__ = ("a", "b", "h_aa", "h_ab", "h_bb")
 
     def __init__(self, slope_prior: int, shift_prior: int) -> None:

@@ -5,190 +5,303 @@
         Forecaster gives a forecast p, at which the move must be legal and gain at most the slack   offer
         Reality gives the outcome, and the capital changes by the gain                              settle
 
-Up to `max_open` rounds may be waiting for their outcomes.
+Up to `max_open` rounds may be waiting for their outcomes. The arithmetic is in rules.py.
 """
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Final
 
 from gmpy2 import mpq
 
-from verify.kernel.betting.game import read_game
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Gains, Outcome, Sceptic, require_outcome
+from verify.kernel.betting.game import Game, read_game
+from verify.kernel.betting.protocol import (
+    AnySceptic,
+    BetId,
+    Facts,
+    Forecast,
+    Foul,
+    Gains,
+    Observer,
+    OpenBet,
+    Outcome,
+    Refutation,
+    at_outcome,
+    is_distribution,
+    new_record,
+    not_a_distribution,
+    require_outcome,
+)
 from verify.kernel.betting.scores import Scores
-from verify.kernel.errors import BadInput, quoted
-from verify.kernel.exact.numbers import GRID, Rational, Scaled
-from verify.kernel.families.portfolio import Portfolio
-from verify.kernel.forecasting import rules
-from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
-from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
-from verify.kernel.formulas import terms
-from verify.kernel.formulas.compiler import Result, compile_function
-from verify.kernel.formulas.terms import vector
+from verify.kernel.betting.snapshots import freeze, in_snapshots, thaw
+from verify.kernel.errors import BadInput, FalseRecord, quoted
+from verify.kernel.exact.numbers import Rational, Scaled
+from verify.kernel.forecasting.rules import ContinuousRules
+from verify.kernel.forecasting.sceptics import read_sceptic
+from verify.kernel.referee import Statement
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 
+_ENDED = "the game has already ended in a refutation"
+
+
+@in_snapshots
+@dataclass(slots=True)
+class _Position:
+    """Where a game stands. Money is in the referee's units."""
+
+    capital: Scaled
+    max_capital: Scaled
+    scores: Scores
+    spent: Scaled = 0  # the slack used
+    n: int = 1  # the number of the next bet
+    withdrawn: int = 0
+    open_bets: dict[BetId, OpenBet] = field(default_factory=dict)
+    foul: Refutation | None = None
+
+
+@dataclass(slots=True)
+class Announcement:
+    """A round in which Sceptic has moved, and Forecaster has not."""
+
+    bet: BetId
+    facts: Facts
+    move: object
+
 
 class ContinuousReferee:
-    """After a Foul the game is over, and `close` says `refuted`."""
+    """Holds the three players to the protocol above. After a Foul the game is over, and `close` says `refuted`."""
 
     KIND = "continuous"
 
-    def __init__(self, statement: dict[str, Any]) -> None:
-        self.statement = statement
-        self.game = game = read_game(statement)
+    def __init__(self, statement: Statement) -> None:
+        game = read_game(statement)
         if game.kind != self.KIND:
             raise BadInput(f"kind: {quoted(game.kind)} cannot be played")
-        self.sceptic: Sceptic
-        if "accounts" in game.sceptic:
-            self.sceptic = Portfolio(game)
-        else:
-            strategy = Strategy(game.sceptic, game.outcomes, game.epsilon)
-            self.sceptic = FormulaSceptic(strategy, mpq(1, game.max_open))
-        self.size = len(game.outcomes)
-        self.units = int(1 / rules.tally_unit(game.epsilon))  # in a capital of 1
-        self._compile_rules()
-        self.capital = self.max_capital = self.units
-        self.spent = self.withdrawn = 0
-        self.n = 1  # the number of the next bet
-        self.scores = Scores(len(game.given))
-        self.open: dict[BetId, tuple[Any, Forecast, Gains, Scaled, Facts]] = {}
-        self.announced: tuple[BetId, Facts, Any] | None = None
-        self.foul: dict[str, Any] | None = None
-        self.fouled_at: Forecast = ()
+        self.statement: Final = statement
+        self.game: Final = game
+        self.size: Final = len(game.outcomes)
+        self.sceptic: Final = read_sceptic(game)
+        self._rules = ContinuousRules(game, self.sceptic.scale)
+        self.units: Final = self._rules.units  # in a capital of 1
+        self._now = _Position(capital=self.units, max_capital=self.units, scores=Scores(len(game.given)))
+        self._announced: Announcement | None = None
+        self._observers: list[Observer] = []
         try:
-            self.sceptic.start()
+            self.sceptic.require_invariants()
         except Foul as foul:
-            self.foul = foul.details
+            self._now.foul = Refutation(foul.kind, foul.details)
 
-    def _compile_rules(self) -> None:
-        p, gain = vector("p", self.size), vector("gain", self.size)
-        spent, won = terms.var("spent"), terms.var("won")
-        constants = {"epsilon": self.game.epsilon, "weight": mpq(1, self.game.max_open), "unit": mpq(1, self.units)}
-        scope = {name: terms.const(value) for name, value in constants.items()}
-        rule = rules.read_rules(
-            rules.CONTINUOUS, self.size, scope | {"spent": spent, "won": won, "n": N, "capital": CAPITAL}
-        )
-        scales = dict.fromkeys(p, GRID) | dict.fromkeys([*gain, won], self.sceptic.scale)
-        scales |= dict.fromkeys([spent, CAPITAL], self.units)
-        tests = [Result(rule[name], self.units) for name in ("is_forecast", "is_legal", "is_defensive", "charge")]
-        self._test = compile_function([p, gain, spent, N], scales, tests)
-        self._mean_gain = compile_function([p, gain], scales, [Result(rule["mean_gain"])])
-        self._next_capital = compile_function([CAPITAL, won], scales, [Result(rule["next_capital"], self.units)])
+    # The protocol.
 
-    def announce(self, bet: BetId, facts: Facts) -> Any:
-        """Start a round. Returns Sceptic's move, for Forecaster to study."""
-        if self.foul:
-            raise BadInput("the game has already ended in a refutation")
-        if self.open:
-            if bet in self.open:
-                raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome")
-            if len(self.open) >= self.game.max_open:
-                raise BadInput(f"{len(self.open)} forecasts are waiting for outcomes, which is all max_open allows")
-        for given in facts[1]:
-            if given and (min(given) < 0 or sum(given) != GRID):
-                raise BadInput("a given forecast is not a probability distribution")
-        move = self.sceptic.move(facts, self.n)
-        self.announced = bet, facts, move
+    def announce(self, bet: BetId, facts: Facts) -> object:
+        """Reality shows the facts, and Sceptic moves. Returns the move, for Forecaster to study."""
+        now = self._now
+        if now.foul:
+            raise FalseRecord(_ENDED)
+        if now.open_bets:
+            self._require_room_for(bet)
+        for given in facts.given:
+            if given and not is_distribution(given):
+                raise FalseRecord("a given forecast is not a probability distribution")
+        move = self.sceptic.move(facts, now.n)
+        self._announced = Announcement(bet, facts, move)
         return move
 
-    def judge(self, p: Forecast) -> tuple[Gains, bool, Scaled]:
-        """What the move gains at p, whether p is defensive, and the slack it would use. Nothing is played."""
-        if self.announced is None:
-            raise BadInput("no round has been announced")
-        try:
-            gains = self.sceptic.gains(self.announced[2], p)
-        except Foul as foul:
-            raise self._end(foul, self.announced[0], p) from None
-        is_forecast, is_legal, is_defensive, charge = self._test(p, gains, self.spent, self.n)
-        if not is_forecast:
-            raise _not_a_forecast()
-        if not is_legal:
-            [mean] = self._mean_gain(p, gains)
-            raise self._end(Foul("illegal", mean_gain=str(mean)), self.announced[0], p)
-        return gains, is_defensive, charge
-
     def offer(self, p: Forecast) -> bool:
-        """Play p if it is defensive, and say whether it was."""
-        gains, is_defensive, charge = self.judge(p)
-        bet, facts, move = self.announced  # type: ignore[misc]
+        """Forecaster's move. It is played if it is defensive; says whether it was."""
+        announced = self._announced or self._current_round()
+        try:
+            gains, charge = self._judge(announced.move, p)
+        except Foul as foul:
+            raise self._end(foul, announced.bet, p) from None
         if self.game.as_given:
-            self._hold_to_given(p, gains, is_defensive)
-        if not is_defensive:
+            self._hold_to_given(p, gains, is_defensive=charge is not None)
+        if charge is None:
             return False
-        self.open[bet] = self.sceptic.place(move, p), p, gains, charge, facts
-        self.spent += charge
-        self.n += 1
-        self.announced = None
+        placed = self.sceptic.place(announced.move, p)
+        self._open(new_record(OpenBet, (announced.bet, announced.facts, p, gains, placed, charge, ())))
         return True
-
-    def _hold_to_given(self, p: Forecast, gains: Gains, is_defensive: bool) -> None:
-        bet, facts, _ = self.announced  # type: ignore[misc]
-        if p != facts.given[0]:
-            raise BadInput("the forecast is not the given one")
-        if not is_defensive:
-            outcome, gain = gains.index(max(gains)), max(gains) * mpq(1, self.sceptic.scale)
-            raise self._end(Foul("gain", outcome=outcome, gain=str(gain)), bet, p)
 
     def settle(self, bet: BetId, y: Outcome | None) -> None:
         """Reality's move. None withdraws the forecast, as if the round had not been played."""
-        if self.foul:
-            raise BadInput("the game has already ended in a refutation")
-        if bet not in self.open:
-            raise BadInput(f"no forecast {quoted(bet)} is waiting for an outcome")
+        now = self._now
+        if now.foul:
+            raise FalseRecord(_ENDED)
+        if bet not in now.open_bets:
+            raise FalseRecord(f"no forecast {quoted(bet)} is waiting for an outcome")
         require_outcome(y, self.size)
-        self.announced = None  # a move made before this outcome is out of date
-        placed, p, gains, charge, facts = self.open.pop(bet)
+        self._announced = None  # a move made before this outcome is out of date
+        settled = now.open_bets.pop(bet)
         if y is None:
-            self.spent -= charge
-            self.n -= 1
-            self.withdrawn += 1
+            self._withdraw(settled)
         else:
-            self._pay(bet, gains, y)
-            if self.capital > self.max_capital:
-                self.max_capital = self.capital
-            self.scores.add(p, facts[1], y)
+            self._pay(settled, y)
+            if now.capital > now.max_capital:
+                now.max_capital = now.capital
+            now.scores.add(settled.forecast, settled.facts.given, y)
         try:
-            self.sceptic.settle(placed, p, gains, y)
+            self.sceptic.settle(settled.placed, settled.forecast, settled.gains, y)
         except Foul as foul:
-            raise self._end(foul, bet, p) from None
-
-    def _pay(self, bet: BetId, gains: Gains, y: Outcome) -> None:
-        won = gains[y] if type(y) is int else gains[0] + y * (gains[1] - gains[0])
-        [self.capital] = self._next_capital(self.capital, won)
-
-    def fair_share(self) -> Rational:
-        """A gain that leaves slack for every later round. Only solvers use it."""
-        return self.room() / (4 * self.n + 32)
-
-    def room(self) -> Rational:
-        """A gain that is sure to be allowed in this round. Only solvers use it."""
-        allowance = self.game.epsilon * self.n / (self.n + 1) * self.units // 1
-        return mpq(max(0, allowance - self.spent) * self.game.max_open, self.units)
-
-    def _end(self, foul: Foul, bet: BetId, p: Forecast) -> Foul:
-        if min(p) < 0 or sum(p) != GRID:
-            raise _not_a_forecast()
-        self.foul = foul.details | {"id": bet, "p": [str(q * mpq(1, GRID)) for q in p]}
-        self.announced, self.fouled_at = None, p
-        return foul
+            raise self._end(foul, bet, settled.forecast) from None
+        finally:
+            for observer in self._observers:
+                observer(settled, y)
 
     def close(self) -> Verdict:
         """What the rounds so far establish. The game may go on afterwards."""
         return pronounce(self.statement, self._claims())
 
-    def _claims(self) -> dict[str, Any]:
-        bounds = [self.sceptic.regret_bound(i, 1 + self.game.epsilon) for i in range(len(self.game.given))]
-        tallies = {"capital": self.capital, "max_capital": self.max_capital, "slack_used": self.spent}
+    # Its steps.
+
+    def _require_room_for(self, bet: BetId) -> None:
+        waiting = self._now.open_bets
+        if bet in waiting:
+            raise FalseRecord(f"the forecast {quoted(bet)} is still waiting for its outcome")
+        if len(waiting) >= self.game.max_open:
+            raise FalseRecord(f"{len(waiting)} forecasts are waiting for outcomes, which is all max_open allows")
+
+    def _current_round(self) -> Announcement:
+        if self._announced is None:
+            raise FalseRecord("no round has been announced")
+        return self._announced
+
+    def _judge(self, move: object, p: Forecast) -> tuple[Gains, Scaled | None]:
+        """What the move gains at p, and the slack that p would use: None if p is not defensive."""
+        gains = self.sceptic.gains(move, p)
+        is_forecast, is_legal, is_defensive, charge = self._rules.test(p, gains, self._now.spent, self._now.n)
+        if not is_forecast:
+            raise not_a_distribution()
+        if not is_legal:
+            [mean_gain] = self._rules.mean_gain(p, gains)
+            raise Foul("illegal", mean_gain=str(mean_gain))
+        return gains, charge if is_defensive else None
+
+    def _hold_to_given(self, p: Forecast, gains: Gains, is_defensive: bool) -> None:
+        """In a play as given, Forecaster has no choice, so a forecast that is not defensive is refuted."""
+        announced = self._current_round()
+        if p != announced.facts.given[0]:
+            raise FalseRecord("the forecast is not the given one")
+        if not is_defensive:
+            outcome, gain = gains.index(max(gains)), max(gains) * mpq(1, self.sceptic.scale)
+            raise self._end(Foul("gain", outcome=outcome, gain=str(gain)), announced.bet, p)
+
+    def _open(self, bet: OpenBet) -> None:
+        now = self._now
+        now.open_bets[bet.id] = bet
+        now.spent += bet.charge
+        now.n += 1
+        self._announced = None
+
+    def _pay(self, bet: OpenBet, y: Outcome) -> None:
+        [self._now.capital] = self._rules.next_capital(self._now.capital, at_outcome(bet.gains, y))
+
+    def _withdraw(self, bet: OpenBet) -> None:
+        self._now.spent -= bet.charge
+        self._now.n -= 1
+        self._now.withdrawn += 1
+
+    def _end(self, foul: Foul, bet: BetId, p: Forecast) -> Foul:
+        if not is_distribution(p):  # Sceptic answers for its move only at real forecasts
+            raise not_a_distribution()
+        self._now.foul, self._announced = Refutation(foul.kind, foul.details, bet, p), None
+        return foul
+
+    def _claims(self) -> dict[str, object]:
+        now, game = self._now, self.game
+        bounds = [self.sceptic.regret_bound(i, 1 + game.epsilon) for i in range(len(game.given))]
         return {
-            "verdict": "refuted" if self.foul else "certified",
-            "foul": self.foul,
-            "open": len(self.open),
-            "withdrawn": self.withdrawn,
-            **{name: str(mpq(value, self.units)) for name, value in tallies.items()},
-            **self.scores.claims(bounds),
-            **({"reported": self.sceptic.reported()} if "report" in self.game.sceptic else {}),  # type: ignore[attr-defined]
+            "verdict": "refuted" if now.foul else "certified",
+            "foul": now.foul.claim() if now.foul else None,
+            "open": len(now.open_bets),
+            "withdrawn": now.withdrawn,
+            "capital": str(self.capital),
+            "max_capital": str(self.max_capital),
+            "slack_used": str(self.slack_used),
+            **now.scores.claims(bounds),
+            **({"reported": self.sceptic.reported()} if "report" in game.sceptic else {}),
         }
 
+    # What solvers, pictures and logs may ask.
 
-def _not_a_forecast() -> BadInput:
-    return BadInput("the forecast is not a probability distribution")
+    def gains_at(self, p: Forecast) -> Gains:
+        """What the announced move gains at p. Nothing is played, but a move that is illegal there is refuted."""
+        announced = self._announced or self._current_round()
+        try:
+            return self._judge(announced.move, p)[0]
+        except Foul as foul:
+            raise self._end(foul, announced.bet, p) from None
+
+    def preview(self, facts: Facts) -> "Preview":
+        """The round that these facts would start now."""
+        move = self.sceptic.move(facts, self.n)
+        return Preview(self.game, self.sceptic, move, self.n, self.slack_used, self.open_bets, self._judge)
+
+    def watch(self, observer: Observer) -> None:
+        """Show it each bet that is settled or withdrawn from now on."""
+        self._observers.append(observer)
+
+    def snapshot(self) -> bytes | None:
+        """The position between two moves; None while algebraic numbers are in play."""
+        return freeze(self._now, self.sceptic.learned())
+
+    def restore(self, snapshot: bytes) -> None:
+        """Go on from the snapshot of a referee of the same statement."""
+        self._now, learned = thaw(snapshot)
+        self.sceptic.resume(learned)
+        self._announced = None
+
+    @property
+    def n(self) -> int:
+        """The number of the next bet."""
+        return self._now.n
+
+    @property
+    def capital(self) -> Rational:
+        return mpq(self._now.capital, self.units)
+
+    @property
+    def max_capital(self) -> Rational:
+        return mpq(self._now.max_capital, self.units)
+
+    @property
+    def slack_used(self) -> Rational:
+        return mpq(self._now.spent, self.units)
+
+    @property
+    def withdrawn(self) -> int:
+        return self._now.withdrawn
+
+    @property
+    def open_bets(self) -> Mapping[BetId, OpenBet]:
+        """A live view, oldest first."""
+        return MappingProxyType(self._now.open_bets)
+
+    @property
+    def scores(self) -> Scores:
+        return self._now.scores
+
+    @property
+    def foul(self) -> Refutation | None:
+        return self._now.foul
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A round of the continuous game that is not played. It answers a solver as the referee would, until that moves."""
+
+    game: Game
+    sceptic: AnySceptic
+    move: object
+    n: int
+    slack_used: Rational
+    open_bets: Mapping[BetId, OpenBet]
+    _judge: Callable[[object, Forecast], tuple[Gains, Scaled | None]]
+
+    def gains_at(self, p: Forecast) -> Gains:
+        return self._judge(self.move, p)[0]
+
+    def offer(self, p: Forecast) -> bool:
+        """Whether p is defensive."""
+        return self._judge(self.move, p)[1] is not None

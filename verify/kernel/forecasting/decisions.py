@@ -2,7 +2,7 @@
 
 from gmpy2 import mpq
 
-from verify.kernel.errors import BadInput, quoted
+from verify.kernel.errors import FalseRecord, quoted
 from verify.kernel.exact.numbers import root_above
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
@@ -18,6 +18,6 @@ def with_regret_bounds(verdict: Verdict) -> Verdict:
         regret = reported[_REGRET + rival]
         bound = reported["linear term"] + root_above(reported[f"root term squared: {rival}"])
         if regret > bound:
-            raise BadInput(f"the regret against {quoted(rival)} is above its bound")
+            raise FalseRecord(f"the regret against {quoted(rival)} is above its bound")
         regrets[rival] = {"regret": str(regret), "bound": str(bound)}
     return pronounce(verdict.statement, verdict.claims | {"loss": str(reported["loss"]), "regrets": regrets})

@@ -1,11 +1,12 @@
 """Plays a Sceptic that is written as formulas."""
 
-from typing import TypeAlias
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from verify.kernel.betting.protocol import Facts, Forecast, Foul, Gains, Outcome
-from verify.kernel.errors import BadInput
+from verify.kernel.betting.protocol import Facts, Forecast, Foul, Gains, Outcome, Sceptic, new_record
+from verify.kernel.betting.snapshots import in_snapshots
+from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import GRID, MAX_BITS, Rational, Scaled, bits
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
@@ -16,10 +17,19 @@ from verify.kernel.formulas.terms import Term, vector
 MAX_CAPITAL_EXPONENT = 2**20  # a cut capital has a short mantissa, so only its exponent can grow
 _SLOW_GROWTH_ROUNDS = 32
 
-Move: TypeAlias = tuple[tuple[Scaled, ...], tuple[Scaled, ...], int]  # the state, the inputs and n
+
+@in_snapshots
+class Move(NamedTuple):
+    """All that the formulas read in one round, apart from the forecast and the outcome."""
+
+    state: tuple[Scaled, ...]
+    inputs: tuple[Scaled, ...]
+    n: int
 
 
-class FormulaSceptic:
+class FormulaSceptic(Sceptic[Move, Move]):
+    """A Strategy in play: its formulas compiled, and its state. Each bet has the given weight."""
+
     def __init__(self, strategy: Strategy, weight: Rational) -> None:
         for parameter in strategy.parameters:
             raise BadInput(f"sceptic.parameters.{parameter.value}: to play, give one number, not a range")
@@ -37,8 +47,8 @@ class FormulaSceptic:
         self.move_shape = (self.variables, list(strategy.inputs), N)
         self.scales = self._settle_on_scales(opening, updates, gain)
         self.scale = self.scales[gain[0]]
-        self.state = tuple(_whole_if_possible(x.value * self.scales[v]) for v, x in opening.items())
-        self.settled = 0
+        self._state = tuple(_whole_if_possible(x.value * self.scales[v]) for v, x in opening.items())
+        self._settled = 0
         self._ranges = [(low * GRID, high * GRID) for low, high in strategy.inputs.values()]
         self._size_period = _SLOW_GROWTH_ROUNDS if _grows_slowly(leaves(updates), self.variables) else 1
         self._compile(updates, gain)
@@ -74,25 +84,27 @@ class FormulaSceptic:
         holds = [Result(terms.and_(terms.defined(c), c)) for c in self.strategy.invariants.values()]
         self._invariants = compile_function([self.variables, N], scales, holds) if holds else None
 
-    def start(self) -> None:
+    def require_invariants(self) -> None:
         if self._invariants:
-            holds = self._invariants(self.state, self.settled + 1)
+            holds = self._invariants(self._state, self._settled + 1)
             if not all(holds):
                 raise Foul("invariant", formula=list(self.strategy.invariants)[holds.index(False)])
 
-    def move(self, facts: Facts, n: int) -> Move:
+    def move(self, facts: Facts, n: int, capital: Rational | None = None) -> Move:
         if self._ranges:
-            for variable, (low, high), value in zip(self.strategy.inputs, self._ranges, facts[0], strict=True):
+            for variable, (low, high), value in zip(self.strategy.inputs, self._ranges, facts.inputs, strict=True):
                 if not low <= value <= high:
-                    raise BadInput(
+                    raise FalseRecord(
                         f"the input {variable.value} is {mpq(value, GRID)}, "
                         f"outside its range [{low / GRID}, {high / GRID}]"
                     )
-        return self.state, facts[0], n
+        if capital is not None and self.strategy.cuts_capital:  # then the capital is the last of the state
+            self._state = (*self._state[:-1], mpq(capital) * self.scales[CAPITAL])
+        return new_record(Move, (self._state, facts.inputs, n))
 
     def facts_of(self, move: Move) -> dict[Term, Scaled]:
         """The value of each variable but p, unscaled."""
-        values = zip(leaves(self.move_shape), (*move[0], *move[1], move[2]), strict=True)
+        values = zip(leaves(self.move_shape), (*move.state, *move.inputs, move.n), strict=True)
         return {variable: value * mpq(1, self.scales[variable]) for variable, value in values}
 
     def gains(self, move: Move, p: Forecast) -> Gains:
@@ -104,26 +116,28 @@ class FormulaSceptic:
     def place(self, move: Move, p: Forecast) -> Move:
         return move
 
-    def settle(self, bet: Move, p: Forecast, gains: Gains, y: Outcome | None) -> None:
+    def settle(self, placed: Move, p: Forecast, gains: Gains, y: Outcome | None, batch: int = 1) -> None:
         if y is None:
             return
+        if batch > 1:
+            gains = tuple(mpq(gain, batch) for gain in gains)
         if type(y) is int:
-            is_defined, state = self._updates[y](self.state, bet[1], bet[2], p, gains)
+            is_defined, state = self._updates[y](self._state, placed.inputs, placed.n, p, gains)
         else:
-            (first, lost), (second, won) = (f(self.state, bet[1], bet[2], p, gains) for f in self._updates)
+            (first, lost), (second, won) = (f(self._state, placed.inputs, placed.n, p, gains) for f in self._updates)
             is_defined = first and second
             state = tuple(_whole_if_possible(a + y * (b - a)) for a, b in zip(lost, won, strict=True))
         if not is_defined:
             raise Foul("undefined", formula="update")
-        self.state = state
-        self.settled += 1
-        if not self.settled % self._size_period:
+        self._state = state
+        self._settled += 1
+        if not self._settled % self._size_period:
             self._limit_size()
         if self._invariants:
-            self.start()
+            self.require_invariants()
 
     def _limit_size(self) -> None:
-        for variable, value in zip(self.variables, self.state, strict=True):
+        for variable, value in zip(self.variables, self._state, strict=True):
             if bits(value) <= MAX_BITS:
                 continue
             if variable is not CAPITAL:
@@ -137,14 +151,21 @@ class FormulaSceptic:
             raise BadInput(f"{variable.value} has grown past the limit of {MAX_BITS:,} bits; {remedy}")
 
     def reported(self) -> dict[str, str | None]:
-        """None where a figure is undefined."""
         figures = [[Result(terms.defined(term)), Result(term)] for term in self.strategy.reports.values()]
-        values = compile_function([self.variables, N], self.scales, figures)(self.state, self.settled + 1)
+        values = compile_function([self.variables, N], self.scales, figures)(self._state, self._settled + 1)
         texts = [str(value * mpq(1)) if is_defined else None for is_defined, value in values]
         return dict(zip(self.strategy.reports, texts, strict=True))
 
-    def regret_bound(self, forecaster: int, capital: Rational) -> None:
-        return None
+    @property
+    def state(self) -> tuple[Scaled, ...]:
+        """The value of each of `variables`, times its scale."""
+        return self._state
+
+    def learned(self) -> tuple[Any, ...]:
+        return self._state, self._settled
+
+    def resume(self, learned: tuple[Any, ...]) -> None:
+        self._state, self._settled = learned
 
 
 def _whole_if_possible(value: Scaled) -> Scaled:

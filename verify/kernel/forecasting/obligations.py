@@ -1,7 +1,6 @@
 """The obligations of a Sceptic, and of the referee that plays it. They cover one bet at a time."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from verify.kernel.betting.game import Game, read_game
 from verify.kernel.families.portfolio import Portfolio
@@ -14,11 +13,12 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import leaves
 from verify.kernel.formulas.terms import ONE, ZERO, Term, and_, not_, or_, vector
 from verify.kernel.proof.obligations import Obligation, holds, on_simplex, within
+from verify.kernel.referee import Statement
 
 SEMICONTINUOUS = "lower semicontinuous"
 
 
-def sceptic_obligations(statement: dict[str, Any]) -> list[Obligation]:
+def sceptic_obligations(statement: Statement) -> list[Obligation]:
     game = read_game(statement)
     own = _of_accounts(game) if "accounts" in game.sceptic else FormulaObligations(statement).obligations
     return own + referee_obligations(game)
@@ -34,7 +34,9 @@ def _of_accounts(game: Game) -> list[Obligation]:
 
 
 class FormulaObligations:
-    def __init__(self, statement: dict[str, Any]) -> None:
+    """What must be proved of a Sceptic of formulas: that it is defined and legal, and keeps each of its promises."""
+
+    def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.game = game = read_game(statement)
         self.strategy = strategy = Strategy(game.sceptic, game.outcomes, game.epsilon)

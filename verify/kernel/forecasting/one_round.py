@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from verify.kernel.betting.protocol import Foul
 from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import Rational
-from verify.kernel.forecasting.mixtures import mixture_rules
+from verify.kernel.forecasting.rules import Scalars, mixture_rules
 from verify.kernel.seal import pronounce
 from verify.kernel.verdict import Verdict
 
@@ -30,6 +30,8 @@ class OneRoundReferee:
     ) -> None:
         self.statement = {"kind": "one round", "outcomes": outcomes, "slack": slack, "diameter": diameter}
         self._move, self._size, self._slack, self._diameter = move, outcomes, slack, diameter
+        unread = mpq(0)  # by the rules that one round needs
+        self._scalars = Scalars(unread, mpq(1), unread, unread, unread, diameter or unread)
         self._answers: dict[GridPoint, tuple[Rational, ...]] = {}
         self._witness: dict[str, object] | None = None
         self._mixture: list[tuple[Rational, list[Rational]]] = []
@@ -56,7 +58,7 @@ class OneRoundReferee:
         forecasts = [[mpq(count, total) for count in counts] for counts, total in points]
         tests = ("mean_gain", "is_mixture", "is_narrow") if self._diameter else ("mean_gain", "is_mixture")
         rules = mixture_rules(self._size, len(points), tests, is_rounded=False)
-        means, *conditions = rules(weights, forecasts, gains, (0, 1, 0, 0, 0, self._diameter))
+        means, *conditions = rules(weights, forecasts, gains, self._scalars)
         if not all(conditions) or max(means) > self._slack:
             return False
         self._mixture = [(weight, p) for weight, p in zip(weights, forecasts, strict=True) if weight]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, at
+from verify.kernel.errors import BadInput, FalseRecord, at
 from verify.kernel.exact.numbers import MAX_BITS, Rational, bits
 from verify.kernel.forecasting import rules
 from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
@@ -60,7 +60,7 @@ class Dynamics:
     def start(self, parameters: Point) -> Point:
         in_range, *state = self._start(parameters)
         if not in_range:
-            raise BadInput("a parameter is outside its range")
+            raise FalseRecord("a parameter is outside its range")
         known = {parameter: parameters[parameter] for parameter in self.strategy.parameters}
         return known | dict(zip(self.opening, state, strict=True)) | {SPENT: 0}
 
@@ -68,7 +68,7 @@ class Dynamics:
         """`choice` is the round's inputs and forecast."""
         is_playable, is_defensive, spent, *values = self._steps[outcome](choice | state)
         if not is_playable or (is_defended and not is_defensive):
-            raise BadInput("the round cannot be played")
+            raise FalseRecord("the round cannot be played")
         if max(map(bits, values)) > MAX_BITS:
             raise BadInput(f"the state is past the limit of {MAX_BITS:,} bits")
         return state | dict(zip(self.opening, values, strict=True)) | {SPENT: spent}
@@ -88,7 +88,7 @@ class Dynamics:
         def replay(witness: dict[str, Any]) -> Point:
             point = self.replay(witness, is_defended)
             if not evaluator([violation])(point)[0]:
-                raise BadInput("witness: nothing goes wrong at the end of the play")
+                raise FalseRecord("witness: nothing goes wrong at the end of the play")
             return point
 
         return replay
@@ -109,5 +109,5 @@ class Dynamics:
             raise BadInput("witness: a forecast is incomplete")
         drop = fields.number(witness.get("drop"))
         if drop <= 0 or not any(fall >= drop for fall in self.falls(point, toward)):
-            raise BadInput("witness: no gain drops by that much")
+            raise FalseRecord("witness: no gain drops by that much")
         return point

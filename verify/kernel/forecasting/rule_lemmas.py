@@ -5,7 +5,6 @@ from typing import Any
 
 from verify.kernel.betting.game import Game
 from verify.kernel.forecasting import rules
-from verify.kernel.forecasting.mixtures import mixture_scope
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import Scope, Value, as_condition, parse
 from verify.kernel.formulas.terms import vector
@@ -29,7 +28,11 @@ def referee_obligations(game: Game) -> list[Obligation]:
 def _randomized(game: Game) -> list[Obligation]:
     """Rounded gains and the charge are free variables wherever that only makes the claim stronger."""
     size = len(game.outcomes)
-    scope = mixture_scope(size, size) | {"epsilon": terms.const(game.epsilon), "K": terms.var("K"), "F": terms.var("F")}
+    scope = rules.mixture_scope(size, size) | {
+        "epsilon": terms.const(game.epsilon),
+        "K": terms.var("K"),
+        "F": terms.var("F"),
+    }
     scope["unit"] = terms.const(rules.tally_unit(game.epsilon)) if game.schedule == "harmonic" else scope["unit"]
     free = {"rounded": [vector(f"rounded[{s}]", size) for s in range(size)], "charge": terms.var("charge")}
     free_means = {"mean_gain": vector("mean_gain", size)}

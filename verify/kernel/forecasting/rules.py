@@ -4,15 +4,20 @@
 used so far, and n counts this bet. Money is tallied in whole multiples of `unit`, rounded up.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
-from verify.kernel.exact.numbers import Rational
+from verify.kernel.betting.game import Game
+from verify.kernel.exact.numbers import GRID, Rational
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.compiler import Result, compile_function, leaves
 from verify.kernel.formulas.parser import Scope, Value, parse
 from verify.kernel.formulas.terms import vector
+
+Compiled: TypeAlias = Callable[..., tuple[Any, ...]]  # returns the values of some rules, in order
 
 CONTINUOUS = {
     "is_forecast": "min(p) >= 0 and sum(p) == 1",
@@ -50,3 +55,60 @@ def read_rules(rules: Mapping[str, str], outcomes: int, given: Scope) -> dict[st
     for name, formula in rules.items():
         scope[name] = given[name] if name in given else parse(formula, scope)
     return {name: scope[name] for name in rules}
+
+
+class ContinuousRules:
+    """CONTINUOUS, compiled for one game. Gains are in units of 1/gain_scale, and money in units of 1/units."""
+
+    def __init__(self, game: Game, gain_scale: int) -> None:
+        size, unit = len(game.outcomes), tally_unit(game.epsilon)
+        self.units = int(1 / unit)
+        p, gain = vector("p", size), vector("gain", size)
+        spent, won, n, capital = map(terms.var, ("spent", "won", "n", "capital"))
+        constants = {"epsilon": game.epsilon, "weight": mpq(1, game.max_open), "unit": unit}
+        scope = {name: terms.const(value) for name, value in constants.items()}
+        rule = read_rules(CONTINUOUS, size, scope | {"spent": spent, "won": won, "n": n, "capital": capital})
+        scales = dict.fromkeys(p, GRID) | dict.fromkeys([*gain, won], gain_scale)
+        scales |= dict.fromkeys([spent, capital], self.units)
+        tests = [Result(rule[name], self.units) for name in ("is_forecast", "is_legal", "is_defensive", "charge")]
+        self.test = compile_function([p, gain, spent, n], scales, tests)
+        self.mean_gain = compile_function([p, gain], scales, [Result(rule["mean_gain"])])
+        self.next_capital = compile_function([capital, won], scales, [Result(rule["next_capital"], self.units)])
+
+
+def audit_test(outcomes: int, gain_scale: int) -> Compiled:
+    """AUDIT, compiled: a function of p and gain, which returns `is_legal` and `worst`."""
+    p, gain, rule = vector("p", outcomes), vector("gain", outcomes), read_rules(AUDIT, outcomes, {})
+    scales = dict.fromkeys(p, GRID) | dict.fromkeys(gain, gain_scale)
+    return compile_function([p, gain], scales, [Result(rule["is_legal"]), Result(rule["worst"], gain_scale)])
+
+
+class Scalars(NamedTuple):
+    """The single numbers that RANDOMIZED reads."""
+
+    epsilon: Rational
+    weight: Rational
+    unit: Rational
+    spent: Rational
+    allowance: Rational
+    diameter: Rational
+
+
+def mixture_scope(outcomes: int, points: int) -> dict[str, Any]:
+    """The variables that RANDOMIZED reads, for a support of so many points."""
+    return {
+        "support": [terms.const(s) for s in range(points)],
+        "chance": vector("chance", points),
+        "p": [vector(f"p[{s}]", outcomes) for s in range(points)],
+        "gain": [vector(f"gain[{s}]", outcomes) for s in range(points)],
+        **{name: terms.var(name) for name in Scalars._fields},
+    }
+
+
+@lru_cache(maxsize=256)
+def mixture_rules(outcomes: int, points: int, results: tuple[str, ...], is_rounded: bool = True) -> Compiled:
+    """RANDOMIZED, compiled: a function of chance, p, gain and Scalars, which returns these rules' values."""
+    scope = mixture_scope(outcomes, points)
+    rule = read_rules(RANDOMIZED, outcomes, scope if is_rounded else scope | {"rounded": scope["gain"]})
+    arguments = [scope["chance"], scope["p"], scope["gain"], leaves([scope[name] for name in Scalars._fields])]
+    return compile_function(arguments, {}, [Result(rule[name]) for name in results])

@@ -14,8 +14,10 @@ from verify.games.forecasting.sceptics.pool import pool
 from verify.games.forecasting.sceptics.standard import standard
 from verify.kernel import fields
 from verify.kernel.betting.game import Game, read_game
+from verify.kernel.certificate import VERSION
 from verify.kernel.errors import BadInput, at, quoted
 
+_VERSIONS = range(1, VERSION + 1)
 SHIPPED: dict[str, Callable[[dict[str, Any], Game], dict[str, Any]]] = {
     "standard": standard,
     "contrarian": contrarian,
@@ -50,13 +52,15 @@ def shipped_name(statement: dict[str, Any]) -> str | None:
     if game.sceptic.get("accounts") == []:  # as `pool` is with nothing to pool: it tests nothing
         return None
     if "bettors" in game.sceptic:
-        return "standard" if standard_auditor(game) == game.sceptic else None
+        return "standard" if any(standard_auditor(game, version) == game.sceptic for version in _VERSIONS) else None
     settings = {"inputs": game.sceptic["inputs"]} if game.sceptic.get("inputs") else {}
     for name, make in SHIPPED.items():
         if is_audit and name == "standard":  # there it means the bettors
             continue
         with suppress(BadInput):  # this one cannot play this game
-            shipped = within_its_means(make(settings, replace(game, given=()))) if is_audit else make(settings, game)
-            if shipped == game.sceptic:
+            shipped = make(settings, replace(game, given=()) if is_audit else game)
+            if game.sceptic in (
+                [within_its_means(shipped, version) for version in _VERSIONS] if is_audit else [shipped]
+            ):
                 return name
     return None

@@ -11,32 +11,17 @@ _MAX_STAKE = 2**32  # it binds only at probabilities within 2**-32 of 0 or 1
 _MAX_RISK = "1/2"
 
 
-class AuditingSceptic(dict[str, Any]):
-    """A shipped Sceptic's entry in an audit's statement. It also equals the entry that format 1 had for it.
-
-    So a spec that names a shipped Sceptic matches the header of a certificate or log in either format.
-    """
-
-    def __init__(self, entry: dict[str, Any], in_format_1: dict[str, Any]) -> None:
-        super().__init__(entry)
-        self.in_format_1 = in_format_1
-
-    def __eq__(self, other: object) -> bool:
-        return other in (dict(self), self.in_format_1)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
+def standard_auditor(game: Game, version: int) -> dict[str, Any]:
+    """The standard Sceptic's entry in an audit's statement, in that version of the format."""
+    return _bettors(game) if version == 1 else _bettors(game) | {"max_stake": _MAX_STAKE}
 
 
-def standard_auditor(game: Game) -> AuditingSceptic:
-    bettors = _bettors(game)
-    return AuditingSceptic(bettors | {"max_stake": _MAX_STAKE}, bettors)
-
-
-def within_its_means(sceptic: dict[str, Any]) -> AuditingSceptic:
-    """For formulas or accounts. Their invariants and reports are about bets that are played in full, so they go."""
+def within_its_means(sceptic: dict[str, Any], version: int) -> dict[str, Any]:
+    """The entry for formulas or accounts. Invariants and reports are about bets that are played in full, so they go."""
+    if version == 1:
+        return sceptic
     bets = {key: value for key, value in sceptic.items() if key not in ("invariant", "report")}
-    return AuditingSceptic(bets | {"max_risk": _MAX_RISK}, sceptic)
+    return bets | {"max_risk": _MAX_RISK}
 
 
 def _bettors(game: Game) -> dict[str, Any]:

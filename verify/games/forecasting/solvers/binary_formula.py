@@ -10,11 +10,11 @@ from gmpy2 import mpq
 
 from verify.games.forecasting.solvers.floats import compile_floats
 from verify.games.forecasting.solvers.polynomial_form import horner_form
+from verify.games.forecasting.solvers.slack import Judge, room
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import GRID, Scaled
 from verify.kernel.exact.ordered import Ordered
-from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import Result, compile_function, natural_scales
@@ -25,7 +25,9 @@ _SHARPENINGS = (1, 10**9, 10**27, 10**63)  # how much finer than the grid each e
 
 
 class BinaryFormulaSolver:
-    def __init__(self, referee: ContinuousReferee, sceptic: FormulaSceptic) -> None:
+    """Finds a root of the stake, from the cheapest method to the surest."""
+
+    def __init__(self, referee: Judge, sceptic: FormulaSceptic) -> None:
         self.referee, self.sceptic = referee, sceptic
         (rest, p), (lost, won) = sceptic.strategy.p, sceptic.strategy.gains
         [stake] = terms.substitute([terms.sub(won, lost)], {rest: terms.sub(terms.ONE, p)})
@@ -54,7 +56,7 @@ class BinaryFormulaSolver:
         return self._sharpen(second) or self._search(move, start)
 
     def _stake(self, second: Scaled) -> Scaled:
-        lost, won = self.referee.judge((GRID - second, second))[0]
+        lost, won = self.referee.gains_at((GRID - second, second))
         return won - lost
 
     def _sharpen(self, second: Scaled) -> Forecast | None:
@@ -85,8 +87,8 @@ class BinaryFormulaSolver:
             from verify.games.forecasting.solvers.by_smt import forecast_by_smt
 
             return forecast_by_smt(referee, sceptic, move)
-        cells, room = Cells(sceptic.strategy.gains, sceptic.strategy.p, facts), referee.room()
-        for level in (room / 2**20, room) if room else (room,):
+        cells, allowed = Cells(sceptic.strategy.gains, sceptic.strategy.p, facts), room(referee)
+        for level in (allowed / 2**20, allowed) if allowed else (allowed,):
             for candidate in map(value_of, cells.candidates(mpq(start[1], GRID), level)):
                 if p := offer_exact(referee, sceptic, (1 - candidate, candidate)):
                     return p

@@ -8,12 +8,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.games.forecasting.solvers.algebraic_offers import offer_exact
+from verify.games.forecasting.solvers.slack import Judge, fair_share
 from verify.kernel.algebraic.numbers import Algebraic, Exact, embed, value_at, value_of
 from verify.kernel.algebraic.roots import Root, RootFinder, from_flint
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import cut
-from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
@@ -53,7 +53,7 @@ def _roots_of_norm(gains: list[Term], p: list[Term], root: Root) -> Iterator[Exa
             yield zero
 
 
-def forecast_by_smt(referee: ContinuousReferee, sceptic: FormulaSceptic, move: Move) -> Forecast:
+def forecast_by_smt(referee: Judge, sceptic: FormulaSceptic, move: Move) -> Forecast:
     """An algebraic state is written as polynomials in one more unknown, pinned to its root."""
     strategy, known, pinned, root = sceptic.strategy, {}, terms.TRUE, None
     for variable, value in sceptic.facts_of(move).items():
@@ -65,7 +65,7 @@ def forecast_by_smt(referee: ContinuousReferee, sceptic: FormulaSceptic, move: M
         else:
             known[variable] = terms.const(value)
     gains = terms.substitute(strategy.gains, known)
-    allowed = terms.const(referee.fair_share()) if referee.game.epsilon else ZERO
+    allowed = terms.const(fair_share(referee)) if referee.game.epsilon else ZERO
     if root and len(gains) == 2:
         for candidate in _roots_of_norm(gains, strategy.p, root):
             if p := offer_exact(referee, sceptic, (1 - candidate, candidate)):

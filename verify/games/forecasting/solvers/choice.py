@@ -3,21 +3,24 @@
 from typing import Any, Protocol
 
 from verify.games.forecasting.solvers.binary_formula import BinaryFormulaSolver
-from verify.games.forecasting.solvers.binary_portfolio import BinaryPortfolioSolver
-from verify.games.forecasting.solvers.pooling import PoolingSolver
+from verify.games.forecasting.solvers.binary_portfolio import BinaryPortfolioSolver, PoolingSolver
+from verify.games.forecasting.solvers.slack import Judge
 from verify.kernel.betting.protocol import Forecast
-from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
 from verify.kernel.forecasting.randomized import RandomizedReferee
 
 
 class Solver(Protocol):
+    """Forecaster's strategy. It only proposes: what was played is read from the referee."""
+
     def play(self, move: Any, start: Forecast) -> Forecast:
         """Offer forecasts, near `start` if there is a choice, until the referee takes one; or raise Undecided."""
 
 
 class AsGiven:
-    def __init__(self, referee: ContinuousReferee) -> None:
+    """Offers the given forecast, whatever the move."""
+
+    def __init__(self, referee: Judge) -> None:
         self.referee = referee
 
     def play(self, move: Any, start: Forecast) -> Forecast:
@@ -25,21 +28,21 @@ class AsGiven:
         return start
 
 
-def solver_for(referee: ContinuousReferee) -> Solver:
+def solver_for(referee: Judge) -> Solver:
     if referee.game.as_given:
         return AsGiven(referee)
-    sceptic, is_randomized = referee.sceptic, isinstance(referee, RandomizedReferee)
-    if not isinstance(sceptic, FormulaSceptic) and all(x["family"] == "pool" for x in referee.game.sceptic["accounts"]):
-        return PoolingSolver(referee)
-    if referee.size == 2 and not isinstance(sceptic, FormulaSceptic):  # it is continuous: one forecast is enough
-        return BinaryPortfolioSolver(referee)
-    if referee.size == 2 and isinstance(sceptic, FormulaSceptic) and not is_randomized:
-        return BinaryFormulaSolver(referee, sceptic)
-    # The searches of the simplex are loaded only for the games that need them.
-    from verify.games.forecasting.solvers.many_outcomes import ManyOutcomesSolver
-    from verify.games.forecasting.solvers.many_portfolio import ManyPortfolioSolver
-    from verify.games.forecasting.solvers.randomized import MixtureSolver
+    sceptic, is_binary = referee.sceptic, len(referee.game.outcomes) == 2
+    # Solvers that are slow to load are imported only for the games that need them.
+    if not isinstance(sceptic, FormulaSceptic):  # a portfolio is continuous, so one forecast is enough in either game
+        if all(account["family"] == "pool" for account in referee.game.sceptic["accounts"]):
+            return PoolingSolver(referee)
+        if is_binary:
+            return BinaryPortfolioSolver(referee)
+        from verify.games.forecasting.solvers.many_portfolio import ManyPortfolioSolver
 
-    if not isinstance(sceptic, FormulaSceptic):
         return ManyPortfolioSolver(referee)
+    if is_binary and not isinstance(referee, RandomizedReferee):
+        return BinaryFormulaSolver(referee, sceptic)
+    from verify.games.forecasting.solvers.on_simplex import ManyOutcomesSolver, MixtureSolver
+
     return MixtureSolver(referee) if isinstance(referee, RandomizedReferee) else ManyOutcomesSolver(referee, sceptic)

@@ -10,18 +10,20 @@ from math import prod
 from gmpy2 import mpq
 
 from verify.games.forecasting.solvers.level_stakes import level_forecast
+from verify.games.forecasting.solvers.slack import Judge
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import GRID, Scaled, to_grid
 from verify.kernel.families.accounts import Move
-from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.search.points import nearest
 
 _CELL_CHANGES = 12
 
 
 class ManyPortfolioSolver:
-    def __init__(self, referee: ContinuousReferee) -> None:
+    """Finds a forecast at which the stakes are level."""
+
+    def __init__(self, referee: Judge) -> None:
         self.referee = referee
 
     def play(self, move: Move, start: Forecast) -> Forecast:

@@ -106,5 +106,5 @@ def test_the_error_bound_is_rounded_up():
 
 def test_a_comparison_rounds_ranges_up_and_losses_down():
     replay = replayed(COMPARE, pair(["1/7", "0", "6/7"]))
-    assert replay.batch_range > mpq(4, 7) * 10**36
-    assert replay.losses[0] < mpq(72, 49) * 10**36
+    assert replay._batch_range > mpq(4, 7) * 10**36
+    assert replay._losses[0] < mpq(72, 49) * 10**36

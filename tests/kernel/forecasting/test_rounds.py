@@ -165,7 +165,7 @@ def test_a_draw_comes_from_a_support_of_the_right_size():
 def test_the_bound_on_the_capital_is_tested_apart_from_the_rules():
     replay = RoundReplay(game(**RANDOM))
     replay.read(opening())
-    replay.referee.capital = 2 * replay.referee.units + 1
+    replay.referee._now.capital = 2 * replay.referee.units + 1
     with pytest.raises(BadInput, match="K is above"):
         replay.read({"id": 1, "y": 1})
 
