@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import BinaryIO, cast
@@ -40,7 +40,7 @@ class Ledger:
             snapshot.forget()
             self._log.rewind()
             file.seek(0)
-        self.waiting = self.referee.open_bets
+        self.waiting: Mapping[BetId, OpenBet] = self.referee.open_bets
         # An observer that held the ledger would make a cycle, and a dropped game would keep its log locked.
         self.referee.watch(partial(_note_outcome, self.settled, mark))
         if file:

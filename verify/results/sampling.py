@@ -22,17 +22,6 @@ class Samples:
             if len(self.kept) == _KEPT:
                 self.kept, self.step = self.kept[1::2], 2 * self.step
 
-    def tick_after(self, referee: Any, method: str) -> None:
-        """After each call of it, unless it answers False."""
-        step = getattr(referee, method)
-
-        def heard(move: Any) -> Any:
-            if (answer := step(move)) is not False:
-                self.tick()
-            return answer
-
-        setattr(referee, method, heard)
-
     def readings(self) -> list[tuple[int, Sequence[Any]]]:
         return self.kept + ([(self.count, self.read())] if self.count % self.step else [])
 

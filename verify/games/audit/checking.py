@@ -18,7 +18,9 @@ from verify.runs.specs import Spec
 
 def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: object) -> Result:
     replay, statement = certificate.replay, certificate.statement
-    if spec and not (isinstance(replay, AuditReplay) and statement == _expected(ForecastingSpec(spec), replay)):
+    if spec and not (
+        isinstance(replay, AuditReplay) and statement == _expected(ForecastingSpec(spec), replay, certificate.version)
+    ):
         raise BadInput(f"it is not about the Sceptic of {spec.name}")
     verdict, matched = (certificate.check(), []) if table is None else _check_with_table(certificate, table)
     caveats = [*matched, *unchecked(statement["kind"], table is not None)]
@@ -35,10 +37,10 @@ def check(certificate: Certificate, spec: Spec | None, table: Any, _epsilon: obj
     return Result.of_check(verdict, " ".join([summary, *caveats]), **keys)
 
 
-def _expected(spec: ForecastingSpec, replay: AuditReplay) -> dict[str, Any]:
+def _expected(spec: ForecastingSpec, replay: AuditReplay, version: int) -> dict[str, Any]:
     game, statement = replay.game, replay.statement
     terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.max_open
-    return audit_statement(spec, *terms)
+    return audit_statement(spec, *terms, version=version)
 
 
 def _check_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, list[str]]:

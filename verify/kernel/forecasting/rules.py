@@ -17,7 +17,7 @@ from verify.kernel.formulas.compiler import Result, compile_function, leaves
 from verify.kernel.formulas.parser import Scope, Value, parse
 from verify.kernel.formulas.terms import vector
 
-Compiled: TypeAlias = Callable[..., tuple[Any, ...]]  # returns the values of some rules, in order
+Compiled: TypeAlias = Callable[..., Any]  # returns the values of some rules, in order
 
 CONTINUOUS = {
     "is_forecast": "min(p) >= 0 and sum(p) == 1",
