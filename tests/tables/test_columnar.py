@@ -1,8 +1,11 @@
 """The columnar view against the exact rows, and polars' parsing against the cell readers."""
 
 import math
+import os
 import pickle
 import random
+import subprocess
+import sys
 from datetime import datetime, timedelta
 
 import numpy
@@ -159,3 +162,12 @@ def test_a_later_change_to_an_array_does_not_change_the_table():
     table = load({"p": p, "y": [0, 1]}, forecast="p", outcome="y")
     p[:] = 0.75
     assert table.columnar().numbers("p").tolist() == [0.25, 0.5]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps address space")
+def test_a_program_with_no_room_for_polars_still_reads_a_long_table(tmp_path):
+    (path := tmp_path / "t.csv").write_text("y\n" + "1\n" * 60_000)
+    code = "import sys, verify.tables as t; print(t.read_table(sys.argv[1], t.TableOptions('y'), {}).size)"
+    command = ["sh", "-c", 'ulimit -v 400000; exec "$@"', "sh", sys.executable, "-c", code, path]
+    settings = {name: value for name, value in os.environ.items() if name != "POLARS_MAX_THREADS"}
+    assert subprocess.check_output(command, env=settings, text=True) == "60000\n"

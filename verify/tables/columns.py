@@ -4,6 +4,8 @@ A short table's cells are Python's strings, since importing polars takes longer 
 held by polars, in `series.py`. The rules for reading a cell know nothing of that difference.
 """
 
+import os
+import sys
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -21,12 +23,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # Fewer rows than the allocations that wake the garbage collector.
 BLOCK_ROWS = 500
-_LONG_ROWS = 30_000
+_LONG_ROWS = 50_000
+_BYTES_PER_THREAD = 2**30
 
 
 def is_long(rows: int) -> bool:
     """Whether so many rows repay importing polars and NumPy."""
-    return rows >= _LONG_ROWS
+    return rows >= _LONG_ROWS and _polars_can_start()
+
+
+def _polars_can_start() -> bool:
+    """Its threads alone can fill a cap on address space, unless they are limited, as our command limits them."""
+    if sys.platform != "linux" or "POLARS_MAX_THREADS" in os.environ:
+        return True
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return cap == resource.RLIM_INFINITY or cap >= _BYTES_PER_THREAD * (os.cpu_count() or 1)
 
 
 def in_blocks(rows: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -104,6 +104,8 @@ class Times:
         fit = all(type(key) is int and abs(key) < 2**63 for key in odd_keys)
         if self._plain is None:
             return Coded(array("q", odd_keys) if fit else odd_keys, self.cells.codes)
+        if not odd_keys:
+            return Coded(self._plain.values, self.cells.codes)
         keys: MutableSequence[Any] = self._plain.values[:] if fit else list(self._plain.values)
         for code, key in zip(self._odd, odd_keys, strict=True):
             keys[code] = key
@@ -238,12 +240,13 @@ def _sorted(rows: Sequence[int], keys: Coded[Any]) -> tuple[Sequence[int], Seque
         return order, array("i", [len(list(run)) for _, run in groupby(keys.at(order))])
     import numpy
 
-    by_row = numpy.asarray(keys.values)
-    by_row = by_row if isinstance(keys.codes, range) else by_row[numpy.asarray(keys.codes)]
-    used = numpy.arange(len(rows), dtype=numpy.intc) if isinstance(rows, range) else numpy.asarray(rows)
-    times = by_row if isinstance(rows, range) else by_row[used]
+    times = numpy.asarray(keys.values)
+    for places in (keys.codes, rows):
+        times = times if isinstance(places, range) else times[numpy.asarray(places)]
     if (times[1:] < times[:-1]).any():
-        moves = times.argsort(kind="stable")
-        rows, times = array("i", used[moves].tobytes()), times[moves]
-    starts = numpy.flatnonzero(times[1:] != times[:-1]) + 1
-    return rows, array("i", numpy.diff(starts, prepend=0, append=len(times)).astype(numpy.intc).tobytes())
+        moves = times.argsort(kind="stable").astype(numpy.intc)
+        rows = array("i", (moves if isinstance(rows, range) else numpy.asarray(rows)[moves]).tobytes())
+        times = times[moves]
+    is_edge = numpy.concatenate([[True], times[1:] != times[:-1], [True]])
+    del times  # ten million of them take 80 MB
+    return rows, array("i", numpy.diff(numpy.flatnonzero(is_edge).astype(numpy.intc)).tobytes())

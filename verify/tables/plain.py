@@ -5,7 +5,7 @@ A cell is plain only if its reader would take it as it stands. Nothing is refuse
 
 import mmap
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy
 import polars
@@ -70,19 +70,20 @@ def floats(series: polars.Series) -> NDArray[numpy.float64]:
     return numpy.where(numpy.isfinite(parsed), parsed, numpy.nan)
 
 
-def _plain_values(parts: Sequence[polars.Series]) -> PlainValues:
-    whole = polars.concat(parts)
-    return PlainValues(
-        as_array(whole.fill_null(0).to_numpy(), "q"), as_array(whole.is_null().arg_true().to_numpy(), "i")
-    )
+def _plain_values(parts: Iterable[polars.Series]) -> PlainValues:
+    values, odd = array("q"), array("i")
+    for part in parts:
+        odd += as_array(len(values) + part.is_null().arg_true().to_numpy(), "i")
+        values += as_array(part.fill_null(0).to_numpy(), "q")
+    return PlainValues(values, odd)
 
 
 def counts(series: polars.Series) -> PlainValues:
-    return _plain_values([_matching(part, r"^[0-9]{1,18}$").cast(polars.Int64) for part in _slices(series)])
+    return _plain_values(_matching(part, r"^[0-9]{1,18}$").cast(polars.Int64) for part in _slices(series))
 
 
 def times(series: polars.Series, is_zoned: bool) -> PlainValues:
-    return _plain_values([_microseconds(part, is_zoned) for part in _slices(series)])
+    return _plain_values(_microseconds(part, is_zoned) for part in _slices(series))
 
 
 def _microseconds(series: polars.Series, is_zoned: bool) -> polars.Series:
@@ -104,6 +105,10 @@ def _microseconds(series: polars.Series, is_zoned: bool) -> polars.Series:
 
 def _whole(number: int) -> polars.Expr:
     return polars.lit(number, polars.Int128)
+
+
+def _answers(test: polars.Expr) -> NDArray[numpy.bool_]:
+    return polars.select(test).to_series().to_numpy()
 
 
 def _fine(series: polars.Series, is_plain: NDArray[numpy.bool_]) -> polars.Series:
@@ -177,18 +182,15 @@ class FullForecasts:
             fits = (values == 0) | (values >= (10.0 ** (numpy.arange(256) - 39))[lengths])
             is_plain &= _is_probability(values, missing) & fits & (lengths <= _MAX_CHARACTERS)
             fine = _fine(series, is_plain)
-            is_plain &= polars.select(fine <= _whole(_FINE)).to_series().to_numpy()
+            is_plain &= _answers(fine <= _whole(_FINE))
             total += fine
-            is_plain &= polars.select(total <= _whole(2 * _FINE)).to_series().to_numpy()  # so it cannot overflow
+            is_plain &= _answers(total <= _whole(2 * _FINE))  # so it cannot overflow
         self._total = total
-        self._is_plain = is_plain & self._misses(self._miss() <= _whole(USUAL_MISS * GRID))
+        self._is_plain = is_plain & _answers(self._miss() <= _whole(USUAL_MISS * GRID))
         self.odd: Sequence[int] = as_array(numpy.flatnonzero(~self._is_plain), "i")
 
     def _miss(self) -> polars.Expr:
         return (polars.lit(self._total) - _whole(_FINE)).abs()
-
-    def _misses(self, test: polars.Expr) -> NDArray[numpy.bool_]:
-        return polars.select(test).to_series().to_numpy()
 
     def forecasts(self, rows: range) -> list[Forecast | None]:
         cells = zip(*(_spellings(series, rows) for series in self._columns), strict=True)
@@ -216,7 +218,7 @@ class FullForecasts:
         return found
 
     def missed(self) -> bytearray:
-        return bytearray((self._is_plain & self._misses(self._miss() > 0)).tobytes())
+        return bytearray((self._is_plain & _answers(self._miss() > 0)).tobytes())
 
     def worst_miss(self, in_use: bytearray) -> Rational:
         counted = polars.Series(self._is_plain & numpy.frombuffer(in_use, bool))
