@@ -8,8 +8,7 @@ if TYPE_CHECKING:
     from verify import sklearn as sklearn
     from verify import strategies as strategies
     from verify import testing as testing
-    from verify.games.audit.playing import audit as audit
-    from verify.games.audit.playing import compare as compare
+    from verify.fuzzing.fuzz import fuzz as fuzz
     from verify.games.forecasting.exact_forecast import ExactForecast as ExactForecast
     from verify.games.forecasting.one_round import defend as defend
     from verify.kernel.errors import BadInput as BadInput
@@ -19,9 +18,10 @@ if TYPE_CHECKING:
     from verify.online import Monitor as Monitor
     from verify.results.result import Refuted as Refuted
     from verify.results.result import Result as Result
+    from verify.verbs.audit import audit as audit
+    from verify.verbs.audit import compare as compare
     from verify.verbs.certify import certify as certify
     from verify.verbs.check import check as check
-    from verify.verbs.fuzz import fuzz as fuzz
     from verify.verbs.prove import prove as prove
     from verify.verbs.report import report as report
     from verify.verbs.shipped_files import shipped_specs as shipped_specs
@@ -29,12 +29,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 _HOMES = {
-    "audit": "games.audit.playing",
-    "compare": "games.audit.playing",
+    "audit": "verbs.audit",
+    "compare": "verbs.audit",
     "certify": "verbs.certify",
     "check": "verbs.check",
     "report": "verbs.report",
-    "fuzz": "verbs.fuzz",
+    "fuzz": "fuzzing.fuzz",
     "prove": "verbs.prove",
     "shipped_specs": "verbs.shipped_files",
     "spec_schema": "verbs.shipped_files",

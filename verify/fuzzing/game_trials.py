@@ -8,13 +8,14 @@ from typing import Any
 from gmpy2 import mpq
 from hypothesis import strategies as st
 
-import verify
 from verify.fuzzing import strategies
 from verify.fuzzing.findings import Case
 from verify.games.approach.spec import approach_statement
 from verify.games.approach.strategy import Blackwell
 from verify.kernel.approach.referee import ApproachReferee
 from verify.runs.specs import load_spec
+from verify.verbs.certify import certify
+from verify.verbs.prove import prove
 
 
 def _dot(a: Any, b: Any) -> Any:
@@ -25,7 +26,7 @@ def matrix_game(data: st.DataObject) -> str:
     loss = data.draw(strategies.matrices())
     case = Case({"kind": "matrix", "loss": [list(map(str, row)) for row in loss]})
     with case.blaming("the game"):
-        result = verify.certify(case.spec)
+        result = certify(case.spec)
     values = {max(_dot(result.row, column) for column in zip(*loss, strict=True)), mpq(result.value)}
     case.require(values == {min(_dot(result.column, row) for row in loss)}, "the strategies do not give the value")
     return "matrix games"
@@ -64,6 +65,6 @@ def illegal_proof(data: st.DataObject) -> str:
     sceptic = replace(data.draw(strategies.sceptics(2, continuous=True)), bonus=bonus)
     case = Case(sceptic.spec(Fraction(1, 10**9)), ("prove",))
     with case.blaming("the prover"):
-        verdict = verify.prove(case.spec, timeout=5).verdict
+        verdict = prove(case.spec, timeout=5).verdict
     case.require(verdict != ("proved" if bonus else "refuted"), f"the verdict is {verdict}, which is wrong")
     return "proofs"

@@ -64,6 +64,7 @@ class SkippedRow(TypedDict):
 class ResultKeys:
     message: str
     claim: str
+    is_false: bool
     certificate: str
     files: list[str]
     unchanged: list[str]

@@ -1,10 +1,43 @@
 """What a report says of one result, beyond its JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from verify.kernel.referee import Statement
 from verify.results.pictures import Picture
+
+Trace: TypeAlias = Callable[[], list[Picture]]  # listens to a referee, and is asked when the game is over
+_ROLES = ("inputs", "parameters", "state", "let", "assume", "claim", "move", "update", "invariant", "guarantee")
+
+
+class Caveats(NamedTuple):
+    """What a certificate assumes, and what it does not claim."""
+
+    assumed: str
+    unclaimed: Sequence[str]
+
+
+class Formula(NamedTuple):
+    """A formula or a table of numbers, and the part that it plays in a spec."""
+
+    role: str
+    text: object
+
+
+class Terms(NamedTuple):
+    """How a report sets out a game: as formulas under a heading, or in a remark."""
+
+    heading: str = ""
+    formulas: Sequence[Formula] = ()
+    remark: str = ""
+
+
+class Side(NamedTuple):
+    """One side of a comparison, and its value at a counterexample."""
+
+    formula: str
+    value: str
 
 
 @dataclass(frozen=True)
@@ -16,16 +49,42 @@ class Theorem:
     body: Mapping[str, Any]
     verdict: str
     obligations: list[dict[str, Any]]
+    conditions: Sequence[str]  # under which it is proved
+    formulas: Sequence[Formula]
+    worked: Callable[[Mapping[str, Any]], Sequence[Side]]  # from a refuted obligation
 
     @property
     def expects_refutation(self) -> bool:
         return self.about.get("expect") == "refuted"
 
 
+class Presenter(Protocol):
+    """What a report asks of a game."""
+
+    def caveats(self, statement: Statement) -> Caveats: ...
+
+    def terms(self, statement: Statement) -> Terms: ...
+
+    def trace(self, referee: Any) -> Trace: ...
+
+
 @dataclass
 class Section:
+    """One result's part of a report. With no certificate it has no caveats and no terms."""
+
     about: Mapping[str, str] = field(default_factory=dict)
-    statement: Mapping[str, Any] = field(default_factory=dict)  # empty if there is no certificate
+    caveats: Caveats | None = None
+    terms: Callable[[], Terms] = Terms  # worked out only if the page is drawn
     pictures: Sequence[Picture] = ()
     theorems: Sequence[Theorem] = ()
     certificate: str | None = None
+
+
+def formulas_of(table: Mapping[str, Any]) -> Iterator[Formula]:
+    """Those of a lemma or a Sceptic."""
+    for role in _ROLES:
+        value = table.get(role, [])
+        if isinstance(value, dict):
+            yield from (Formula(f"{role} {name}", text) for name, text in value.items())
+        else:
+            yield from (Formula(role, text) for text in (value if isinstance(value, list) else [value]))

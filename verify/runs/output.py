@@ -2,24 +2,61 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import Protocol, TextIO, TypeAlias
 
-from verify.games import traces as pictures
 from verify.kernel.errors import BadInput
+from verify.kernel.referee import Record, Referee, Statement
+from verify.kernel.verdict import Verdict
 from verify.results.result import Result
-from verify.results.section import Section, Theorem
+from verify.results.section import Presenter, Section, Theorem, Trace
 from verify.runs.files import CERTIFICATE as CERTIFICATE
 from verify.runs.files import FORECASTS as FORECASTS
 from verify.runs.files import JUNIT as JUNIT
 from verify.runs.files import REPORT as REPORT
 from verify.runs.folder import RunFolder
+from verify.runs.recording import Write, closing_line, header_line, record_line
 from verify.system.privacy import narrowest_mode
 
 USUAL_FILES = CERTIFICATE, FORECASTS, REPORT
 Folder: TypeAlias = str | os.PathLike[str] | None
+
+
+Player: TypeAlias = Callable[[Write], object]  # plays a game, and writes each record that the referee accepts
+
+
+class Judge(Protocol):
+    """The part of a referee that opens and closes a certificate."""
+
+    @property
+    def statement(self) -> Statement: ...
+
+    def close(self) -> Verdict: ...
+
+
+def writing(accepted: Iterable[Record]) -> Player:
+    """A play that yields each record once the referee has accepted it."""
+
+    def play(write: Write) -> None:
+        for record in accepted:
+            write(record_line(record))
+
+    return play
+
+
+def replaying(referee: Referee, records: Iterable[Record]) -> Player:
+    """A play whose records are known, and have yet to be read by the referee."""
+
+    def accepted() -> Iterator[Record]:
+        for record in records:
+            referee.read(record)
+            yield record
+
+    return writing(accepted())
 
 
 class Output:
@@ -29,8 +66,8 @@ class Output:
         self._destination, self.staging, self.wants_report = destination, staging, wants_report
         self._written: set[str] = set()
         self.folder = destination.path if destination else None
-        self.statement: dict[str, Any] = {}
-        self.trace: pictures.Trace = list
+        self._section = Section()
+        self._trace: Trace = list
 
     def open(self, name: str) -> TextIO:
         path = Path(os.devnull)
@@ -41,11 +78,20 @@ class Output:
             self._written.add(name)
         return path.open("w", encoding="utf-8", newline="")
 
-    def watch(self, replay: Any, statement: dict[str, Any]) -> None:
-        """Before the play starts, so that the report can draw it."""
-        self.statement = statement
+    def record(self, game: Presenter, referee: Judge, play: Player, table: Record | None = None) -> Verdict:
+        """The one way in which a certificate is written: the statement, what `play` writes, and the referee's claims.
+
+        `table` is the options with which the rows were read.
+        """
+        self._section = Section({}, game.caveats(referee.statement), partial(game.terms, referee.statement))
         if self.wants_report:
-            self.trace = pictures.trace(replay, statement)
+            self._trace = game.trace(referee)
+        with self.open(CERTIFICATE) as file:
+            file.write(header_line(referee.statement, table))
+            play(file.write)
+            verdict = referee.close()
+            file.write(closing_line(verdict.claims))
+        return verdict
 
     def write_junit(self, verb: str, results: Iterable[tuple[str, Result]]) -> None:
         if self.folder:
@@ -56,7 +102,10 @@ class Output:
 
     def publish(self, result: Result, about: Mapping[str, str], theorems: Sequence[Theorem] = ()) -> None:
         """Add the report, move everything into place, and list the files in the result."""
-        result.section = Section(about, self.statement, self.trace(), theorems, CERTIFICATE if self.folder else None)
+        certificate = CERTIFICATE if self.folder else None
+        result.section = replace(
+            self._section, about=about, pictures=self._trace(), theorems=theorems, certificate=certificate
+        )
         if not self.folder:
             return
         if self.wants_report:

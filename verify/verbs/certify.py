@@ -1,12 +1,11 @@
-"""`verify certify`: hands the request to the driver of the spec's kind."""
+"""`verify certify`: hands the request to the spec's game."""
 
 from fractions import Fraction
 from typing import Any, Unpack
 
 from verify.games.forecasting.spec import spec_or_standard
-from verify.games.kinds import CERTIFIERS, driver
-from verify.kernel import fields
-from verify.kernel.errors import BadInput, at
+from verify.games.table import game_of
+from verify.kernel.errors import Undecided, at
 from verify.results.result import Result
 from verify.runs import sources
 from verify.runs.output import Folder
@@ -34,10 +33,10 @@ def certify(
     source, table = sources.spec_and_table(spec, table)
     loaded = spec_or_standard(source)
     with at(f"{loaded.name}: kind"):
-        if loaded.kind == "lemma":
-            raise BadInput("a lemma is not played; use verify prove")
-        fields.choice(loaded.kind, CERTIFIERS)
+        game = game_of(loaded.kind)
     slack = None if epsilon is None else cell_text(epsilon)
     request = Request(loaded, table, dict(options), slack, as_given, rounds, reality, seed, out, report)
-    result: Result = driver(CERTIFIERS[loaded.kind]).certify(request)
-    return result
+    try:
+        return game.certify(request)
+    except Undecided as error:
+        return Result("unknown", f"Stopped: {error}.")

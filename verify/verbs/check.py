@@ -6,17 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from verify.games import traces as pictures
-from verify.games.forecasting.spec import ForecastingSpec
-from verify.games.kinds import CHECKERS, FORECASTING_KINDS, driver
+from verify.games.table import find_game, game_of
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.errors import BadInput, FalseRecord, Undecided, at
 from verify.results.result import Result
 from verify.results.section import Section
 from verify.runs import sources
+from verify.runs.game import Subject
 from verify.runs.request import require_seconds
-from verify.runs.specs import Spec, load_spec
+from verify.runs.specs import load_spec
 from verify.tables import UnreadableTable, cell_text
 
 
@@ -45,36 +44,38 @@ def checked(
     require_seconds(timeout)
     stated = None if spec is None else load_spec(spec)
     try:
-        _require_usable(stated, table, epsilon)
+        _require_usable(subject := Subject(stated, table, epsilon))
         with Path(certificate).open("rb") as file:
-            return _replayed(file, str(certificate), stated, table, epsilon, timeout, is_drawn)
+            return _replayed(file, str(certificate), subject, timeout, is_drawn)
     except OSError as error:
         raise BadInput(f"{error.filename}: cannot be read: {error.strerror}") from None
 
 
-def _require_usable(spec: Spec | None, table: Any, epsilon: str | None) -> None:
+def _require_usable(subject: Subject) -> None:
     """A fault in these is bad input, and no fault of the certificate's. A different spec or table is a mismatch."""
-    if isinstance(table, str | os.PathLike) and table != "-":
-        Path(table).open("rb").close()
-    if epsilon is not None:
+    if isinstance(subject.table, str | os.PathLike) and subject.table != "-":
+        Path(subject.table).open("rb").close()
+    if subject.epsilon is not None:
         with at("--epsilon"):
-            fields.number(epsilon)
-    if spec and spec.kind in FORECASTING_KINDS:
-        ForecastingSpec(spec)
+            fields.number(subject.epsilon)
+    if subject.spec and (game := find_game(subject.spec.kind)):
+        game.require_usable(subject.spec)
 
 
-def _replayed(
-    file: BinaryIO, name: str, spec: Spec | None, table: Any, epsilon: str | None, timeout: float, is_drawn: bool
-) -> Result:
+def _replayed(file: BinaryIO, name: str, subject: Subject, timeout: float, is_drawn: bool) -> Result:
     try:
-        opened = Certificate(file, partial(_ask_solvers, timeout))
-        trace = pictures.trace(opened.replay, opened.statement) if is_drawn else list
-        result: Result = driver(CHECKERS[opened.statement["kind"]]).check(opened, spec, table, epsilon)
+        certificate = Certificate(file, partial(_ask_solvers, timeout))
+        statement, game = certificate.statement, game_of(certificate.statement["kind"])
+        trace = game.trace(certificate.replay) if is_drawn else list
+        result = game.check(certificate, subject)
     except Undecided as error:
         return Result("unknown", f"{name} could not be checked: {error}.")
     except UnreadableTable:
         raise
     except BadInput as error:
-        return Result("invalid", f"{name} is not valid: {error}.", message=str(error))
-    result.section = Section({}, opened.statement, trace(), result.section.theorems if result.section else (), name)
+        return Result(
+            "invalid", f"{name} is not valid: {error}.", message=str(error), is_false=isinstance(error, FalseRecord)
+        )
+    theorems = result.section.theorems if result.section else ()
+    result.section = Section({}, game.caveats(statement), partial(game.terms, statement), trace(), theorems, name)
     return result

@@ -11,7 +11,8 @@ from typing import Any
 
 from verify.games.approach.wording import CONDITIONS
 from verify.games.theorems import wording
-from verify.games.theorems.checked_proofs import CheckedProof, Claim, checked_proof
+from verify.games.theorems.checked_proofs import CheckedProof, Claim, JoinedProofs, checked_proof
+from verify.games.theorems.game import Theorems
 from verify.games.theorems.search import Progress, finished_search, search
 from verify.games.theorems.spec import proof_body
 from verify.kernel.approach.obligations import APPROACHABLE
@@ -19,8 +20,7 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.theorems.replay import against_expectations, joined
 from verify.kernel.verdict import Verdict
 from verify.results.result import Result
-from verify.runs.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output
-from verify.runs.recording import closing_line, header_line, record_line
+from verify.runs.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output, writing
 from verify.runs.request import require_seconds
 from verify.runs.specs import SHIPPED_SPECS, SpecSource, load_spec
 from verify.system.workers import in_order
@@ -159,15 +159,10 @@ def _combined(attempts: list[_Attempt]) -> Result:
 
 
 def _write(proofs: list[CheckedProof], output: Output) -> None:
-    verdict = joined([proof.verdict for proof in proofs])
-    output.watch(None, verdict.statement)
+    records = ({"spec": position} | record for position, x in enumerate(proofs) for record in x.records.values())
+    output.record(Theorems(), JoinedProofs(proofs), writing(records))
     if not output.folder:
         return
-    with output.open(CERTIFICATE) as file:
-        file.write(header_line(verdict.statement))
-        for position, proof in enumerate(proofs):
-            file.writelines(record_line({"spec": position} | record) for record in proof.records.values())
-        file.write(closing_line(verdict.claims))
     for position, proof in enumerate(proofs, 1):
         for number, name, text in proof.smt_texts():
             label = re.sub(r"[^a-z0-9]+", "-", f"{Path(proof.theorem.name).stem} {name}".lower())[:60].strip("-")

@@ -1,24 +1,24 @@
 """Plays Blackwell's strategy, toward a target or against regret."""
 
-from verify.games.approach.checking import opponent_moves
+from verify.games.approach.opponent import opponent_moves
 from verify.games.approach.rounds import Turn, play_rounds, simulated_turns
 from verify.games.approach.spec import approach_statement
 from verify.games.approach.strategy import Blackwell
 from verify.games.approach.wording import describe, figures
 from verify.games.forecasting.reality import SimulatedReality, TableReality
 from verify.kernel.approach.referee import ApproachReferee
-from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.errors import BadInput, at
 from verify.results.result import Result
+from verify.results.section import Presenter
 from verify.runs import sources
-from verify.runs.output import CERTIFICATE, FORECASTS, staged_output
-from verify.runs.recording import closing_line, header_line, record_line
+from verify.runs.output import FORECASTS, staged_output, writing
 from verify.runs.request import Request
 from verify.system.progress import with_progress
 from verify.tables import write_simulated
 from verify.tables.moves import read_moves
 
 
-def certify(request: Request) -> Result:
+def certify(presenter: Presenter, request: Request) -> Result:
     spec, played = request.spec, None
     table_options = ("table", "outcome", "time", "where", "missing", "skip_bad_rows")
     request.refuse_all_but("epsilon", *(table_options if request.rounds is None else ("rounds", "reality")))
@@ -37,16 +37,9 @@ def certify(request: Request) -> Result:
         turns = (Turn(line, q.copy) for line, q in opponent_moves(played.table))
         count, actions = played.table.size, played.forecasts
     with staged_output(request.out, request.report, [spec.path, source]) as output:
-        output.watch(referee, referee.statement)
-        with output.open(CERTIFICATE) as file:
-            file.write(header_line(referee.statement, options.to_mapping() if played else None))
-            try:
-                records = play_rounds(referee, player, with_progress(turns, count, "rounds"), actions)
-                file.writelines(map(record_line, records))
-            except Undecided as error:
-                return Result("unknown", f"Stopped: {error}.")
-            verdict = referee.close()
-            file.write(closing_line(verdict.claims))
+        records = play_rounds(referee, player, with_progress(turns, count, "rounds"), actions)
+        read_with = options.to_mapping() if played else None
+        verdict = output.record(presenter, referee, writing(records), read_with)
         if output.folder:
             with output.open(FORECASTS) as file:
                 if played:

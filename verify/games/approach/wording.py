@@ -7,6 +7,7 @@ from gmpy2 import mpq
 
 from verify.kernel.exact.numbers import root_above
 from verify.kernel.verdict import Verdict
+from verify.results.section import Formula
 from verify.results.wording import plural, short
 
 CONDITIONS = ("approachable", "every_q_has_a_reply", "every_half_space_approachable")
@@ -19,6 +20,11 @@ _RIVALS = {"external": "the best single action", "internal": "the best exchange 
 
 def figures(verdict: Verdict) -> dict[str, Any]:
     return {key: value for key, value in verdict.claims.items() if key != "verdict"}
+
+
+def formulas(statement: Mapping[str, Any]) -> list[Formula]:
+    listed = {key: statement[key] for key in ("payoff", "loss") if key in statement} | statement.get("target", {})
+    return [Formula(role, value) for role, value in listed.items()]
 
 
 def separation(witness: Mapping[str, Any]) -> str:

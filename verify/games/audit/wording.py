@@ -43,6 +43,11 @@ def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def figures_by_forecaster(verdict: Verdict) -> dict[str, Any]:
+    names = verdict.statement["game"]["given"]
+    return dict(zip(names, map(forecaster_figures, verdict.claims["forecasters"]), strict=True))
+
+
 def assumption(statement: Mapping[str, Any], ordering: str = "in the order of the certificate") -> str:
     """The null hypothesis. Whatever the Sceptic may read is part of it."""
     game, lag = statement["game"], statement["lag"]

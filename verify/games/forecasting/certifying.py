@@ -1,10 +1,12 @@
 """Certifies a forecasting game: forecasts against which the Sceptic wins nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from verify.games.forecasting import wording as forecasting
+from verify.games.forecasting.actions import ACTIONS, add_actions
 from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.play import Play, new_referee
 from verify.games.forecasting.reality import SimulatedReality, TableReality
@@ -12,12 +14,14 @@ from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import Forecast, Foul
 from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.decisions import with_regret_bounds
 from verify.kernel.forecasting.randomized import MAX_HALVING_ROUNDS
 from verify.results.result import Result
+from verify.results.section import Presenter
 from verify.runs import sources
-from verify.runs.output import CERTIFICATE, FORECASTS, USUAL_FILES, Output, staged_output
-from verify.runs.recording import closing_line, header_line
+from verify.runs.output import FORECASTS, USUAL_FILES, staged_output
+from verify.runs.recording import Write
 from verify.runs.request import Request
 from verify.tables import TableOptions, read_table
 
@@ -34,12 +38,7 @@ class ForecastsResult(Result):
         return [None if p is None else ExactForecast(p, self.outcomes) for p in forecasts]
 
 
-def certify(
-    request: Request,
-    extend: Callable[[Result, dict[str, Any], Output], None] | None = None,
-    also_writes: Sequence[str] = (),
-) -> Result:
-    """`extend` may add to the result and the output, given the statement."""
+def certify(presenter: Presenter, request: Request) -> Result:
     game = ForecastingSpec(request.spec, request.epsilon)
     table, options, rounds, as_given = request.table, dict(request.options), request.rounds, request.as_given
     table = sources.table_with_columns(table, options)
@@ -56,24 +55,20 @@ def certify(
         played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
         statement = game.statement(chosen.outcomes, as_given=as_given)
     _require_schedule_lasts(statement, played.rounds)
-    with staged_output(request.out, request.report, [request.spec.path, table], [*USUAL_FILES, *also_writes]) as output:
-        with output.open(CERTIFICATE) as file:
-            with at(game.spec.name):
-                play = Play(new_referee(statement, request.seed), RoundWriter(file.write))
-            file.write(header_line(statement, chosen.to_mapping() if rounds is None else None))
-            output.watch(play.referee, statement)
-            try:
-                with suppress(Foul):  # the verdict says what it was
-                    if not play.referee.foul:
-                        played.play(play)
-            except Undecided as error:
-                return Result("unknown", f"Stopped at {error}.", rows=play.referee.scores.rows)
-            verdict = play.verdict()
-            file.write(closing_line(verdict.claims))
+    is_decision = request.spec.kind == "decision"
+    writes = [*USUAL_FILES, ACTIONS] if is_decision else USUAL_FILES
+    with staged_output(request.out, request.report, [request.spec.path, table], writes) as output:
+        with at(game.spec.name):
+            referee = new_referee(statement, request.seed)
+        try:
+            read_with = chosen.to_mapping() if rounds is None else None
+            verdict = output.record(presenter, referee, partial(_play, referee, played), read_with)
+        except Undecided as error:
+            return Result("unknown", f"Stopped at {error}.", rows=referee.scores.rows)
         if output.folder:
             with output.open(FORECASTS) as file:
                 played.write(file)
-        if request.spec.kind == "decision" and verdict.word == "certified":
+        if is_decision and verdict.word == "certified":
             verdict = with_regret_bounds(verdict)
         result = ForecastsResult(
             verdict,
@@ -83,10 +78,18 @@ def certify(
             **played.figures(),
         )
         result.played, result.details = played, [*forecasting.details(verdict), *played.notes()]
-        if extend:
-            extend(result, statement, output)
+        if is_decision and verdict.word == "certified":
+            add_actions(request, result, statement, output)
         output.publish(result, game.spec.about)
         return result
+
+
+def _play(referee: ContinuousReferee, reality: TableReality | SimulatedReality, write: Write) -> None:
+    log = RoundWriter(write)
+    with suppress(Foul):  # the verdict says what it was
+        if not referee.foul:
+            reality.play(Play(referee, log))
+    log.flush()
 
 
 def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:

@@ -1,18 +1,23 @@
 """The optimal circuit of each size for a language."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.solved.solving import SolvedKind
+from verify.games.solved.model import PredictorSpec
+from verify.games.solved.pictures import TRACES
 from verify.kernel.errors import Undecided
 from verify.kernel.proof.smtlib import smtlib
+from verify.kernel.referee import AskSolver, Record, Statement
 from verify.kernel.solved.predictor.circuits import Circuit, free_wires
 from verify.kernel.solved.predictor.referee import PredictorReplay
 from verify.kernel.verdict import Verdict
+from verify.results.section import Caveats, Trace
 from verify.results.wording import plural, short
+from verify.runs.game import SolvedGame
+from verify.runs.spec_model import SpecModel
 from verify.system.smt import SolverRun, Solvers
 
 _SECONDS = 60  # for each question to z3
@@ -38,25 +43,37 @@ def _improved(referee: PredictorReplay, size: int, circuit: Circuit) -> Circuit 
     return Circuit(gates, tuple(wire(f"output {i}", free + size) for i in range(3)))
 
 
-def _solve(referee: PredictorReplay) -> Iterator[dict[str, Any]]:
-    circuit = referee.circuits[-1]
-    for size in range(len(referee.circuits), referee.size + 1):
-        while referee.error_of(circuit) and (better := _improved(referee, size, circuit)):
-            circuit = better
-        yield {"gates": list(map(list, circuit.gates)), "outputs": list(circuit.outputs)}
+class Predictor(SolvedGame):
+    """The best circuits: by enumeration in the kernel, and past that from z3."""
 
+    def spec_models(self) -> Iterable[type[SpecModel]]:
+        return [PredictorSpec]
 
-def _describe(verdict: Verdict) -> str:
-    claims = verdict.claims
-    by_z3 = claims["grades"].count("smt")
-    how = f"{plural(by_z3, 'size')} of them on z3's word (grade smt)" if by_z3 else "by the kernel's own enumeration"
-    return (
-        f"The least Brier errors with 0 to {len(claims['errors']) - 1} NAND gates are "
-        f"{', '.join(map(short, claims['errors']))}, {how}. All {len(claims['inequalities'])} inequalities hold on "
-        "this instance. Whether errors lie in an error space is about an infinite family, and no finite check "
-        "decides it."
-    )
+    def solve(self, referee: PredictorReplay) -> Iterator[Record]:
+        circuit = referee.circuits[-1]
+        for size in range(len(referee.circuits), referee.size + 1):
+            while referee.error_of(circuit) and (better := _improved(referee, size, circuit)):
+                circuit = better
+            yield {"gates": list(map(list, circuit.gates)), "outputs": list(circuit.outputs)}
 
+    def describe(self, verdict: Verdict) -> str:
+        claims = verdict.claims
+        by_z3 = claims["grades"].count("smt")
+        how = (
+            f"{plural(by_z3, 'size')} of them on z3's word (grade smt)" if by_z3 else "by the kernel's own enumeration"
+        )
+        return (
+            f"The least Brier errors with 0 to {len(claims['errors']) - 1} NAND gates are "
+            f"{', '.join(map(short, claims['errors']))}, {how}. All {len(claims['inequalities'])} inequalities hold on "
+            "this instance. Whether errors lie in an error space is about an infinite family, and no finite check "
+            "decides it."
+        )
 
-_KIND = SolvedKind(lambda statement: PredictorReplay(statement, Solvers(_SECONDS)), _solve, _describe)
-certify, check = _KIND.certify, _KIND.check
+    def caveats(self, statement: Statement) -> Caveats:
+        return Caveats("Circuits are made of NAND gates.", ["membership of an error space, which is about all sizes"])
+
+    def trace(self, referee: Any) -> Trace:
+        return TRACES["predictor"](referee)
+
+    def ask_solver(self) -> AskSolver:
+        return Solvers(_SECONDS)

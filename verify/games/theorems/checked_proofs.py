@@ -12,7 +12,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.proof.goals import goal_of
 from verify.kernel.proof.obligations import Obligation
 from verify.kernel.proof.smtlib import smtlib
-from verify.kernel.theorems.replay import ProofReplay
+from verify.kernel.theorems.replay import ProofReplay, joined
 from verify.kernel.verdict import Verdict
 from verify.results.section import Theorem
 from verify.runs.specs import Spec
@@ -44,6 +44,17 @@ class CheckedProof:
             goal = goal_of([obligation.contradiction(self.records.get(name, {}).get("assuming", []))])
             if not any(term.op in _UNKNOWN_TO_SMT for term in terms.walk(goal)):
                 yield number, name, smtlib(goal)[0]
+
+
+class JoinedProofs:
+    """Several specs that were replayed one by one, as the referee of their one certificate."""
+
+    def __init__(self, proofs: Iterable[CheckedProof]) -> None:
+        self._verdict = joined([proof.verdict for proof in proofs])
+        self.statement = self._verdict.statement
+
+    def close(self) -> Verdict:
+        return self._verdict
 
 
 def checked_proof(claim: Claim, search: Iterable[Progress], seconds: float) -> CheckedProof | None:

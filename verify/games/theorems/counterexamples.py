@@ -12,15 +12,20 @@ from verify.kernel.formulas.parser import as_number, parse
 from verify.kernel.formulas.terms import var
 from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.theorems.lemmas import lemma_scope
+from verify.results.section import Side
 from verify.results.wording import short
 
 _CLAIM = re.compile(r"(\w+ = \d+: )*claim")
 
 
-def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[tuple[str, str]]:
+def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[Side]:
     """Empty unless the lemma's own claim fails at a rational point."""
     witness = entry.get("witness", {})
-    if not _CLAIM.fullmatch(entry["name"]) or not all(isinstance(value, str) for value in witness.values()):
+    if (
+        body["kind"] != "lemma"
+        or not _CLAIM.fullmatch(entry["name"])
+        or not all(isinstance(value, str) for value in witness.values())
+    ):
         return []
     sizes = {name: int(size) for name, size in re.findall(r"(\w+) = (\d+): ", entry["name"])}
     scope, point = lemma_scope(dict(body), sizes), {var(name): mpq(value) for name, value in witness.items()}
@@ -37,4 +42,4 @@ def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[tuple[str,
             except (BadInput, Undecided):  # it reads a loop's counter, or is too close to call
                 continue
             found[source] = f"about {float(value.ball):.10g}" if isinstance(value, Ball) else short(value)
-    return list(found.items())
+    return [Side(*side) for side in found.items()]

@@ -1,8 +1,12 @@
 """The `obligations` of a result: the kernel's claims, with each witness in a form for readers."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
+from verify.games.approach import wording as approach
+from verify.games.theorems.counterexamples import worked
+from verify.games.theorems.wording import conditions
 from verify.kernel.approach.obligations import APPROACHABLE
 from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.exact.ordered import Ordered
@@ -10,7 +14,7 @@ from verify.kernel.formulas.terms import vector
 from verify.kernel.proof.obligations import Point, point_reader
 from verify.kernel.theorems.replay import SpecProofs
 from verify.kernel.verdict import Verdict
-from verify.results.section import Theorem
+from verify.results.section import Theorem, formulas_of
 from verify.search.provers.witness_records import shown
 
 
@@ -40,7 +44,17 @@ def theorem_of(verdict: Verdict, proofs: SpecProofs, stuck_at: Mapping[str, Any]
             entry |= _counterexample(body, name, proofs)
         elif entry["verdict"] == "unknown" and name in stuck_at:
             entry["state"] = stuck_at[name]
-    return Theorem(stated["name"], stated["about"], body, verdict.word, entries)
+    is_target = body["kind"] in ("approach", "regret")
+    return Theorem(
+        name=stated["name"],
+        about=stated["about"],
+        body=body,
+        verdict=verdict.word,
+        obligations=entries,
+        conditions=conditions(body, verdict.word),
+        formulas=approach.formulas(body) if is_target else list(formulas_of(body.get("sceptic", body))),
+        worked=partial(worked, body),
+    )
 
 
 def _counterexample(body: Mapping[str, Any], name: str, proofs: SpecProofs) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The kernel's claims about a spec's obligations, as JSON and as plain sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from verify.games.approach import wording as approach
@@ -50,17 +50,17 @@ def _refutation(entry: dict[str, Any]) -> str:
 
 def summary(theorem: Theorem) -> str:
     """What every verb says of one spec."""
-    sentences = [_outcome(theorem.verdict, theorem.obligations), *conditions(theorem)]
+    sentences = [_outcome(theorem.verdict, theorem.obligations), *theorem.conditions]
     if theorem.expects_refutation and theorem.verdict in ("proved", "refuted"):
         sentences.append("That was expected." if theorem.verdict == "refuted" else "But the spec expects a refutation.")
     return " ".join(sentences)
 
 
-def conditions(theorem: Theorem) -> list[str]:
+def conditions(body: Mapping[str, Any], verdict: str) -> list[str]:
     """What a proof about a Sceptic holds under."""
-    if "sceptic" not in theorem.body or theorem.verdict != "proved":
+    if "sceptic" not in body or verdict != "proved":
         return []
-    is_conditional = theorem.body["kind"] == "randomized" and theorem.body["sceptic"].get("guarantee")
+    is_conditional = body["kind"] == "randomized" and body["sceptic"].get("guarantee")
     return [_ONE_BET, _WHILE_BOUNDED] if is_conditional else [_ONE_BET]
 
 
@@ -76,7 +76,7 @@ def summary_of_all(theorems: Sequence[Theorem]) -> str:
 
 
 def all_conditions(theorems: Sequence[Theorem]) -> list[str]:
-    found = dict.fromkeys(sentence for theorem in theorems for sentence in conditions(theorem))
+    found = dict.fromkeys(sentence for theorem in theorems for sentence in theorem.conditions)
     return ["Of the Sceptics:", *found] if found else []
 
 

@@ -9,18 +9,20 @@ from gmpy2 import mpq
 
 from verify.games.audit import wording as audits
 from verify.games.audit.descriptions import ScoredRows, time_labels
-from verify.games.audit.records import Record, audit_records, audit_statement, comparison_records
+from verify.games.audit.game import Audit, Comparison, all_records
+from verify.games.audit.records import Record, audit_statement, comparison_records
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.audit.comparison import ComparisonReplay
 from verify.kernel.audit.replay import MAX_LAG, AuditReplay, read_alpha
 from verify.kernel.errors import BadInput, at
+from verify.kernel.referee import Referee
 from verify.kernel.verdict import Verdict
 from verify.results.result import Result
 from verify.results.wording import readings
 from verify.runs import sources
-from verify.runs.output import CERTIFICATE, Folder, Output, staged_output
-from verify.runs.recording import closing_line, header_line, record_line
+from verify.runs.game import Game
+from verify.runs.output import Folder, Output, replaying, staged_output
 from verify.runs.table_notes import table_figures, table_notes
 from verify.system.progress import with_progress
 from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_table
@@ -44,28 +46,12 @@ def _steps_ahead(lag: object) -> int:
         return fields.whole(int(cast(int, lag)) if is_whole else 1 if lag is None else lag, 1, MAX_LAG)
 
 
-def all_records(table: Table, replay: AuditReplay) -> Iterable[Record]:
-    """A foul ends that forecaster's records."""
-    for position, referee in enumerate(replay.referees):
-        if position:
-            yield {"forecaster": position}
-        for record in audit_records(table, referee.lag, position):
-            if referee.foul:
-                break
-            yield record
-
-
-def _replayed(replay: Any, records: Iterable[Record], options: TableOptions, table: Table, output: Output) -> Verdict:
-    output.watch(replay, replay.statement)
-    with output.open(CERTIFICATE) as file, at(table.name):
-        file.write(header_line(replay.statement, options.to_mapping()))
-        for record in with_progress(records, None, "records"):
-            replay.read(record)
-            if output.folder:
-                file.write(record_line(record))
-        verdict: Verdict = replay.close()
-        file.write(closing_line(verdict.claims))
-    return verdict
+def _replayed(
+    game: Game, referee: Referee, records: Iterable[Record], options: TableOptions, table: Table, output: Output
+) -> Verdict:
+    with at(table.name):
+        play = replaying(referee, with_progress(records, None, "records"))
+        return output.record(game, referee, play, options.to_mapping())
 
 
 def _figures(verdict: Verdict, position: int, table: Table, groups: Sequence[str]) -> dict[str, Any]:
@@ -105,7 +91,10 @@ def audit(
     with at(game.spec.name):
         replay = AuditReplay(statement)
     with staged_output(out, report, [game.spec.path, source]) as output:
-        verdict, time_of = _replayed(replay, all_records(rows, replay), chosen, rows, output), time_labels(rows)
+        verdict, time_of = (
+            _replayed(Audit(), replay, all_records(rows, replay), chosen, rows, output),
+            time_labels(rows),
+        )
         forecasters = {
             name: _figures(verdict, position, rows, chosen.group) for position, name in enumerate(rows.forecasters)
         }
@@ -150,7 +139,7 @@ def compare(
         "given": list(rows.forecasters),
     }
     with staged_output(out, report, [source]) as output:
-        verdict = _replayed(ComparisonReplay(statement), comparison_records(rows), chosen, rows, output)
+        verdict = _replayed(Comparison(), ComparisonReplay(statement), comparison_records(rows), chosen, rows, output)
         keys = audits.comparison_figures(verdict) | table_figures(rows)
         result = Result(verdict, " ".join([audits.comparison_summary(verdict), *readings(rows)]), **keys)
         result.details = table_notes(rows)

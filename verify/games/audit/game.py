@@ -1,0 +1,106 @@
+"""Audits and comparisons, as `check` and the report meet them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, cast
+
+from verify.games.audit import wording
+from verify.games.audit.records import audit_records, audit_statement, comparison_records
+from verify.games.forecasting.caveats import IN_ADVANCE, NO_TABLE, ROWS
+from verify.games.forecasting.game import sceptic_terms
+from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.audit.replay import AuditReplay
+from verify.kernel.certificate import Certificate
+from verify.kernel.errors import BadInput
+from verify.kernel.referee import Record, Statement
+from verify.kernel.verdict import Verdict
+from verify.results.result import Result
+from verify.results.section import Caveats, Terms, Trace
+from verify.runs.game import Game, Subject
+from verify.runs.matching import TableMatch, recorded_table
+from verify.runs.specs import Spec
+from verify.tables import Table
+
+_CHOSEN = "Sceptic and the options were chosen before the outcomes were known"
+
+
+class Audit(Game):
+    """Bets against someone's forecasts."""
+
+    def check(self, certificate: Certificate, subject: Subject) -> Result:
+        replay, statement = cast(AuditReplay, certificate.replay), certificate.statement
+        if subject.spec and statement != _expected(subject.spec, replay, certificate.version):
+            raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
+        verdict, rows = _replayed(certificate, subject.table, lambda table: all_records(table, replay))
+        figures = wording.figures_by_forecaster(verdict)
+        word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
+        settings = wording.audit_settings(statement)
+        sentences = [
+            wording.audit_summary(verdict, figures, lambda bet: f"{word} {bet}"),
+            rows,
+            f"It cannot show that the {_CHOSEN}.",
+            f"What was tested: {settings['assumption']}",
+        ]
+        return Result.of_check(verdict, " ".join(sentences), forecasters=figures, **settings)
+
+    def caveats(self, statement: Statement) -> Caveats:
+        unclaimed = [IN_ADVANCE, ROWS, "that forecasts with no evidence against them are right"]
+        return Caveats(f"The {_CHOSEN}. {wording.assumption(statement)}", unclaimed)
+
+    def terms(self, statement: Statement) -> Terms:
+        return sceptic_terms(statement)
+
+    def trace(self, referee: Any) -> Trace:
+        from verify.games.audit.pictures import TRACES
+
+        return cast(Trace, TRACES["audit"](referee))
+
+
+class Comparison(Game):
+    """Which of two forecasters is better."""
+
+    def check(self, certificate: Certificate, subject: Subject) -> Result:
+        if subject.spec:
+            raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
+        verdict, rows = _replayed(certificate, subject.table, comparison_records)
+        return Result.of_check(
+            verdict, f"{wording.comparison_summary(verdict)} {rows}", **wording.comparison_figures(verdict)
+        )
+
+    def caveats(self, statement: Statement) -> Caveats:
+        assumed = "The two forecasters were picked before the outcomes were known."
+        return Caveats(assumed, [ROWS, "anything about rounds that were not played"])
+
+    def trace(self, referee: Any) -> Trace:
+        from verify.games.audit.pictures import ComparisonTrace
+
+        return ComparisonTrace(referee)
+
+
+def all_records(table: Table, replay: AuditReplay) -> Iterator[Record]:
+    """Each forecaster's in turn. A foul ends that forecaster's records."""
+    for position, referee in enumerate(replay.referees):
+        if position:
+            yield {"forecaster": position}
+        for record in audit_records(table, referee.lag, position):
+            if referee.foul:
+                break
+            yield record
+
+
+def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
+    game, statement = replay.game, replay.statement
+    terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.max_open
+    return audit_statement(ForecastingSpec(spec), *terms)
+
+
+def _replayed(
+    certificate: Certificate, source: Any, records_of: Callable[[Table], Iterable[Record]]
+) -> tuple[Verdict, str]:
+    """The verdict, and a sentence on whether its rows are a table's."""
+    if source is None:
+        return certificate.check(), NO_TABLE
+    table, options = recorded_table(certificate, certificate.statement.get("game", certificate.statement), source)
+    match = TableMatch(table, options, ((record.get("id"), record) for record in records_of(table)))
+    verdict = certificate.check(lambda record: match.see(record.get("id"), record))
+    match.require_end()
+    return verdict, match.sentence
