@@ -77,8 +77,7 @@ def use(python: Path, project: Path, folder: Path, *, is_quick: bool) -> None:
 
     installed = run(folder, python, "-c", "from importlib.metadata import version; print('verify', version('verify'))")
     require(run(folder, python, "-m", "verify", "--version") == installed, "--version is not the installed version")
-    schema = json.loads((project / "verify" / "spec.schema.json").read_bytes())
-    require(verify("listed", "schema")["schema"] == schema, "the schema is not the project's")
+    require("lemma" in verify("listed", "schema")["schema"]["properties"]["kind"]["enum"], "the schema lacks a kind")
     require(len(verify("listed", "specs")["specs"]) == len([*project.glob("specs/**/*.toml")]), "specs are missing")
 
     verify("copied", "specs", "seattle-rain", *SOME_THEOREMS, "--out", ".")

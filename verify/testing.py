@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from verify.games.audit.playing import audit
 from verify.games.audit.wording import finding_sentence
 from verify.results.result import Result
+from verify.verbs.audit import audit
 
 
 def assert_no_evidence(spec: Any = None, table: Any = None, **options: Any) -> Result:

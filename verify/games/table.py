@@ -33,5 +33,5 @@ def find_game(kind: str) -> Game | None:
 def game_of(kind: str) -> Game:
     if game := find_game(kind):
         return game
-    known = [str(model.__struct_config__.tag) for game in all_games() for model in game.spec_models()]
+    known = [model.kind() for game in all_games() for model in game.spec_models()]
     raise BadInput(f"{quoted(kind)} is not known; {fields.suggestion(kind, known)}")

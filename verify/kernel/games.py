@@ -10,12 +10,12 @@ from verify.kernel.referee import RefereeClass
 def referee_class(kind: str) -> RefereeClass:
     """The referee of certificates whose statement has this kind."""
     match kind:
-        case "continuous" | "randomized": from verify.kernel.forecasting.replay import RoundReplay; return RoundReplay
-        case "audit": from verify.kernel.audit.replay import AuditReplay; return AuditReplay
-        case "compare": from verify.kernel.audit.comparison import ComparisonReplay; return ComparisonReplay
-        case "approach" | "regret": from verify.kernel.approach.referee import ApproachReferee; return ApproachReferee
-        case "matrix": from verify.kernel.solved.matrix import MatrixReplay; return MatrixReplay
-        case "experts": from verify.kernel.solved.experts import ExpertsReplay; return ExpertsReplay
-        case "predictor": from verify.kernel.solved.predictor.referee import PredictorReplay; return PredictorReplay
-        case "proofs": from verify.kernel.theorems.replay import ProofReplay; return ProofReplay
+        case "continuous" | "randomized": from .forecasting.replay import RoundReplay; return RoundReplay
+        case "audit": from .audit.replay import AuditReplay; return AuditReplay
+        case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay
+        case "approach" | "regret": from .approach.referee import ApproachReferee; return ApproachReferee
+        case "matrix": from .solved.matrix import MatrixReplay; return MatrixReplay
+        case "experts": from .solved.experts import ExpertsReplay; return ExpertsReplay
+        case "predictor": from .solved.predictor.referee import PredictorReplay; return PredictorReplay
+        case "proofs": from .theorems.replay import ProofReplay; return ProofReplay
     raise BadInput(f"unknown kind {quoted(kind)}")

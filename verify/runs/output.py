@@ -38,12 +38,17 @@ class Judge(Protocol):
     def close(self) -> Verdict: ...
 
 
+def _discard(line: str) -> None:
+    """Stands for the file where there is no folder, so that no record need be spelled."""
+
+
 def writing(accepted: Iterable[Record]) -> Player:
     """A play that yields each record once the referee has accepted it."""
 
     def play(write: Write) -> None:
         for record in accepted:
-            write(record_line(record))
+            if write is not _discard:
+                write(record_line(record))
 
     return play
 
@@ -88,7 +93,7 @@ class Output:
             self._trace = game.trace(referee)
         with self.open(CERTIFICATE) as file:
             file.write(header_line(referee.statement, table))
-            play(file.write)
+            play(file.write if self.folder else _discard)
             verdict = referee.close()
             file.write(closing_line(verdict.claims))
         return verdict

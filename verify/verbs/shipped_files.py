@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from verify.games.approach import model as approach
-from verify.games.forecasting import model as forecasting
-from verify.games.solved import model as solved
-from verify.games.theorems import model as theorems
+from verify.games.table import all_games
 from verify.games.theorems.spec import proof_body
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.fields import suggestion
@@ -23,7 +20,7 @@ from verify.runs.specs import SHIPPED_SPECS, Spec, load_spec
 
 def spec_schema() -> dict[str, Any]:
     """The JSON Schema of specs, for editors."""
-    return schema_of([*forecasting.SPEC_MODELS, *approach.SPEC_MODELS, *solved.SPEC_MODELS, *theorems.SPEC_MODELS])
+    return schema_of([model for game in all_games() for model in game.spec_models()])
 
 
 def shipped_specs(*names: str, out: Folder = None) -> Result:

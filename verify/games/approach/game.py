@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from verify.games.approach import wording
+from verify.games.approach.model import SPEC_MODELS
 from verify.games.approach.opponent import opponent_moves
 from verify.games.approach.spec import approach_statement
 from verify.kernel.approach.games import VectorGame, read_vector_game
@@ -25,8 +26,6 @@ class Approach(Game):
     """Steering the average of vector payoffs toward a target, or against regret."""
 
     def spec_models(self) -> Iterable[type[SpecModel]]:
-        from verify.games.approach.model import SPEC_MODELS
-
         return SPEC_MODELS
 
     def certify(self, request: Request) -> Result:

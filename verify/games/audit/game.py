@@ -90,7 +90,7 @@ def all_records(table: Table, replay: AuditReplay) -> Iterator[Record]:
 def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
     game, statement = replay.game, replay.statement
     terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.max_open
-    return audit_statement(ForecastingSpec(spec), *terms)
+    return audit_statement(ForecastingSpec(spec), *terms, version=version)
 
 
 def _replayed(

@@ -28,11 +28,14 @@ def add_actions(request: Request, result: Result, statement: Statement, output: 
         scope[name] = parse(statement["sceptic"]["let"][name], scope)
     choose, draw = compile_function([p], {}, [Compiled(scope["choice_"])]), random.Random(f"actions {request.seed}")
     chances = [x and list(map(mpq, choose(list(map(mpq, x)))[0])) for x in result.forecasts]
-    actions = [x and draw.choices(names, list(map(float, x)))[0] for x in chances]
+    actions = [draw.choices(names, list(map(float, x)))[0] if x else None for x in chances]
     vars(result)["actions"] = actions  # an attribute, and not a key of the JSON
     if output.folder:
         with output.open(ACTIONS) as file:
             file.write(",".join(safe_column(["action", *(f"chance_{name}" for name in names)])) + "\n")
             safe = dict(zip(names, safe_column(names), strict=True))
             for action, row in zip(actions, chances, strict=True):
-                file.write(",".join([safe[action], *map(str, row)] if row else [""] * (len(names) + 1)) + "\n")
+                file.write(
+                    ",".join([safe[action], *map(str, row)] if action is not None and row else [""] * (len(names) + 1))
+                    + "\n"
+                )

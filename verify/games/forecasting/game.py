@@ -5,6 +5,7 @@ from typing import Any
 
 from verify.games.forecasting import caveats
 from verify.games.forecasting.checking import check
+from verify.games.forecasting.model import SPEC_MODELS
 from verify.games.forecasting.sceptics import shipped_name
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.certificate import Certificate
@@ -23,8 +24,6 @@ class Forecasting(Game):
     """Forecasts against which a Sceptic wins nothing."""
 
     def spec_models(self) -> Iterable[type[SpecModel]]:
-        from verify.games.forecasting.model import SPEC_MODELS
-
         return SPEC_MODELS
 
     def require_usable(self, spec: Spec) -> None:

@@ -1,10 +1,11 @@
 """The minimax regret against a class of experts, or against any so many."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from verify.games.solved.model import ExpertsSpec
-from verify.games.solved.pictures import TRACES
+from verify.games.solved.pictures import experts_pictures
 from verify.kernel.referee import Record, Statement
 from verify.kernel.solved.experts import ExpertsReplay
 from verify.kernel.verdict import Verdict
@@ -38,7 +39,8 @@ class Experts(SolvedGame):
         )
         sentence += f", and is exactly {short(claims['advice_online'])}." if claims["advice_online"] else "."
         if claims["ratio"]:
-            sentence += f" The lower bound is {short(claims['ratio'])} of sqrt((n/2)·ln N); the upper rests on Hoeffding's lemma."
+            ratio = short(claims["ratio"])
+            sentence += f" The lower bound is {ratio} of sqrt((n/2)·ln N); the upper rests on Hoeffding's lemma."
         return sentence
 
     def caveats(self, statement: Statement) -> Caveats:
@@ -47,4 +49,4 @@ class Experts(SolvedGame):
         )
 
     def trace(self, referee: Any) -> Trace:
-        return TRACES["experts"](referee)
+        return partial(experts_pictures, referee)

@@ -1,6 +1,5 @@
 """A zero-sum matrix game: its value and both players' optimal strategies."""
 
-
 from collections.abc import Iterable
 
 from verify.games.solved.model import MatrixSpec

@@ -53,6 +53,3 @@ class PredictorSpec(SpecModel, tag="predictor"):
     split: Annotated[str, described("A second language, along which the first is cut. Default: x[0].")] | UnsetType = (
         UNSET
     )
-
-
-SPEC_MODELS: tuple[type[SpecModel], ...] = (MatrixSpec, ExpertsSpec, PredictorSpec)

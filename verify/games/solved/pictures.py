@@ -1,6 +1,5 @@
 """Pictures of the games that are solved once."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 _RATIO_POINTS = 12
 
 
-def _experts(replay: ExpertsReplay) -> list[Picture]:
+def experts_pictures(replay: ExpertsReplay) -> list[Picture]:
     statement = replay.statement
     if "count" not in statement:
         return []
@@ -33,7 +32,7 @@ def _experts(replay: ExpertsReplay) -> list[Picture]:
     ]
 
 
-def _predictor(replay: "PredictorReplay") -> list[Picture]:
+def predictor_pictures(replay: "PredictorReplay") -> list[Picture]:
     errors = [
         Series("least error", [(size, float(replay.error_of(x))) for size, x in enumerate(replay.circuits)], "dots")
     ]
@@ -44,6 +43,3 @@ def _predictor(replay: "PredictorReplay") -> list[Picture]:
         Picture("Error against size", "No circuit of that many gates does better.", ("gates", "Brier error"), errors),
         Picture("The best circuit", caption, diagram="circuit", data=data),
     ]
-
-
-TRACES = {"experts": lambda replay: partial(_experts, replay), "predictor": lambda replay: partial(_predictor, replay)}

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from gmpy2 import mpq
 
 from verify.games.solved.model import PredictorSpec
-from verify.games.solved.pictures import TRACES
+from verify.games.solved.pictures import predictor_pictures
 from verify.kernel.errors import Undecided
 from verify.kernel.proof.smtlib import smtlib
 from verify.kernel.referee import AskSolver, Record, Statement
@@ -73,7 +74,7 @@ class Predictor(SolvedGame):
         return Caveats("Circuits are made of NAND gates.", ["membership of an error space, which is about all sizes"])
 
     def trace(self, referee: Any) -> Trace:
-        return TRACES["predictor"](referee)
+        return partial(predictor_pictures, referee)
 
     def ask_solver(self) -> AskSolver:
         return Solvers(_SECONDS)
