@@ -2,7 +2,7 @@
 
     python tools/mutate_kernel.py [file under verify/kernel ...]
 
-Mutants are made in a scratch copy and run against tests/kernel/guards. Survivors are printed, to be judged by
+Mutants are made in a scratch copy and run against tests/kernel. Survivors are printed, to be judged by
 reading: some are equivalent, since a second guard refuses the same input. Size limits are not mutated.
 """
 
@@ -21,18 +21,18 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS, MEMORY = 20, 2**31
-TESTS = {  # the first prefix that fits a file picks its tests
-    ("audit/",): ["audits"],
-    ("approach/", "matrices", "expert"): ["games"],
-    tuple(f"proof/{name}" for name in ("lemmas", "sceptics", "plays", "replay", "obl", "semi", "germs")): ["specs"],
-    ("proof/approach", "proof/referees"): ["specs"],
-    ("proof/", "roots"): ["steps"],
-    ("rules",): ["rounds", "audits"],
-    ("fields", "formulas", "numbers", "terms", "compiler", "certificate", "verdict", "algebraic"): ["reading"],
-    ("",): ["rounds"],
+TESTS = {  # the first prefix that fits a file picks its tests, under tests/kernel
+    ("audit/", "families/auditor", "families/bettors"): ["audit"],
+    ("theorems/", "approach/obligations", "proof/obligations", "proof/germs"): ["theorems"],
+    tuple(f"forecasting/{name}" for name in ("obligations", "plays", "rule_lemmas", "semicontinuity")): ["theorems"],
+    ("approach/", "solved/", "matrices"): ["approach", "solved"],
+    ("proof/", "algebraic/roots"): ["proof/test_steps.py"],
+    ("forecasting/rules", "betting/"): ["forecasting/test_rounds.py", "audit"],
+    ("forecasting/", "families/"): ["forecasting/test_rounds.py"],
+    ("",): ["test_reading.py"],
 }
 # These only choose stakes, and the referees test whatever bet comes of them.
-STAKES = ("accounts.py", "pooling.py", "recalibration.py", "audit/auditor.py", "audit/bettors.py")
+STAKES = tuple(f"families/{name}.py" for name in ("accounts", "pooling", "recalibration", "auditor", "bettors"))
 RULES = ("CONTINUOUS", "AUDIT", "RANDOMIZED", "APPROACH")
 CASES = {  # the functions whose lists and disjunctions are goals, cells or cases
     *("by_cases", "by_disjuncts", "by_mean_value", "halves", "bisected", "split", "sign_samples", "drops"),
@@ -160,7 +160,7 @@ def passes(name):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         groups = next(groups for prefixes, groups in TESTS.items() if name.startswith(prefixes))
         options = ["-x", "--noconftest", "--assert=plain", "--tb=no", "--import-mode=importlib", "-pno:cacheprovider"]
-        os._exit(pytest.main([*options, *(f"tests/kernel/guards/test_{group}.py" for group in groups)]))
+        os._exit(pytest.main([*options, *(f"tests/kernel/{group}" for group in groups)]))
     finally:
         os._exit(1)
 
@@ -188,7 +188,7 @@ def main(names):
         __import__(module)  # once, not in every fork
     counts = Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        for folder in ("verify", "tests/kernel/guards"):
+        for folder in ("verify", "tests/kernel"):
             shutil.copytree(ROOT / folder, Path(scratch, folder), ignore=shutil.ignore_patterns("__pycache__"))
         os.chdir(scratch)
         compileall.compile_dir(".", quiet=1)

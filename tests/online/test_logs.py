@@ -155,7 +155,7 @@ def test_a_snapshot_runs_no_code(log, tmp_path, monkeypatch, replayed):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    monkeypatch.setattr(snapshots.Snapshot, "_checksum", lambda *_: 0)
+    monkeypatch.setattr(snapshots.SnapshotStore, "_checksum", lambda *_: 0)
     play(log)
     edit_state(f"{log}.snapshot", lambda _: pickle.dumps(Payload()))
     assert (play(log, 0).rows, len(replayed), (tmp_path / "ran").exists()) == (30, 60, False)

@@ -1,6 +1,7 @@
 """From the Python values of one call to what the referee takes."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from verify.kernel import fields
@@ -13,6 +14,7 @@ from verify.tables import cell_text, outcome_reader
 from verify.tables.cells import BLANK_GROUP
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
+from verify.tables.labels import lone_outcome
 
 _MAX_WHOLE_ID = 10**1_000
 _READER = ForecastReader()
@@ -38,6 +40,11 @@ class Arguments:
         self._read_outcome = outcome_reader(game.outcomes)
         self._blank_group = None if certificate.version == 1 else BLANK_GROUP
 
+    @cached_property
+    def _lone_outcome(self) -> int:
+        """The outcome whose probability a single number is."""
+        return lone_outcome("", self.game.outcomes)
+
     def outcome(self, value: object) -> Outcome | None:
         return self._read_outcome(scalar_text(value))
 
@@ -45,6 +52,8 @@ class Arguments:
         """Entries that have labels are matched with the outcomes by those labels."""
         if type(value) is Reading:  # a wrapper reads a whole batch before it plays any of it
             return value.forecast
+        if type(value) is float and 0 < value < 1 and len(self.game.outcomes) == 2:  # the usual call, kept quick
+            return _READER.lone(cell_text(value), self._lone_outcome).forecast
         try:
             reading = Entries.of(value).read(self.game.outcomes, _READER)
         except OtherScale:

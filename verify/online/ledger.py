@@ -9,13 +9,12 @@ from typing import BinaryIO, cast
 
 from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.betting.protocol import BetId, Forecast, OpenBet, Outcome
-from verify.kernel.betting.snapshots import freeze, thaw
 from verify.kernel.certificate import FORMAT, MAX_LINE_BYTES, VERSION, Certificate, read_record
 from verify.kernel.errors import BadInput
 from verify.kernel.forecasting.replay import RoundReplay
 from verify.kernel.referee import Record
 from verify.online.settled_ids import SettledIds, digest
-from verify.online.snapshots import Snapshot
+from verify.online.snapshots import SnapshotStore, freeze, thaw
 
 _SNAPSHOT_LINES = 4_096
 _STATE_BYTES_PER_LINE = 200  # a large state is saved less often, so that its cost for each line stays small
@@ -27,7 +26,9 @@ Mark = Callable[[Forecast], int]  # what to remember of a forecast once it is se
 class Ledger:
     """A referee that stands just where a log says, and what became of each id."""
 
-    def __init__(self, certificate: Certificate, snapshot: Snapshot, mark: Mark, file: BinaryIO | None = None) -> None:
+    def __init__(
+        self, certificate: Certificate, snapshot: SnapshotStore, mark: Mark, file: BinaryIO | None = None
+    ) -> None:
         """`file` has the log so far, unless that is new. It is read from its snapshot on, where that fits."""
         self.certificate, self._snapshot, self._log = certificate, snapshot, snapshot.log
         self.replay = cast(RoundReplay | AuditReplay, certificate.replay)
@@ -54,8 +55,7 @@ class Ledger:
         """Write a snapshot, if there is anything new and it can be done."""
         if self._log.lines == self._saved_lines or not self._log.is_held:
             return
-        position = self.referee.snapshot()
-        state = position and freeze(position, self.opened, self.latest)
+        state = freeze(self.referee.snapshot(), self.opened, self.latest)
         if state and self._snapshot.write(state, self.settled):
             self._mark_saved(state)
         else:

@@ -25,7 +25,7 @@ from verify.online.logs import Log, LogFile
 from verify.online.saving import save_certificate
 from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
 from verify.online.settled_ids import digest
-from verify.online.snapshots import Snapshot, SnapshotFiles
+from verify.online.snapshots import SnapshotFiles, SnapshotStore
 from verify.results.result import Refuted, Result
 from verify.runs.recording import closing_line
 
@@ -35,13 +35,15 @@ Values = TypeVar("Values")
 class LoggedGame(ABC):
     """A game that is played one call at a time, with each move written to its log before the call returns."""
 
+    _ledger: Ledger
+
     def __init__(self, settings: Settings, log: str | os.PathLike[str] | None, sync: bool) -> None:
-        self._attach(settings, Snapshot(Log()) if log is None else SnapshotFiles(LogFile(log, sync)))
+        self._attach(settings, SnapshotStore(Log()) if log is None else SnapshotFiles(LogFile(log, sync)))
         # A bad spec fails before any file is made.
         self._resume(None if log is not None and Path(log).exists() else self._new_game({}))
         self._left_waiting.update(bet for bet in self._ledger.waiting if type(bet) is int)
 
-    def _attach(self, settings: Settings, snapshot: Snapshot) -> None:
+    def _attach(self, settings: Settings, snapshot: SnapshotStore) -> None:
         self._settings, self._log, self._snapshot = settings, snapshot.log, snapshot
         self._guard, self._in_call = threading.RLock(), threading.Lock()
         self._is_current = self._has_header = False
@@ -155,7 +157,7 @@ class LoggedGame(ABC):
     def __setstate__(self, state: dict[str, Any]) -> None:
         settings = state["settings"]
         plain = settings if isinstance(settings, dict) else plain_settings_of_release_0_2(settings)
-        self._attach(self._restored_settings(plain), Snapshot(Log(state["log"])))
+        self._attach(self._restored_settings(plain), SnapshotStore(Log(state["log"])))
         self._resume()
 
     # One move. The caller holds the guard.

@@ -84,6 +84,7 @@ class LogFile(Log):
     def __init__(self, path: str | os.PathLike[str], sync: bool) -> None:
         super().__init__()
         self.name, self.path, self.sync = str(path), Path(path).resolve(), sync
+        self._path_text = str(self.path)  # for the test before each write, where a Path is slow
         self.may_create = True
         self._lock: LockedFile | None = None
 
@@ -123,7 +124,7 @@ class LogFile(Log):
 
     def _is_in_place(self) -> bool:
         try:
-            now = self.path.stat()
+            now = os.stat(self._path_text)
         except OSError:
             return False
         return now.st_ino == self.inode and now.st_size == self.size

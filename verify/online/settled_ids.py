@@ -2,6 +2,7 @@
 
 import struct
 from collections import defaultdict
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
@@ -17,6 +18,7 @@ def digest(value: object) -> int:
     return crc32(str(value).encode())
 
 
+@lru_cache(maxsize=1)  # a Monitor looks a new id up just before it adds it
 def _key(bet: BetId) -> bytes:
     return blake2b(ascii(bet).encode(), digest_size=_KEY_BYTES).digest()
 

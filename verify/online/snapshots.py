@@ -4,13 +4,19 @@ It has two parts: the state, which is replaced whole, and the settled ids, which
 covers both, the log up to there, and the code that made the state.
 """
 
+import io
+import pickle
 import struct
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
-from io import BufferedWriter
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zlib import crc32
 
+import gmpy2
+
+from verify.kernel.betting.snapshots import SNAPSHOT_CLASSES
 from verify.online.logs import Log, LogFile
 from verify.online.settled_ids import SettledIds
 from verify.system.locks import open_or_create
@@ -22,7 +28,31 @@ _BLOCK = 2**20
 STATE, IDS, UNFINISHED = SUFFIXES = ".snapshot", ".snapshot-ids", ".snapshot-new"
 
 
-class Snapshot:
+class _DataUnpickler(pickle.Unpickler):
+    """An unpickler that can build nothing but the kernel's plain data, so that a snapshot runs no code."""
+
+    def find_class(self, module: str, name: str) -> Callable[..., object]:
+        allowed: list[Callable[..., object]] = [deque, gmpy2.from_binary, *SNAPSHOT_CLASSES]
+        for maker in allowed:
+            if (maker.__module__, maker.__name__) == (module, name):
+                return maker
+        raise pickle.UnpicklingError(f"{module}.{name} is not part of a game's state")
+
+
+def freeze(*parts: object) -> bytes | None:
+    """None while algebraic numbers are in play: FLINT's cannot be pickled."""
+    try:
+        return pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
+    except TypeError:
+        return None
+
+
+def thaw(state: bytes) -> tuple[Any, ...]:
+    """Copies of the parts that were frozen."""
+    return tuple(_DataUnpickler(io.BytesIO(state)).load())
+
+
+class SnapshotStore:
     """The snapshot of a log, kept in memory."""
 
     def __init__(self, log: Log) -> None:
@@ -74,7 +104,7 @@ class Snapshot:
         self.parts[STATE][:] = state
 
 
-class SnapshotFiles(Snapshot):
+class SnapshotFiles(SnapshotStore):
     """A snapshot in files beside the log, and as private as it is."""
 
     log: LogFile
@@ -83,7 +113,7 @@ class SnapshotFiles(Snapshot):
         return Path(f"{self.log.path}{part}")
 
     def _open(self, part: str) -> BinaryIO:
-        return BufferedWriter(open_or_create(self._path(part), self.log.mode))
+        return io.BufferedWriter(open_or_create(self._path(part), self.log.mode))
 
     def _load(self, part: str) -> bytes:
         return self._path(part).read_bytes()

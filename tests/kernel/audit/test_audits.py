@@ -6,7 +6,7 @@ from gmpy2 import mpq
 
 from verify.kernel.audit.comparison import ComparisonReplay, error_bound
 from verify.kernel.audit.replay import AuditReplay
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, FalseRecord
 
 THREE = ["a", "b", "c"]
 CERTAIN = ["0", "0", "1"]
@@ -108,3 +108,23 @@ def test_a_comparison_rounds_ranges_up_and_losses_down():
     replay = replayed(COMPARE, pair(["1/7", "0", "6/7"]))
     assert replay._batch_range > mpq(4, 7) * 10**36
     assert replay._losses[0] < mpq(72, 49) * 10**36
+
+
+@pytest.mark.parametrize(
+    ("kind", "statement", "records"),
+    [
+        (FalseRecord, audit(lag=2), [opening(), outcome(), opening(2)]),
+        (FalseRecord, audit(), [opening(), opening(2)]),
+        (FalseRecord, audit(lag=None), [opening(), opening(2)]),
+        (FalseRecord, audit(), [outcome()]),
+        (FalseRecord, COMPARE, [pair(first=NOT_FORECASTS[1])]),
+        (BadInput, audit(), [{"batch": 0}]),
+        (BadInput, audit(), [opening(p=0.5)]),
+        (BadInput, audit(lag=1_001), []),
+        (BadInput, COMPARE, [pair(y=None)]),
+    ],
+)
+def test_a_false_record_is_told_from_a_malformed_one(kind, statement, records):
+    with pytest.raises(BadInput) as raised:
+        replayed(statement, *records)
+    assert raised.type is kind

@@ -6,7 +6,7 @@ from gmpy2 import mpq
 
 from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.betting.scores import Scores
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import GRID
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.randomized import RandomizedReferee
@@ -189,3 +189,26 @@ def test_scores_are_rounded_against_us_and_held_to_their_bound():
 def test_the_regret_bound_is_not_below_the_theorems():
     bound = mpq(play(accounts("1/3"))["given"][0]["regret_bound"])
     assert bound == 2 * mpq(109861228 + 2, 10**8) > 2 * gmpy2.log(3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "statement", "records"),
+    [
+        (FalseRecord, game("y - p"), [row()]),
+        (FalseRecord, game(), [row("3/2")]),
+        (FalseRecord, game(), [opening(), opening(id=2)]),
+        (FalseRecord, game(), [{"id": 1, "y": 1}]),
+        (FalseRecord, game(as_given=True, **GIVEN), [row(given=["1/3"])]),
+        (FalseRecord, game(**INPUT), [row(inputs=["2"])]),
+        (FalseRecord, game(**RANDOM), [row(mixture=[["1", "1/3"]])]),
+        (BadInput, game(), [row("half")]),
+        (BadInput, game(), [row(extra=1)]),
+        (BadInput, game(), [row(y=2)]),
+        (BadInput, game(), [row("0." + "3" * 30_000)]),
+        (BadInput, game(), [row(mixture=[["1", "1/2"]])]),
+    ],
+)
+def test_a_false_record_is_told_from_a_malformed_one(kind, statement, records):
+    with pytest.raises(BadInput) as raised:
+        play(statement, *records)
+    assert raised.type is kind

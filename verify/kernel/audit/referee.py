@@ -11,7 +11,6 @@ Up to `lag` batches are open at once, each with that share of the weight, and th
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from types import MappingProxyType
 from typing import Final, TypeAlias
 
 import gmpy2
@@ -35,7 +34,7 @@ from verify.kernel.betting.protocol import (
     require_outcome,
 )
 from verify.kernel.betting.scores import Scores
-from verify.kernel.betting.snapshots import freeze, in_snapshots, thaw
+from verify.kernel.betting.snapshots import Snapshot, in_snapshots
 from verify.kernel.errors import BadInput, FalseRecord, at, quoted
 from verify.kernel.exact.numbers import CUT_BITS, Rational, Scaled
 from verify.kernel.families.auditor import Auditor
@@ -243,14 +242,14 @@ class AuditReferee:
         """Show it each bet that is settled or cancelled from now on."""
         self._observers.append(observer)
 
-    def snapshot(self) -> bytes | None:
+    def snapshot(self) -> Snapshot:
         """The position between two moves."""
-        return freeze(self._now, self._sceptic.learned())
+        return Snapshot(self._now, self._sceptic.learned())
 
-    def restore(self, snapshot: bytes) -> None:
+    def restore(self, snapshot: Snapshot) -> None:
         """Go on from the snapshot of a referee of the same statement."""
-        self._now, learned = thaw(snapshot)
-        self._sceptic.resume(learned)
+        self._now = snapshot.position
+        self._sceptic.resume(snapshot.learned)
 
     @property
     def max_capital(self) -> Capital:
@@ -268,8 +267,8 @@ class AuditReferee:
 
     @property
     def open_bets(self) -> Mapping[BetId, OpenBet]:
-        """A live view, oldest first."""
-        return MappingProxyType(self._now.open_bets)
+        """Oldest first. It changes as the game goes on."""
+        return self._now.open_bets
 
     @property
     def scores(self) -> Scores:

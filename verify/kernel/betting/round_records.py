@@ -28,7 +28,7 @@ def _scaled(value: object, root: "Root | None" = None) -> Scaled:
 
 def read_forecast(value: object, size: int, root: "Root | None" = None) -> Forecast:
     if size == 2:
-        second = _scaled(value, root)
+        second = read_scaled(value, MAX_PLAYED_DIGITS) if type(value) is str else _scaled(value, root)
         return GRID - second, second
     return tuple([_scaled(entry, root) for entry in fields.sequence(value, size, size)])
 
@@ -70,7 +70,8 @@ class RoundReader:
             p = read_forecast(record["p"], self._size, root)
             if root and min(p) < 0:  # before rounding a huge algebraic gain takes minutes
                 raise not_a_distribution()
-        return new_record(RoundRecord, (bet, facts, p, "y" in record, read_outcome(record.get("y"))))
+        y = record.get("y")
+        return new_record(RoundRecord, (bet, facts, p, "y" in record, y if type(y) is int else read_outcome(y)))
 
     def _facts(self, record: Record) -> Facts:
         inputs, given, groups = (

@@ -1,46 +1,27 @@
-"""A snapshot is the position of a game as bytes, from which a new referee of the same statement can play on.
+"""A snapshot is the position of a game as plain data, from which a new referee of the same statement can play on.
 
 It spares a long log from being replayed. It is not evidence: `check` never reads one.
 """
 
-import io
-import pickle
-from collections import deque
-from collections.abc import Callable
-from typing import Any, TypeVar
-
-import gmpy2
+from typing import Any, NamedTuple, TypeVar
 
 _Class = TypeVar("_Class", bound=type)
-_ALLOWED: dict[tuple[str, str], Callable[..., object]] = {
-    ("collections", "deque"): deque,
-    ("gmpy2.gmpy2", "from_binary"): gmpy2.from_binary,
-}
+SNAPSHOT_CLASSES: set[type] = set()  # all that a snapshot holds, apart from numbers, text and containers
 
 
 def in_snapshots(data_class: _Class) -> _Class:
     """Marks a class as plain data, which a snapshot may hold."""
-    _ALLOWED[data_class.__module__, data_class.__qualname__] = data_class
+    SNAPSHOT_CLASSES.add(data_class)
     return data_class
 
 
-class _DataUnpickler(pickle.Unpickler):
-    """An unpickler that can build nothing but plain data, so that a snapshot runs no code."""
+@in_snapshots
+class Snapshot(NamedTuple):
+    """A game between two moves. Only a referee reads its parts.
 
-    def find_class(self, module: str, name: str) -> Callable[..., object]:
-        if (module, name) not in _ALLOWED:
-            raise pickle.UnpicklingError(f"{module}.{name} is not part of a game's position")
-        return _ALLOWED[module, name]
+    They are not copies, since a large position is slow to copy: store the snapshot before the next move.
+    """
 
-
-def freeze(*parts: object) -> bytes | None:
-    """None while algebraic numbers are in play: FLINT's cannot be pickled."""
-    try:
-        return pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
-    except TypeError:
-        return None
-
-
-def thaw(snapshot: bytes) -> tuple[Any, ...]:
-    """Copies of the parts that were frozen."""
-    return tuple(_DataUnpickler(io.BytesIO(snapshot)).load())
+    position: Any
+    learned: tuple[Any, ...]  # by Sceptic
+    side_bets: Any = None  # in the randomized game

@@ -10,7 +10,6 @@ Up to `max_open` rounds may be waiting for their outcomes. The arithmetic is in 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from types import MappingProxyType
 from typing import Final
 
 from gmpy2 import mpq
@@ -34,7 +33,7 @@ from verify.kernel.betting.protocol import (
     require_outcome,
 )
 from verify.kernel.betting.scores import Scores
-from verify.kernel.betting.snapshots import freeze, in_snapshots, thaw
+from verify.kernel.betting.snapshots import Snapshot, in_snapshots
 from verify.kernel.errors import BadInput, FalseRecord, quoted
 from verify.kernel.exact.numbers import Rational, Scaled
 from verify.kernel.forecasting.rules import ContinuousRules
@@ -195,7 +194,8 @@ class ContinuousReferee:
         self._announced = None
 
     def _pay(self, bet: OpenBet, y: Outcome) -> None:
-        [self._now.capital] = self._rules.next_capital(self._now.capital, at_outcome(bet.gains, y))
+        now, won = self._now, bet.gains[y] if type(y) is int else at_outcome(bet.gains, y)
+        [now.capital] = self._rules.next_capital(now.capital, won)
 
     def _withdraw(self, bet: OpenBet) -> None:
         self._now.spent -= bet.charge
@@ -242,14 +242,14 @@ class ContinuousReferee:
         """Show it each bet that is settled or withdrawn from now on."""
         self._observers.append(observer)
 
-    def snapshot(self) -> bytes | None:
-        """The position between two moves; None while algebraic numbers are in play."""
-        return freeze(self._now, self.sceptic.learned())
+    def snapshot(self) -> Snapshot:
+        """The position between two moves."""
+        return Snapshot(self._now, self.sceptic.learned())
 
-    def restore(self, snapshot: bytes) -> None:
+    def restore(self, snapshot: Snapshot) -> None:
         """Go on from the snapshot of a referee of the same statement."""
-        self._now, learned = thaw(snapshot)
-        self.sceptic.resume(learned)
+        self._now = snapshot.position
+        self.sceptic.resume(snapshot.learned)
         self._announced = None
 
     @property
@@ -275,8 +275,8 @@ class ContinuousReferee:
 
     @property
     def open_bets(self) -> Mapping[BetId, OpenBet]:
-        """A live view, oldest first."""
-        return MappingProxyType(self._now.open_bets)
+        """Oldest first. It changes as the game goes on."""
+        return self._now.open_bets
 
     @property
     def scores(self) -> Scores:

@@ -17,7 +17,7 @@ from gmpy2 import mpq
 
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Gains, OpenBet, Outcome, at_outcome
 from verify.kernel.betting.protocol import Mixture as Mixture
-from verify.kernel.betting.snapshots import freeze, in_snapshots, thaw
+from verify.kernel.betting.snapshots import Snapshot, in_snapshots
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import GRID, MAX_BITS, Rational, bits, cut
 from verify.kernel.forecasting.continuous import ContinuousReferee
@@ -208,13 +208,12 @@ class RandomizedReferee(ContinuousReferee):
             raise BadInput(f"diameter: it must be above 0, and at n = {self.n} it is not")
         return mpq(width)
 
-    def snapshot(self) -> bytes | None:
-        return freeze(super().snapshot(), self._side)
+    def snapshot(self) -> Snapshot:
+        return super().snapshot()._replace(side_bets=self._side)
 
-    def restore(self, snapshot: bytes) -> None:
-        shared, side = thaw(snapshot)
-        super().restore(shared)
-        self._side = side
+    def restore(self, snapshot: Snapshot) -> None:
+        super().restore(snapshot)
+        self._side = snapshot.side_bets
 
     @property
     def side_capital(self) -> Rational:

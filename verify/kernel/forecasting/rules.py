@@ -17,7 +17,7 @@ from verify.kernel.formulas.compiler import Result, compile_function, leaves
 from verify.kernel.formulas.parser import Scope, Value, parse
 from verify.kernel.formulas.terms import vector
 
-Compiled: TypeAlias = Callable[..., Any]  # returns the values of some rules, in order
+Compiled: TypeAlias = Callable[..., tuple[Any, ...]]  # returns the values of some rules, in order
 
 CONTINUOUS = {
     "is_forecast": "min(p) >= 0 and sum(p) == 1",
@@ -80,7 +80,8 @@ def audit_test(outcomes: int, gain_scale: int) -> Compiled:
     """AUDIT, compiled: a function of p and gain, which returns `is_legal` and `worst`."""
     p, gain, rule = vector("p", outcomes), vector("gain", outcomes), read_rules(AUDIT, outcomes, {})
     scales = dict.fromkeys(p, GRID) | dict.fromkeys(gain, gain_scale)
-    return compile_function([p, gain], scales, [Result(rule["is_legal"]), Result(rule["worst"], gain_scale)])
+    test: Compiled = compile_function([p, gain], scales, [Result(rule["is_legal"]), Result(rule["worst"], gain_scale)])
+    return test
 
 
 class Scalars(NamedTuple):
@@ -111,4 +112,5 @@ def mixture_rules(outcomes: int, points: int, results: tuple[str, ...], is_round
     scope = mixture_scope(outcomes, points)
     rule = read_rules(RANDOMIZED, outcomes, scope if is_rounded else scope | {"rounded": scope["gain"]})
     arguments = [scope["chance"], scope["p"], scope["gain"], leaves([scope[name] for name in Scalars._fields])]
-    return compile_function(arguments, {}, [Result(rule[name]) for name in results])
+    compiled: Compiled = compile_function(arguments, {}, [Result(rule[name]) for name in results])
+    return compiled
