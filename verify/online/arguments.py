@@ -52,9 +52,9 @@ class Arguments:
         """Entries that have labels are matched with the outcomes by those labels."""
         if type(value) is Reading:  # a wrapper reads a whole batch before it plays any of it
             return value.forecast
-        if type(value) is float and 0 < value < 1 and len(self.game.outcomes) == 2:  # the usual call, kept quick
-            return _READER.lone(cell_text(value), self._lone_outcome).forecast
         try:
+            if type(value) is float and 0 < value < 1 and len(self.game.outcomes) == 2:  # the usual call, kept quick
+                return _READER.lone(cell_text(value), self._lone_outcome).forecast
             reading = Entries.of(value).read(self.game.outcomes, _READER)
         except OtherScale:
             raise BadInput(f"{quoted(value)} is not a forecast: give probabilities from 0 to 1") from None

@@ -234,9 +234,10 @@ class LoggedGame(ABC):
 
     def _implied_id(self) -> BetId:
         """The forecast that an outcome with no id is for. One left by an earlier writer is out once another follows."""
-        waiting = self._ledger.waiting
+        waiting: Collection[BetId] = self._ledger.waiting
         if len(waiting) == 1 and not self._left_waiting:
-            return next(iter(waiting))
+            [only] = waiting
+            return only
         candidates = [bet for bet in waiting if bet not in self._left_waiting or bet == self._ledger.latest]
         if len(candidates) == 1 and (len(waiting) == 1 or candidates[0] not in self._left_waiting):
             return candidates[0]

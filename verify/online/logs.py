@@ -124,7 +124,7 @@ class LogFile(Log):
 
     def _is_in_place(self) -> bool:
         try:
-            now = os.stat(self._path_text)
+            now = os.stat(self._path_text)  # noqa: PTH116
         except OSError:
             return False
         return now.st_ino == self.inode and now.st_size == self.size

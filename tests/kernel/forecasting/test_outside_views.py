@@ -64,9 +64,9 @@ def test_a_restored_referee_comes_to_the_same_claims(statement):
 
 
 def test_a_preview_judges_as_the_referee_would_and_plays_nothing():
-    referee = ContinuousReferee(game({"move": "2 * (y - p) * p"}))
+    referee = ContinuousReferee(game({"move": "3/2 * (y - p)"}))
     before, preview = referee.close().claims, referee.preview(Facts())
-    assert preview.offer(HALF) and not preview.offer((GRID // 5, 4 * GRID // 5))
+    assert preview.offer(HALF) and not preview.offer((4 * GRID // 5, GRID // 5))
     assert referee.close().claims == before
     referee.announce(1, Facts())
     assert referee.gains_at(HALF) == preview.gains_at(HALF)
