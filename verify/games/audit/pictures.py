@@ -69,4 +69,4 @@ def _audit(replay: AuditReplay) -> Callable[[], list[Picture]]:
     return partial(_audit_pictures, list(map(_OneAudit, replay.game.given, replay.referees)))
 
 
-TRACES = {"audit": _audit, "compare": ComparisonTrace}
+TRACES: dict[str, Callable[..., object]] = {"audit": _audit, "compare": ComparisonTrace}

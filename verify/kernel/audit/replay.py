@@ -46,13 +46,13 @@ class AuditReplay:
 
     def read(self, record: Record) -> None:
         if "id" in record:
-            bet, facts, p, is_settled, y = self._reader.read(record)
-            if p:
-                self._referee.open(bet, facts, p)
-            if p and self._referee.foul:
-                require_outcome(y, self._referee.size)
-            elif is_settled:
-                self._referee.settle(bet, y)
+            said = self._reader.read(record)
+            if said.forecast:
+                self._referee.open(said.bet, said.facts, said.forecast)
+            if said.forecast and self._referee.foul:
+                require_outcome(said.outcome, self._referee.size)
+            elif said.is_settled:
+                self._referee.settle(said.bet, said.outcome)
         elif "batch" in record:
             self._referee.begin_batch(fields.whole(fields.table(record, ["batch"])["batch"], 1, MAX_ROWS))
         else:

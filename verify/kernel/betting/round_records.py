@@ -1,10 +1,11 @@
 """Reads what a record says of one round: the facts, the forecast and the outcome."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome, new_record, not_a_distribution
+from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome, not_a_distribution
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import GRID, MAX_PLAYED_DIGITS, Scaled, read_scaled
 from verify.kernel.referee import Record
@@ -37,7 +38,8 @@ def read_outcome(value: object) -> Outcome | None:
     return value if type(value) is int or value is None else fields.number(value)
 
 
-class RoundRecord(NamedTuple):
+@dataclass(slots=True)
+class RoundRecord:
     """What one record says: that a bet opens, that it is settled, or both."""
 
     bet: BetId
@@ -71,7 +73,7 @@ class RoundReader:
             if root and min(p) < 0:  # before rounding a huge algebraic gain takes minutes
                 raise not_a_distribution()
         y = record.get("y")
-        return new_record(RoundRecord, (bet, facts, p, "y" in record, y if type(y) is int else read_outcome(y)))
+        return RoundRecord(bet, facts, p, "y" in record, y if type(y) is int else read_outcome(y))
 
     def _facts(self, record: Record) -> Facts:
         inputs, given, groups = (

@@ -6,11 +6,11 @@ neither does their mean. docs/certificate.md has the argument.
 
 from dataclasses import dataclass
 from operator import mul
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
-from verify.kernel.betting.protocol import MAX_GROUPS, Facts, Forecast, Gains, Outcome, Sceptic, new_record
+from verify.kernel.betting.protocol import MAX_GROUPS, Facts, Forecast, Gains, Outcome, Sceptic
 from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
@@ -58,7 +58,8 @@ class _Family:
 
 
 @in_snapshots
-class _Proposals(NamedTuple):
+@dataclass(slots=True)
+class _Proposals:
     """What the bettors propose to stake on one outcome."""
 
     outcome: int
@@ -142,7 +143,7 @@ class Auditor(Sceptic[_Move, list[_Proposals]]):
                     proposed.append((wealth, stake))
                     learners.append((bettor, workings))
             stakes[outcome] = sum([wealth.weight * stake for wealth, stake in proposed]) // self._total
-            proposals.append(new_record(_Proposals, (outcome, probability, proposed, learners)))
+            proposals.append(_Proposals(outcome, probability, proposed, learners))
         move.forecast, move.proposals = p, proposals
         price = sum(map(mul, stakes, p))
         return tuple([stake * GRID - price for stake in stakes])
@@ -183,14 +184,15 @@ class Auditor(Sceptic[_Move, list[_Proposals]]):
         if y is None:
             return
         total = self._total
-        for outcome, probability, proposed, learners in placed:
+        for proposals in placed:
+            outcome, probability = proposals.outcome, proposals.probability
             happened: Scaled = GRID * (y == outcome) if type(y) is int else (y if outcome else 1 - y) * GRID
             error = int((happened - probability) * _ERROR_UNIT // (GRID * batch))
-            for wealth, stake in proposed:
+            for wealth, stake in proposals.stakes:
                 change = stake * error * wealth.weight >> _CHANGE_BITS
                 wealth.weight += change
                 total += change
-            for bettor, workings in learners:
+            for bettor, workings in proposals.learners:
                 bettor.learn(workings, happened)
         self._total = max(total, 1)
         if not self._rows % _FUNDING_PERIOD:

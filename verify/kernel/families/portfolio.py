@@ -1,14 +1,15 @@
 """Plays a Sceptic that is a portfolio of accounts."""
 
+from dataclasses import dataclass
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any
 
 import gmpy2
 from gmpy2 import mpq
 
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
-from verify.kernel.betting.protocol import MAX_GROUPS, Facts, Forecast, Gains, Outcome, Sceptic, new_record
+from verify.kernel.betting.protocol import MAX_GROUPS, Facts, Forecast, Gains, Outcome, Sceptic
 from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Rational
@@ -34,7 +35,8 @@ _ROUND_UP = gmpy2.context(precision=64, round=gmpy2.RoundUp)
 
 
 @in_snapshots
-class PlacedBet(NamedTuple):
+@dataclass(slots=True)
+class PlacedBet:
     """What a portfolio has riding on one round."""
 
     wagers: list[tuple[Accounts, list[int], ByOutcome]]  # who bets, the money taken from them, and their stakes
@@ -114,7 +116,7 @@ class Portfolio(Sceptic[Move, PlacedBet]):
             raise BadInput('accounts audit one row at a time; use = "standard" takes lags and shared times')
         self._free_slots -= 1
         wagers = [(accounts, accounts.take(), stakes) for accounts, stakes in move.common_stakes(p)]
-        return new_record(PlacedBet, (wagers, move.predictions))
+        return PlacedBet(wagers, move.predictions)
 
     def settle(self, placed: PlacedBet, p: Forecast, gains: Gains, y: Outcome | None, batch: int = 1) -> None:
         self._free_slots += 1

@@ -1,11 +1,10 @@
 """Plays a Sceptic that is written as formulas."""
 
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from gmpy2 import mpq
 
-from verify.kernel.betting.protocol import Facts, Forecast, Foul, Gains, Outcome, Sceptic, new_record
-from verify.kernel.betting.snapshots import in_snapshots
+from verify.kernel.betting.protocol import Facts, Forecast, Foul, Gains, Outcome, Sceptic
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import GRID, MAX_BITS, Rational, Scaled, bits
 from verify.kernel.exact.ordered import Ordered
@@ -17,14 +16,8 @@ from verify.kernel.formulas.terms import Term, vector
 MAX_CAPITAL_EXPONENT = 2**20  # a cut capital has a short mantissa, so only its exponent can grow
 _SLOW_GROWTH_ROUNDS = 32
 
-
-@in_snapshots
-class Move(NamedTuple):
-    """All that the formulas read in one round, apart from the forecast and the outcome."""
-
-    state: tuple[Scaled, ...]
-    inputs: tuple[Scaled, ...]
-    n: int
+# The state, the inputs and n. It is the first argument of the compiled formulas, which take plain tuples fastest.
+Move: TypeAlias = tuple[tuple[Scaled, ...], tuple[Scaled, ...], int]
 
 
 class FormulaSceptic(Sceptic[Move, Move]):
@@ -100,11 +93,12 @@ class FormulaSceptic(Sceptic[Move, Move]):
                     )
         if capital is not None and self.strategy.cuts_capital:  # then the capital is the last of the state
             self._state = (*self._state[:-1], mpq(capital) * self.scales[CAPITAL])
-        return new_record(Move, (self._state, facts.inputs, n))
+        return self._state, facts.inputs, n
 
     def facts_of(self, move: Move) -> dict[Term, Scaled]:
         """The value of each variable but p, unscaled."""
-        values = zip(leaves(self.move_shape), (*move.state, *move.inputs, move.n), strict=True)
+        state, inputs, n = move
+        values = zip(leaves(self.move_shape), (*state, *inputs, n), strict=True)
         return {variable: value * mpq(1, self.scales[variable]) for variable, value in values}
 
     def gains(self, move: Move, p: Forecast) -> Gains:
@@ -119,12 +113,13 @@ class FormulaSceptic(Sceptic[Move, Move]):
     def settle(self, placed: Move, p: Forecast, gains: Gains, y: Outcome | None, batch: int = 1) -> None:
         if y is None:
             return
+        _, inputs, n = placed
         if batch > 1:
             gains = tuple(mpq(gain, batch) for gain in gains)
         if type(y) is int:
-            is_defined, state = self._updates[y](self._state, placed.inputs, placed.n, p, gains)
+            is_defined, state = self._updates[y](self._state, inputs, n, p, gains)
         else:
-            (first, lost), (second, won) = (f(self._state, placed.inputs, placed.n, p, gains) for f in self._updates)
+            (first, lost), (second, won) = (f(self._state, inputs, n, p, gains) for f in self._updates)
             is_defined = first and second
             state = tuple(_whole_if_possible(a + y * (b - a)) for a, b in zip(lost, won, strict=True))
         if not is_defined:

@@ -49,21 +49,21 @@ class RoundReplay:
         mixture = self._take_mixture(record) if "mixture" in record else None
         if "root" in record:
             self._take_root(record)
-        bet, facts, p, is_settled, y = self._reader.read(record, self._root)
+        said = self._reader.read(record, self._root)
         try:
-            if p:
+            if p := said.forecast:
                 if self._watcher:
-                    self._watcher.opened(bet, facts, p)
-                self.referee.announce(bet, facts)
+                    self._watcher.opened(said.bet, said.facts, p)
+                self.referee.announce(said.bet, said.facts)
                 if not (self._offer_drawn(self._drawing, mixture, p) if self._drawing else self.referee.offer(p)):
                     raise FalseRecord("the forecast is not defensive: Sceptic could gain more than the slack")
         except Foul:
             pass  # the referee has kept it, and refuses whatever follows
-        if is_settled:
+        if said.is_settled:
             if self._watcher:
-                self._watcher.settled(bet, y)
+                self._watcher.settled(said.bet, said.outcome)
             try:  # noqa: SIM105 (suppress is slow)
-                self.referee.settle(bet, y)
+                self.referee.settle(said.bet, said.outcome)
             except Foul:
                 pass
 

@@ -29,7 +29,7 @@ class ManyOutcomesSolver:
 
     def play(self, move: Move, start: Forecast) -> Forecast:
         referee = self.referee
-        is_rational = not any(isinstance(value, Ordered) for value in move.state)
+        is_rational = not any(isinstance(value, Ordered) for value in self.sceptic.state)
         for slack in ([fair_share(referee)] if referee.game.epsilon else _NEARLY_NOTHING) if is_rational else ():
             with suppress(Undecided):
                 for point in approximations(_oracle(referee, slack), nearest(start, GRID), _MESHES):
