@@ -47,6 +47,7 @@ def replayed(statement, *records):
 
 REFUSED = [
     *(("above 0 and below 1", audit(alpha=alpha)) for alpha in ("0", "1")),
+    *(("max_risk", audit(sceptic={"move": "0", "max_risk": share})) for share in ("0", "1")),
     ("no forecast to audit", audit(given=[])),
     *(("a share must", late(share)) for share in ("0", "2")),
     ("cannot begin", audit(), opening(), opening(2)),
@@ -77,6 +78,7 @@ def test_a_record_that_breaks_one_rule_is_refused():
 def test_an_unfair_bet_or_a_debt_is_a_foul():
     for kind, statement, *records in [
         ("illegal", audit("1e-40"), opening()),
+        ("invariant", audit(sceptic={"move": "0", "invariant": "n < 1"}), opening()),
         ("debt", audit("(2 + 1e-30) * (y - p)"), opening()),
         ("debt", audit("(y - p) / 2 if n > 1 else 2 * (y - p)"), opening() | outcome(y=0), opening()),
         ("debt", audit("3 * (y - p)", lag=2), opening(), opening(2)),

@@ -126,6 +126,7 @@ def test_a_foul_refutes():
         ("undefined", game("0 / (2*p - 1)"), opening()),
         ("undefined", formulas(state={"s": 0}, update={"s": "1/s"}), row()),
         ("invariant", formulas(invariant=["n > 0", "n < 2"]), row()),
+        ("invariant", formulas(invariant="n < 1")),
         ("gain", game("y - p", as_given=True, **GIVEN), opening(given=["1/2"])),
     ]:
         claims = play(statement, *records)
