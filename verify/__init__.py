@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from verify import strategies as strategies
     from verify import testing as testing
     from verify.fuzzing.fuzz import fuzz as fuzz
-    from verify.games.forecasting.exact_forecast import ExactForecast as ExactForecast
     from verify.games.forecasting.one_round import defend as defend
     from verify.kernel.errors import BadInput as BadInput
     from verify.kernel.errors import Undecided as Undecided
     from verify.online import Forecaster as Forecaster
     from verify.online import LogError as LogError
     from verify.online import Monitor as Monitor
+    from verify.results.exact_forecast import ExactForecast as ExactForecast
     from verify.results.result import Refuted as Refuted
     from verify.results.result import Result as Result
     from verify.verbs.audit import audit as audit
@@ -38,7 +38,7 @@ _HOMES = {
     "prove": "verbs.prove",
     "shipped_specs": "verbs.shipped_files",
     "spec_schema": "verbs.shipped_files",
-    "ExactForecast": "games.forecasting.exact_forecast",
+    "ExactForecast": "results.exact_forecast",
     "BadInput": "kernel.errors",
     "Undecided": "kernel.errors",
     "defend": "games.forecasting.one_round",

@@ -14,13 +14,13 @@ from hypothesis import target
 
 from verify.fuzzing import strategies
 from verify.fuzzing.findings import Case
-from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.play import Play, new_play
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.certificate import Certificate
 from verify.kernel.exact.numbers import Rational, to_grid
 from verify.kernel.families.accounts import MONEY, Accounts, Move
+from verify.results.exact_forecast import ExactForecast
 from verify.runs.recording import closing_line
 
 Mixture = Sequence[tuple[Fraction, Sequence[Fraction]]]

@@ -13,7 +13,6 @@ from hypothesis import target
 from verify.fuzzing import strategies
 from verify.fuzzing.findings import ANY_SLACK, Case
 from verify.fuzzing.steering import critical_values, nearness
-from verify.games.forecasting.exact_forecast import as_fraction
 from verify.games.theorems.defended_plays import defender, with_parameters
 from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.errors import BadInput, Undecided
@@ -23,6 +22,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Point
+from verify.results.exact_forecast import as_fraction
 
 _MAX_STRETCHES = 8
 _REPEATS = [*[1] * 20, 2, 3, 5, 20, 120]

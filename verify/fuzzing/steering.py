@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
-from verify.games.forecasting.exact_forecast import as_fraction
 from verify.kernel.algebraic.roots import from_flint, sign_samples
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.exact.numbers import Rational
@@ -15,6 +14,7 @@ from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.goals import comparison, goal_of
 from verify.kernel.proof.obligations import Point
 from verify.kernel.proof.polynomials import System, in_one_unknown
+from verify.results.exact_forecast import as_fraction
 
 
 def critical_values(condition: Term) -> list[Fraction]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from operator import eq
 from typing import Any
 
-from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.kernel.betting.protocol import Facts
 from verify.kernel.errors import BadInput
 from verify.kernel.verdict import Verdict
 from verify.online.forecaster import Forecaster
+from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.results.wording import plural
 from verify.tables import cell_text

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, cast
 
 from verify.games.forecasting import wording as forecasting
-from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.play import Play, draw
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
@@ -19,6 +18,7 @@ from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
+from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.runs.specs import SpecSource
 

@@ -13,7 +13,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
-from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.kernel.betting.protocol import BetId, Forecast, Outcome
 from verify.kernel.certificate import Certificate
@@ -26,6 +25,7 @@ from verify.online.saving import save_certificate
 from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
 from verify.online.settled_ids import digest
 from verify.online.snapshots import SnapshotFiles, SnapshotStore
+from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Refuted, Result
 from verify.runs.recording import closing_line
 

@@ -6,7 +6,7 @@
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 if TYPE_CHECKING:
-    from verify.games.forecasting.exact_forecast import ExactForecast
+    from verify.results.exact_forecast import ExactForecast
 
 
 class Comparison(TypedDict):

@@ -7,7 +7,6 @@ from typing import Any
 
 from verify.games.forecasting import wording as forecasting
 from verify.games.forecasting.actions import ACTIONS, add_actions
-from verify.games.forecasting.exact_forecast import ExactForecast
 from verify.games.forecasting.play import Play, new_referee
 from verify.games.forecasting.reality import SimulatedReality, TableReality
 from verify.games.forecasting.round_writer import RoundWriter
@@ -17,6 +16,7 @@ from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.decisions import with_regret_bounds
 from verify.kernel.forecasting.randomized import MAX_HALVING_ROUNDS
+from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.results.section import Presenter
 from verify.runs import sources

@@ -9,12 +9,12 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.forecasting.exact_forecast import as_fraction
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_OUTCOMES, Foul
 from verify.kernel.errors import BadInput, Undecided, at, quoted
 from verify.kernel.exact.numbers import Rational, read_number
 from verify.kernel.forecasting.one_round import GridPoint, OneRoundReferee
+from verify.results.exact_forecast import as_fraction
 from verify.results.result import Refuted, Result
 from verify.search.points import Point, nearest
 from verify.search.simplex.oracle import Oracle

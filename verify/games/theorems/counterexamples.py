@@ -15,6 +15,7 @@ from verify.kernel.theorems.lemmas import lemma_scope
 from verify.results.section import Side
 from verify.results.wording import short
 
+_LONGEST_CLAIM = 1_500  # a page does not show a longer one, and Python may not parse it
 _CLAIM = re.compile(r"(\w+ = \d+: )*claim")
 
 
@@ -31,7 +32,7 @@ def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[Side]:
     scope, point = lemma_scope(dict(body), sizes), {var(name): mpq(value) for name, value in witness.items()}
     claims = body["claim"] if isinstance(body["claim"], list) else [body["claim"]]
     found = {}
-    for text in (f"({claim}\n)" for claim in claims):
+    for text in (f"({claim}\n)" for claim in claims if len(claim) <= _LONGEST_CLAIM):
         comparisons = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Compare))
         for side in (
             side for x in comparisons for side in (x.left, *x.comparators) if not isinstance(side, ast.Constant)
