@@ -1,6 +1,8 @@
 """The command line: arguments in, one result out."""
 
 import argparse
+import atexit
+import gc
 import re
 import signal
 import sys
@@ -15,6 +17,7 @@ from verify.results.terminal import complain, show
 from verify.system.memory_cap import fit_threads_to_cap
 
 _INTERRUPTED = 130
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _LONGEST_CAUSE = 500
 _EXIT_CODES = "exit codes: 0 it holds, 1 it does not, 2 bad input, 3 undecided"
 
@@ -255,12 +258,19 @@ def _unexpected(error: BaseException) -> str:
     return f"stopped by an unexpected {cause} (in {Path(place.filename).name}, line {place.lineno}); nothing is claimed"
 
 
+def _set_up_process() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
+    fit_threads_to_cap()
+    # Imports and plays make many objects and few cycles. Hunting for those is a tenth of a short run.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """With no arguments it is the program itself, and may set up the process."""
     if arguments is None:
         arguments = sys.argv[1:]
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are cleared away
-        fit_threads_to_cap()
+        _set_up_process()
     as_json, result = "--json" in arguments, _result_of(arguments)
     try:
         show(result, as_json)
