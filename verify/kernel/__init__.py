@@ -14,6 +14,7 @@ All that is trusted, lowest first. Each part imports only those above it in this
     families/           the online bettors of format 1, frozen
     forecasting/        the continuous and the randomized game
     audit/              bets against someone else's forecasts, and comparisons
+    tallies/            the standard audit: a witness over exact tallies
     approach/           Blackwell's game
     solved/             matrix games, experts and optimal predictors
     theorems/           certificates of proofs

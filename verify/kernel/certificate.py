@@ -67,6 +67,8 @@ class Certificate:
 
 def _require_format_1(statement: dict[str, Any]) -> None:
     """Each later rule is switched on by a key of the statement, so no referee needs to know the version."""
+    if statement["kind"] == "tallies":
+        raise BadInput("an audit by tallies is not part of format 1")
     if statement["kind"] == "audit":
         for key in ("max_stake", "max_risk"):
             if key in statement["game"]["sceptic"]:

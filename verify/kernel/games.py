@@ -12,6 +12,7 @@ def referee_class(kind: str) -> RefereeClass:
     match kind:
         case "continuous" | "randomized": from .forecasting.replay import RoundReplay; return RoundReplay
         case "audit": from .audit.replay import AuditReplay; return AuditReplay
+        case "tallies": from .tallies.referee import TallyReferee; return TallyReferee
         case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay
         case "approach" | "regret": from .approach.referee import ApproachReferee; return ApproachReferee
         case "matrix": from .solved.matrix import MatrixReplay; return MatrixReplay
