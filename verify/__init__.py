@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from verify.results.result import Refuted as Refuted
     from verify.results.result import Result as Result
     from verify.verbs.audit import audit as audit
-    from verify.verbs.audit import compare as compare
     from verify.verbs.certify import certify as certify
     from verify.verbs.check import check as check
+    from verify.verbs.compare import compare as compare
     from verify.verbs.prove import prove as prove
     from verify.verbs.report import report as report
     from verify.verbs.shipped_files import shipped_specs as shipped_specs
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 _HOMES = {
     "audit": "verbs.audit",
-    "compare": "verbs.audit",
+    "compare": "verbs.compare",
     "certify": "verbs.certify",
     "check": "verbs.check",
     "report": "verbs.report",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from verify.games.audit.wording import finding_sentence
+from verify.games.audit.played.wording import finding_sentence
 from verify.results.result import Result
 from verify.verbs.audit import audit
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, cast
 
-from verify.games.audit import wording as audits
-from verify.games.audit.records import audit_statement
+from verify.games.audit.played import wording as audits
+from verify.games.audit.played.records import audit_statement
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.monitoring import MonitorReferee

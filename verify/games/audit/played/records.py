@@ -71,18 +71,3 @@ def audit_records(table: Table, lag: int, position: int) -> Iterator[Record]:
                 yield from waiting.popleft()
     for settlements in waiting:
         yield from settlements
-
-
-def comparison_records(table: Table) -> Iterator[Record]:
-    for batch in table.batches():
-        shared: Record = {}
-        for line, facts, y in batch:
-            first, second = facts.given
-            if first and second and y is not None:
-                yield {
-                    "id": line,
-                    "given": [forecast_value(first), forecast_value(second)],
-                    "y": outcome_value(y),
-                    **shared,
-                }
-                shared = {"same_time": True}

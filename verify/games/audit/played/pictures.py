@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from verify.kernel.audit.comparison import ComparisonReplay
 from verify.kernel.audit.referee import AuditReferee
 from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.betting.protocol import OpenBet, Outcome
@@ -50,23 +49,5 @@ def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
     ]
 
 
-class ComparisonTrace:
-    """Watches a comparison. Called when that is over, it gives the picture."""
-
-    def __init__(self, replay: ComparisonReplay) -> None:
-        self.names, self.samples = replay.names, Samples(lambda: list(map(float, replay.interval())))
-        replay.watch(self.samples.tick)
-
-    def __call__(self) -> list[Picture]:
-        lines = [("the difference", 1, "line"), ("the interval's low end", 0, "bound"), ("its high end", 2, "bound")]
-        series = [self.samples.series(*line) for line in lines]
-        series = [x._replace(points=x.points[len(x.points) // 20 :]) for x in series]  # early intervals dwarf the rest
-        caption = f"The Brier score of {self.names[0]} less that of {self.names[1]}. Below 0, the first is ahead."
-        return [Picture("The difference so far", caption, ("rows", "difference"), series)]
-
-
-def _audit(replay: AuditReplay) -> Callable[[], list[Picture]]:
+def audit_trace(replay: AuditReplay) -> Callable[[], list[Picture]]:
     return partial(_audit_pictures, list(map(_OneAudit, replay.game.given, replay.referees)))
-
-
-TRACES: dict[str, Callable[..., object]] = {"audit": _audit, "compare": ComparisonTrace}

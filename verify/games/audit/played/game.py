@@ -1,10 +1,10 @@
-"""Audits and comparisons, as `check` and the report meet them."""
+"""Audits played row by row, as `check` and the report meet them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
-from verify.games.audit import wording
-from verify.games.audit.records import audit_records, audit_statement, comparison_records
+from verify.games.audit.played import wording
+from verify.games.audit.played.records import audit_records, audit_statement
 from verify.games.forecasting.caveats import IN_ADVANCE, NO_TABLE, ROWS
 from verify.games.forecasting.game import sceptic_terms
 from verify.games.forecasting.spec import ForecastingSpec
@@ -30,7 +30,7 @@ class Audit(Game):
         replay, statement = cast(AuditReplay, certificate.replay), certificate.statement
         if subject.spec and statement != _expected(subject.spec, replay, certificate.version):
             raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
-        verdict, rows = _replayed(certificate, subject.table, lambda table: all_records(table, replay))
+        verdict, rows = checked_against(certificate, subject.table, lambda table: all_records(table, replay))
         figures = wording.figures_by_forecaster(verdict)
         word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         settings = wording.audit_settings(statement)
@@ -50,30 +50,9 @@ class Audit(Game):
         return sceptic_terms(statement)
 
     def trace(self, referee: Any) -> Trace:
-        from verify.games.audit.pictures import TRACES
+        from verify.games.audit.played.pictures import audit_trace
 
-        return cast(Trace, TRACES["audit"](referee))
-
-
-class Comparison(Game):
-    """Which of two forecasters is better."""
-
-    def check(self, certificate: Certificate, subject: Subject) -> Result:
-        if subject.spec:
-            raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
-        verdict, rows = _replayed(certificate, subject.table, comparison_records)
-        return Result.of_check(
-            verdict, f"{wording.comparison_summary(verdict)} {rows}", **wording.comparison_figures(verdict)
-        )
-
-    def caveats(self, statement: Statement) -> Caveats:
-        assumed = "The two forecasters were picked before the outcomes were known."
-        return Caveats(assumed, [ROWS, "anything about rounds that were not played"])
-
-    def trace(self, referee: Any) -> Trace:
-        from verify.games.audit.pictures import ComparisonTrace
-
-        return ComparisonTrace(referee)
+        return audit_trace(referee)
 
 
 def all_records(table: Table, replay: AuditReplay) -> Iterator[Record]:
@@ -93,7 +72,7 @@ def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
     return audit_statement(ForecastingSpec(spec), *terms, version=version)
 
 
-def _replayed(
+def checked_against(
     certificate: Certificate, source: Any, records_of: Callable[[Table], Iterable[Record]]
 ) -> tuple[Verdict, str]:
     """The verdict, and a sentence on whether its rows are a table's."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.audit.findings import Column, findings
 from verify.games.audit.isotonic import recalibrated_and_base
+from verify.games.audit.played.findings import Column, findings
 from verify.kernel.audit.comparison import error_bound
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.tables import Table
