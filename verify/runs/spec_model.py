@@ -98,6 +98,18 @@ class DataKeys(Keys):
         described("Rows that share a time are settled together (dependent, the default), or one by one."),
     ]
     group: Annotated[_Columns, described("Also calibrate within each value of these columns.")]
+    event: Annotated[str, described("Rows that share a value of this column are about one event.")]
+    feature: Annotated[_Columns, described("Numbers or categories that were known when the forecast was made.")]
+    count: Annotated[str, described("The column of each row's trials. The outcome is then how many happened.")]
+    blank_outcomes: Annotated[
+        Literal["worst", "ignore"],
+        described("Rows with no outcome count at each bettor's worst (the default), or are left out."),
+    ]
+    rounded_to: Annotated[Number, described("The step to which forecasts were rounded; 0 takes them as exact.")]
+    dependence: Annotated[
+        Literal["guessed", "named"],
+        described("Also hold dependent the rows that look so (guessed, the default), or only those that are named."),
+    ]
     where: Annotated[str, described("Use only the rows where this formula holds.")]
     missing: Annotated[_Cell | list[_Cell], described("More spellings of no value.")]
     skip_bad_rows: Annotated[bool, described("Leave out and list the rows that would be errors.")]

@@ -64,6 +64,13 @@ def _own_columns(source: Any) -> list[GivenCells] | None:
     return None
 
 
+def matrix_columns(value: Any, rows: int | None) -> list[GivenCells] | None:
+    """None unless it is a matrix. A list of lists is one only if it has so many rows."""
+    if not _is_matrix(value) or (isinstance(value, list | tuple) and len(value) != rows):
+        return None
+    return _own_columns(_without_xarray(value))
+
+
 def _is_pandas_frame(source: Any) -> bool:
     return hasattr(type(source), "items") and hasattr(type(source), "columns")
 

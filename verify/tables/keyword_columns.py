@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, at, quoted
 from verify.tables.entries import Entries, is_sequence, labelled
+from verify.tables.frames import matrix_columns
 from verify.tables.labels import named_outcome
 from verify.tables.options import outcome_names
 from verify.tables.outcomes import BINARY
 from verify.tables.sheet import Sheet
 
 _SAMPLE_ROWS = 100
-_REPEATABLE = ("forecast", "group")
+_REPEATABLE = ("forecast", "group", "feature")
 
 
 class ExtendedTable(NamedTuple):
@@ -34,7 +35,7 @@ def table_with_columns(table: Any, keywords: dict[str, Any]) -> Any:
     titles = _titles(table)
     rows = len(outcome) if table is None and isinstance(outcome, Sized) else _row_count(table)
     keywords |= {key: list(value) for key, value in keywords.items() if isinstance(value, Iterator)}
-    for key in ("outcome", "time", *_REPEATABLE):
+    for key in ("outcome", "time", "event", "count", *_REPEATABLE):
         value = keywords.get(key)
         if value is None or isinstance(value, str) or (table is not None and _are_names(key, value, titles, rows)):
             continue
@@ -97,14 +98,17 @@ def _by_name(key: str, value: Any, rows: int | None) -> dict[str, Any]:
         return {key: value}
     if isinstance(value, Mapping):
         return {str(name): column for name, column in value.items()}
-    if key == "group" and hasattr(value, "columns"):
+    if key != "forecast" and hasattr(value, "columns"):
         return {str(name): value[name] for name in getattr(value, "column_names", value.columns)}
+    if key == "feature" and (columns := matrix_columns(value, rows)):
+        return {f"{key}_{column.title}": column.cells for column in columns}
     if isinstance(value, list | tuple) and len(value) != rows and value and all(map(is_sequence, value)):
         names = [str(getattr(x, "name", None) or f"{key} {i}") for i, x in enumerate(value, 1)]
         if len(set(names)) < len(names):
             names = [f"{name} {i}" for i, name in enumerate(names, 1)]
         return dict(zip(names, value, strict=True))
-    return {key: value}
+    own_name = getattr(value, "name", None) if key == "feature" else None
+    return {own_name if own_name and isinstance(own_name, str) else key: value}
 
 
 def _require_second_outcome(name: str, column: Any, keywords: Mapping[str, Any]) -> None:

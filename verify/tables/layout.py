@@ -26,7 +26,8 @@ class Wanted:
         # Plain words side by side are one column's name. Taken apart, they would make a space look like the separator.
         is_a_name = all(x.isidentifier() and not keyword.iskeyword(x) for x in (options.outcome or "").split())
         formulas = list(filter(None, (None if is_a_name else options.outcome, options.where)))
-        texts = list(filter(None, (options.outcome, options.time, *options.forecast, *options.group, *inputs)))
+        single = (options.outcome, options.time, options.event, options.count)
+        texts = list(filter(None, (*single, *options.forecast, *options.group, *options.feature, *inputs)))
         in_formulas = ("".join(found) for text in formulas for found in _NAME_IN_FORMULA.findall(text))
         names = chain(texts, *map(split_names, texts), (x for x in in_formulas if not keyword.iskeyword(x)))
         self.columns = set(map(folded, names)) - {""}

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from functools import partial
 from itertools import chain, compress, groupby, pairwise
 from operator import countOf
@@ -25,6 +26,19 @@ _RECENT_COUNT = re.compile(r"(?:[34][0-9]{4}|1[0-9]{9}|1[0-9]{12})(?:[.,][0-9]+)
 _MAX_SHORT_YEAR_SPAN = 80 * 365 * 86_400 * 10**6
 
 
+class TimeKind(Enum):
+    """How a column of times is read."""
+
+    NUMBER = auto()
+    PERIOD = auto()
+    DATE = auto()  # with no cell that reads both ways
+    MONTH_FIRST = auto()
+    DAY_FIRST = auto()
+
+
+_SAID_OF_KIND = {TimeKind.MONTH_FIRST: " (month first)", TimeKind.DAY_FIRST: " (day first)"}
+
+
 class Schedule(NamedTuple):
     """The order of play, and the batches that it is cut into."""
 
@@ -32,6 +46,7 @@ class Schedule(NamedTuple):
     batch_sizes: Sequence[int] | None  # None: one by one
     phrase: str
     time_sizes: Sequence[int] | None = None  # how many rows have each time; None: one each, or there is no time
+    time_kind: TimeKind | None = None
 
 
 def default_time_column(rows: Rows, format_1: bool = False) -> str | None:
@@ -129,17 +144,17 @@ class Times:
         if left_out:
             self.rows.warnings.append(f"Rows left out because they have no time, outcome or forecast: {left_out:,}.")
 
-    def _best_readings(self) -> dict[str, Callable[[str], Any]]:
+    def _best_readings(self) -> dict[TimeKind, Callable[[str], Any]]:
         if self._is_period:
-            return {"": self._period}
+            return {TimeKind.PERIOD: self._period}
         if self._is_number:
-            return {"": self._number}
+            return {TimeKind.NUMBER: self._number}
         read = partial(self._date, self._is_zoned)
         if not any(dates.reads_both_ways(text) for text in self._odd_texts() if not text[:4].isdigit()):
-            return {"": partial(read, False)}
-        both = {" (month first)": partial(read, False), " (day first)": partial(read, True)}
-        failures = {label: countOf(self._keys(reading), None) for label, reading in both.items()}
-        return {label: both[label] for label in both if failures[label] == min(failures.values())}
+            return {TimeKind.DATE: partial(read, False)}
+        both = {TimeKind.MONTH_FIRST: partial(read, False), TimeKind.DAY_FIRST: partial(read, True)}
+        failures = {kind: countOf(self._keys(reading), None) for kind, reading in both.items()}
+        return {kind: both[kind] for kind in both if failures[kind] == min(failures.values())}
 
     def _mostly(self, test: Callable[[str], bool]) -> bool:
         return 2 * sum(map(test, self.sample)) > len(self.sample)
@@ -179,13 +194,14 @@ class Times:
         order, sizes = _sorted(_in_use(self.rows), self.keys)
         self._require_one_order(order)
         self._require_one_century(order)
-        reading = next(iter(self.readings)) if len(self.readings) == 1 else ""
+        kind = next(iter(self.readings))
+        reading = _SAID_OF_KIND.get(kind, "") if len(self.readings) == 1 else ""
         phrase = f"in order of {self.column}{reading}"
         if len(sizes) == len(order):
-            return Schedule(order, None, phrase)
+            return Schedule(order, None, phrase, None, kind)
         if is_dependent:
-            return Schedule(order, sizes, f"{phrase}, with rows that share a time settled together", sizes)
-        return Schedule(order, None, f"{phrase}, with rows that share a time settled one by one", sizes)
+            return Schedule(order, sizes, f"{phrase}, with rows that share a time settled together", sizes, kind)
+        return Schedule(order, None, f"{phrase}, with rows that share a time settled one by one", sizes, kind)
 
     def _require_one_order(self, order: Sequence[int]) -> None:
         for other in map(self._keys, list(self.readings.values())[1:]):

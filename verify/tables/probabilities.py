@@ -33,6 +33,7 @@ class GivenColumn:
     codes: Sequence[int]  # for each row of the sheet
     plain: PlainForecasts | None
     odd: Sequence[int]
+    place: ForecastPlace
     odd_forecasts: ForecastColumn = field(default_factory=ForecastColumn)
     # Of the odd forecasts, by code:
     misses: dict[int, Rational] = field(default_factory=dict)
@@ -83,7 +84,7 @@ class GivenForecasts:
         if self._reader.reads_plain_numbers:
             first, *others = cells.columns
             plain = first.plain_forecasts(others, place.lone_outcome, self._rows.missing.numbers)
-        column = GivenColumn(len(cells), cells.codes, plain, plain.odd if plain else range(len(cells)))
+        column = GivenColumn(len(cells), cells.codes, plain, plain.odd if plain else range(len(cells)), place)
         if place.lone_outcome is None:
             self._read_whole(cells, column)
         else:

@@ -10,12 +10,13 @@ from itertools import chain
 from operator import and_, countOf
 
 from verify.kernel import fields
-from verify.kernel.betting.protocol import MAX_GROUPS, Outcome
+from verify.kernel.betting.protocol import MAX_GROUPS, MAX_OUTCOMES, Outcome
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Rational, Scaled, to_grid
 from verify.tables import ordering, sources
 from verify.tables.cells import BLANK_GROUP, Missing, cell_number, cell_scaled, gist, varied_numbers
 from verify.tables.columns import Coded
+from verify.tables.counts import read_counts
 from verify.tables.forecast_reader import ForecastReader
 from verify.tables.keyword_columns import ExtendedTable, aligned, side_by_side
 from verify.tables.options import TableOptions
@@ -28,7 +29,12 @@ from verify.tables.table import Table
 
 
 def read_table(
-    source: object, options: TableOptions, inputs: Mapping[str, tuple[Rational, Rational]], *, format_1: bool = False
+    source: object,
+    options: TableOptions,
+    inputs: Mapping[str, tuple[Rational, Rational]],
+    *,
+    format_1: bool = False,
+    max_outcomes: int = MAX_OUTCOMES,
 ) -> Table:
     """`inputs` are the columns that Sceptic reads, each with its closed range.
 
@@ -42,22 +48,35 @@ def read_table(
         source = aligned(source, options.outcome)
     with sources.loaded(source, options, inputs) as own:
         sheet = own if added is None else side_by_side(own, added)
-        return _read(Rows(sheet, Missing(options.missing), options.skip_bad_rows), options, inputs, format_1)
+        rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
+        table = _read(rows, Roles(rows, options, format_1, max_outcomes), options, inputs, format_1)
+        for name in options.feature:
+            table.columnar().feature(name)  # refuses one with too many labels
+        return table
 
 
-def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]], format_1: bool) -> Table:
-    roles = Roles(rows, options, format_1)
-    _require_columns(rows, {"--group": options.group, "the Sceptic's inputs": list(ranges)})
+def _read(
+    rows: Rows, roles: Roles, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]], format_1: bool
+) -> Table:
+    named_columns = {
+        "--group": options.group,
+        "--feature": options.feature,
+        "--event": [] if options.event is None else [options.event],
+        "--count": [] if options.count is None else [options.count],
+        "the Sceptic's inputs": list(ranges),
+    }
+    _require_columns(rows, named_columns)
     time_column = time_column_of(rows, options.time, format_1)
     forecast_columns = chain.from_iterable(place.columns for place in roles.forecasters)
-    known_before = [*forecast_columns, *ranges, *options.group, time_column or ""]
+    known_before = [*forecast_columns, *chain.from_iterable(named_columns.values()), time_column or ""]
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
     if options.where is not None:
         select(rows, options.where, roles.outcome_columns)
     groups = cache(lambda: [_group(rows, name, format_1) for name in options.group])
     if not options.skip_bad_rows:  # then the rows in use are known, and too many groups are refused before slower work
         groups()
-    happened = _outcomes(rows, roles)
+    counts = None if options.count is None else read_counts(rows, roles, options.count)
+    happened = _outcomes(rows, roles) if counts is None else counts.shares()
     given = GivenForecasts(rows, roles, ForecastReader(options.scale, format_1))
     named = options.categories or {}
     inputs = [_category(rows, x, named[x]) if x in named else _input(rows, x, *ranges[x]) for x in ranges]
@@ -66,8 +85,9 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
     if not format_1:
         if options.scale is None:
             given.require_probabilities()
-        _require_no_lost_outcome(rows, roles, happened)
-        _require_not_swapped(rows, given.columns, happened)
+        if counts is None:
+            _require_no_lost_outcome(rows, roles, happened)
+            _require_not_swapped(rows, given.columns, happened)
     if options.scale == "odds" and any(place.lone_outcome is not None for place in roles.forecasters):
         rows.warnings.append("The margin cannot be taken out of one column of odds; give a column for each outcome.")
     rescaled, worst_miss = given.rescaling()
@@ -89,6 +109,9 @@ def _read(rows: Rows, options: TableOptions, ranges: Mapping[str, tuple[Rational
         forecast_sentence=" ".join(roles.sentences),
         clipped=given.clipped(),
         margins=given.margins(options.forecast),
+        options=options,
+        outcome_columns=tuple(roles.outcome_columns),
+        counts=counts,
     )
 
 
@@ -111,6 +134,8 @@ def time_column_of(rows: Rows, named: str | None, format_1: bool = False) -> str
 def select(rows: Rows, where: str, outcome_columns: Sequence[str]) -> None:
     with at("--where"):
         formula = RowFormula(where, rows.sheet, rows.missing)
+    if formula.is_always_true:
+        return
     answers = rows.values(formula.columns, formula.value)
     unknown = countOf(rows.used(answers), None) if None in answers.values else 0
     rows.in_use = bytearray(map(and_, rows.in_use, Coded(list(map(bool, answers.values)), answers.codes)))

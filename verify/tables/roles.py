@@ -32,7 +32,10 @@ class ForecastPlace(NamedTuple):
 class Roles:
     """The part that each named column plays. With `format_1`, columns whose names leave doubt go by position."""
 
-    def __init__(self, rows: Rows, options: TableOptions, format_1: bool = False) -> None:
+    def __init__(
+        self, rows: Rows, options: TableOptions, format_1: bool = False, max_outcomes: int = MAX_OUTCOMES
+    ) -> None:
+        self._max_outcomes = max_outcomes
         self._rows, self._format_1, sheet = rows, format_1, rows.sheet
         if options.outcome is None:
             raise BadInput(f"say which column is the outcome with --outcome: {', '.join(sheet.header[:30])}")
@@ -44,7 +47,11 @@ class Roles:
         self._event = "" if self.formula or self.indicators else self.outcome_columns[0]
         with at("--forecast"):
             listed = [_columns(sheet, text) for text in options.forecast]
-        self.outcomes = options.outcomes or self._default_outcomes(listed)
+        with at("the outcomes"):
+            self.outcomes = outcome_names(options.outcomes or self._default_outcomes(listed), max_outcomes)
+        self._is_counted = options.count is not None
+        if self._is_counted and (self.indicators or self.outcomes[2:]):
+            raise BadInput("--count needs one event: a column of how many happened, and the probability of each")
         self.sentences: list[str] = []  # how columns were read, where the user may have meant otherwise
         self._spellings: list[Sequence[str]] = [self.outcomes]  # of the outcomes, in their order
         if self.indicators:
@@ -53,14 +60,11 @@ class Roles:
         with at("--forecast"):
             self.forecasters = list(map(self._place, listed))
 
-    def _default_outcomes(self, forecasters: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    def _default_outcomes(self, forecasters: Sequence[Sequence[str]]) -> Sequence[str]:
         if self.indicators:
-            names: Sequence[str] = self._labels(self.indicators)
-        else:
-            candidates = (self._labels(x) if x[1:] else self._labels_in_cells(x[0]) for x in forecasters)
-            names = next((self._as_the_cells_spell(found) for found in candidates if found[1:]), BINARY)
-        with at("the outcomes"):
-            return outcome_names(names)
+            return self._labels(self.indicators)
+        candidates = (self._labels(x) if x[1:] else self._labels_in_cells(x[0]) for x in forecasters)
+        return next((self._as_the_cells_spell(found) for found in candidates if found[1:]), BINARY)
 
     def _labels(self, columns: Sequence[str]) -> list[str]:
         """The columns of a matrix name the outcomes without the matrix's own name."""
@@ -89,7 +93,7 @@ class Roles:
                 if entries.labels is None and entries.texts[1:]:
                     return labels.positions(len(entries.texts))
                 keys.update(entries.labels or ())
-            if len(keys) > MAX_OUTCOMES:
+            if len(keys) > self._max_outcomes:
                 break
         return BINARY if keys and keyed_outcomes(tuple(keys), BINARY) else sorted(keys)
 
@@ -134,6 +138,8 @@ class Roles:
         return ForecastPlace(columns, outcome)
 
     def _statement(self, outcome: int) -> str:
+        if self._is_counted:
+            return f"a trial {('is not', 'is')[outcome]} counted in {self._event or self._outcome_text}"
         if self.indicators:
             return f"{self.indicators[outcome]} is 1"
         if self.formula and self.formula.is_condition and self.outcomes == BINARY:
@@ -193,7 +199,8 @@ class Roles:
         if seen and (not self.formula or seen == self.outcome_columns):
             raise BadInput(
                 f"column {quoted(seen[0])} gives the outcome away, so it cannot also be a forecast, "
-                f"an input, a group or the time; use columns that were known beforehand"
+                f"an input, a group, a feature, the event, the count or the time; "
+                f"use columns that were known beforehand"
             )
 
 
@@ -223,8 +230,9 @@ def _outcome_formula(rows: Rows, text: str) -> RowFormula | None:
     ):
         return None
     try:
-        return RowFormula(text, sheet, rows.missing)
+        formula = RowFormula(text, sheet, rows.missing)
     except BadInput:
         if text.isdigit() or (not re.search("[<=>]", text) and get_close_matches(text, sheet.header, 1, 0.8)):
             return None  # more likely a misspelt column
         raise
+    return formula if formula.columns else None

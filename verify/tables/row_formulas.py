@@ -24,7 +24,10 @@ _OPERATORS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt,
     "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
-_TEXT_OR_AWKWARD_NAME = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`([^`]*)`|\b(\w+(?:\.\w+)+)""")
+_TEXT_OR_AWKWARD_NAME = re.compile(
+    r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?P<name>`(?:[^`]|``)*`|\b\w+(?:\.\w+)+)"""
+    r"|\b(?P<function>text|day_first|month_first)\(\s*(?P<argument>`(?:[^`]|``)*`|[\w.]+)\s*\)"
+)
 
 
 class _Probe(NamedTuple):
@@ -32,6 +35,13 @@ class _Probe(NamedTuple):
 
     columns: tuple[str, ...]
     answer: Callable[..., Any]
+
+
+class _ColumnReading(NamedTuple):
+    """A column inside one of the functions that say how its cells are read."""
+
+    column: str
+    function: str
 
 
 class _Scope(dict[str, Term]):
@@ -52,6 +62,7 @@ class RowFormula:
         self._sheet, self._missing = sheet, missing
         self._probes: dict[Term, _Probe] = {}
         self._numbers: dict[Term, str] = {}  # the terms that stand for a whole cell
+        self._readings: dict[Term, _ColumnReading] = {}  # the terms that stand for text(...) and its like
         self._unmatched: dict[tuple[str, str], None] = {}
         self._near_misses: dict[tuple[str, str], str] = {}
         root = self._parse(text)
@@ -59,7 +70,8 @@ class RowFormula:
         asked = [term for term in terms.walk([root]) if term in self._probes]
         probes = [self._probes[term] for term in asked]
         self.columns = list(dict.fromkeys(name for probe in probes for name in probe.columns))
-        if not self.columns:
+        self.is_always_true = root is terms.TRUE
+        if not (self.columns or self.is_always_true):
             raise BadInput(f"{quoted(text)} reads no column")
         for name in self.columns:
             sheet.position(name)
@@ -95,17 +107,21 @@ class RowFormula:
         scope.sheet = self._sheet
         source = _TEXT_OR_AWKWARD_NAME.sub(partial(self._alias, scope), text)
         root = formulas.as_term(formulas.parse(source, scope, compare_text=self._compare_text))
+        if self._readings and (misused := [self._readings[t] for t in terms.walk([root]) if t in self._readings]):
+            raise BadInput(f"{misused[0].function}(...) can only be compared with text in quotes")
         pairs = [t for t in terms.walk([root]) if t.op == "eq" and all(x in self._numbers for x in t.args)]
         return terms.substitute([root], {pair: self._same_cells(pair) for pair in pairs})[0]
 
     def _alias(self, scope: _Scope, match: re.Match[str]) -> str:
-        """A column that is in backticks, or has dots in its name, gets a name that Python can parse."""
-        backticked, dotted = match.groups()
-        if backticked is None and (dotted is None or dotted[0].isdigit()):
+        """A name that Python can parse, for a column in backticks, with dots in its name, or inside `text(...)`."""
+        name, function = match["name"] or match["argument"], match["function"]
+        if name is None or (name[0].isdigit() and not function):
             return match[0]
-        position = self._sheet.position(dotted or backticked)
-        alias = f"_column_{position + 1}_"
-        scope[alias] = scope[self._sheet.header[position]]
+        position = self._sheet.position(name[1:-1].replace("``", "`") if name[0] == "`" else name)
+        title, alias = self._sheet.header[position], f"_{function or 'column'}_{position + 1}_"
+        scope[alias] = terms.var(alias) if function else scope[title]
+        if function:
+            self._readings[scope[alias]] = _ColumnReading(title, function)
         return f" {alias} "
 
     def _ask(self, answer: Callable[..., Any], *columns: str) -> Term:
@@ -120,6 +136,20 @@ class RowFormula:
         self._numbers[term] = column
         return term
 
+    def _compare_reading(self, reading: _ColumnReading, compare: Callable[..., bool], text: str) -> Term:
+        if reading.function == "text":
+            return formulas.as_condition(self._ask(lambda cell: compare(cell, text), reading.column))
+        if dates.reads_both_ways(text):
+            raise BadInput(f"write the date {quoted(text)} with its year first, as in '2024-12-31'")
+        moment, is_day_first = dates.microseconds(dates.read_date(text)), reading.function == "day_first"
+
+        def answer(cell: str) -> bool | None:
+            if cell in self._missing:
+                return None
+            return compare(dates.microseconds(dates.read_date(cell, is_day_first)), moment)
+
+        return formulas.as_condition(self._ask(answer, reading.column))
+
     def _same_cells(self, equation: Term) -> Term:
         """`winner == home` compares texts, unless both cells are numbers."""
 
@@ -131,6 +161,8 @@ class RowFormula:
         return formulas.as_condition(self._ask(answer, *(self._numbers[x] for x in equation.args)))
 
     def _compare_text(self, term: Term, symbol: str, text: str) -> Term:
+        if term in self._readings:
+            return self._compare_reading(self._readings[term], _OPERATORS[symbol], plain_text(text))
         if term not in self._numbers:
             raise BadInput(f"only a column can be compared with the text {quoted(text)}")
         column, compare = self._numbers[term], _OPERATORS[symbol]

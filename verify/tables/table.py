@@ -1,7 +1,8 @@
 """A table, read and put in order of play."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, repeat
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,8 @@ from verify.kernel.betting.protocol import Facts, Forecast, Outcome
 from verify.kernel.exact.numbers import Rational, Scaled
 from verify.tables.cells import Missing
 from verify.tables.columns import Coded, picked
+from verify.tables.counts import Counts
+from verify.tables.options import TableOptions
 from verify.tables.ordering import Schedule
 from verify.tables.probabilities import GivenColumn
 from verify.tables.sheet import Sheet
@@ -40,6 +43,14 @@ class Table:
     forecast_sentence: str = ""  # which outcome a lone forecast column is for
     clipped: int = 0  # values that float rounding had put just outside [0, 1]
     margins: dict[str, float] = field(default_factory=dict)  # each forecaster's mean, where forecasts are odds
+    options: TableOptions = field(default_factory=TableOptions)
+    outcome_columns: tuple[str, ...] = ()
+    counts: Counts | None = None  # with --count. A row's outcome in `happened` is then the share of its trials won
+
+    @property
+    def is_time_named(self) -> bool:
+        """Otherwise a column of dates was picked, or there is no time."""
+        return self.time_column is not None and self.options.time is not None
 
     @property
     def name(self) -> str:
@@ -63,23 +74,14 @@ class Table:
         return len(self.schedule.batch_sizes or self.schedule.order)
 
     def columnar(self) -> "ColumnarView":
-        """The same rows as NumPy arrays, with no Python object for each row.
+        """The same rows as NumPy arrays, with no Python object for each row."""
+        return self._view
 
-        The view has `lines`, `forecasts(position)`, `outcomes`, `groups`, `batches`, `times` and `time_label(row)`,
-        and gives any column of the sheet by its name, as `numbers(name)` or `labelled(name)`.
-        """
+    @cached_property
+    def _view(self) -> "ColumnarView":
         from verify.tables.view import ColumnarView
 
-        return ColumnarView(
-            self.sheet,
-            self.schedule,
-            self.missing,
-            self.time_column,
-            len(self.outcomes),
-            self.given,
-            self.groups,
-            self.happened,
-        )
+        return ColumnarView(replace(self))  # a copy, since a cycle would keep the cells until a garbage collection
 
     def batches(self) -> Iterator[Sequence[tuple[int, Facts, Outcome | None]]]:
         """Each row's line, facts and outcome. The rows of a batch are all forecast before any is settled."""
