@@ -42,7 +42,7 @@ def test_where(read, where, kept):
         ("home > 'A'", "needs a number"),
         ("day > '1/2/2020'", "year first"),
         ("home = 'A'", "cannot read the formula"),
-        ("1 > 0", "reads no column"),
+        ("1 < 0", "reads no column"),
         ("len(home) > 0", "unknown function"),
     ],
 )

@@ -54,7 +54,7 @@ def read_counts(rows: Rows, roles: Roles, column: str) -> Counts:
 
 
 def _is_whole(number: Rational, most: int) -> bool:
-    return number.denominator == 1 and 0 <= number <= most
+    return bool(number.denominator == 1 and 0 <= number <= most)
 
 
 def _share(wins: int | None, trials: int | None) -> Outcome | None:

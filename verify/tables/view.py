@@ -224,7 +224,7 @@ class ColumnarView:
 
     def _whole_numbers(self, column: Coded[int | None], absent: int) -> NDArray[numpy.int64]:
         values = numpy.array([absent if x is None else x for x in column.values], numpy.int64)
-        return values[self._played(column.codes)]
+        return values.take(self._played(column.codes))
 
     def _played(self, by_row: Sequence[int]) -> NDArray[numpy.integer]:
         order = self._table.schedule.order
