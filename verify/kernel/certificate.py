@@ -37,7 +37,7 @@ class Certificate:
             kind = fields.text(self.statement.get("kind"))
             self.replay = referee_class(kind)(self.statement, ask_solver)
             if self.version == 1:
-                _require_format_1(self.statement)
+                _require_format_1(self.statement, self.replay)
 
     def check(self, watch: Callable[[dict[str, Any]], None] | None = None) -> Verdict:
         """`watch` is shown each record once the referee has accepted it."""
@@ -65,11 +65,15 @@ class Certificate:
         return verdict
 
 
-def _require_format_1(statement: dict[str, Any]) -> None:
-    """Each later rule is switched on by a key of the statement, so no referee needs to know the version."""
+def _require_format_1(statement: dict[str, Any], replay: Any) -> None:
+    """Each later rule is switched on by a key of the statement, but for a Monitor's record of a restart."""
     if statement["kind"] == "tallies":
         raise BadInput("an audit by tallies is not part of format 1")
     if statement["kind"] == "audit":
+        replay.may_restart = False
+        for key in ("independent", "rounded_to"):
+            if key in statement:
+                raise BadInput(f"{key} is not part of format 1")
         for key in ("max_stake", "max_risk"):
             if key in statement["game"]["sceptic"]:
                 raise BadInput(f"sceptic: {key} is not part of format 1")

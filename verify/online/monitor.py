@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, cast
 
-from verify.games.audit.played import wording as audits
+from verify.games.audit.played import monitor_wording
 from verify.games.audit.played.records import audit_statement
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.replay import AuditReplay, read_alpha
+from verify.kernel.audit.rounded_ends import read_step
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.certificate import VERSION
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
+from verify.online.settings import UNSTATED, Outcomes, PlainSettings, Settings, Statement
 from verify.online.settled_ids import digest
 from verify.results.result import Result
 from verify.runs.specs import SpecSource
@@ -33,13 +34,18 @@ def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
     """Pickles of release 0.2.0 refer to this function by its module and name."""
     alpha, max_open = terms.get("alpha", "1/20"), terms.get("max_open", _MAX_OPEN)
     outcomes, groups, version = terms.get("outcomes"), terms.get("groups", ()), terms.get("version", VERSION)
-    return audit_statement(spec, outcomes, [_NAME], groups, alpha, None, max_open, version=version)
+    stated = {key: terms[key] for key, default in UNSTATED.items() if terms.get(key, default) != default}
+    return audit_statement(spec, outcomes, [_NAME], groups, alpha, None, max_open, version=version) | stated
 
 
 class Monitor(LoggedGame):
     """Bets with the spec's Sceptic, or the standard one. An existing `log` is resumed, with the settings left out here.
 
-    However often you look, true forecasts give `evidence` with chance at most `alpha` (default 0.05).
+    However often you look, true forecasts give `evidence` with chance at most `alpha` (default 0.05), in each
+    run: `restart()` begins another.
+
+    `independent=True` states that outcomes do not depend on each other, nor their delay on them. Late and lost labels
+    then cost no power. With `rounded_to=0.01`, a forecast of 0 stands for any up to 0.005, and 1 likewise.
     """
 
     __module__ = "verify"  # so that a pickle has the public name
@@ -53,15 +59,30 @@ class Monitor(LoggedGame):
         outcomes: Outcomes | None = None,
         groups: Sequence[str] | None = None,
         max_open: int | None = None,
+        independent: bool | None = None,
+        rounded_to: str | float | Fraction | None = None,
         sync: bool = False,
     ) -> None:
         level = None if alpha is None else str(read_alpha(cell_text(alpha)))
-        settings = Settings("Monitor", _statement, spec, outcomes, alpha=level, groups=groups, max_open=max_open)
+        step = None if rounded_to is None else str(read_step(cell_text(rounded_to)))
+        if independent not in (None, False, True):
+            raise BadInput(f"independent: expected True or False, found {quoted(independent)}")
+        settings = Settings(
+            "Monitor",
+            _statement,
+            spec,
+            outcomes,
+            alpha=level,
+            groups=groups,
+            max_open=max_open,
+            independent=None if independent is None else bool(independent),
+            rounded_to=step,
+        )
         super().__init__(settings, log, sync)
 
     @property
     def has_evidence(self) -> bool:
-        """Once true, it stays true, unless the Sceptic is refuted."""
+        """Once true, it stays true until `restart()`, unless the Sceptic is refuted."""
         with self._guard:
             if not self._in_call.locked():  # a signal handler is told how things stand
                 with self._in_call:
@@ -95,6 +116,26 @@ class Monitor(LoggedGame):
                 self._label(values[0], id)
         else:
             raise BadInput("give a forecast and its outcome; or an outcome alone, with no inputs or groups")
+
+    def restart(self) -> None:
+        """Begin a new run with no evidence and nothing learned, as after fixing a model. Alarms stay on record.
+
+        Each run is a test at `alpha`, so k runs on true forecasts raise any alarm with chance at most k times that.
+        Forecasts that are waiting still take their labels, which count in no run. With no forecast since the last
+        restart, nothing changes.
+        """
+        with self._guard, self._alone():
+            self._get_ready()
+            if not self._replay.may_restart:
+                raise BadInput(
+                    "this log is in format 1, which has no restarts; it is intact and can go on. To start afresh, "
+                    "close it and make a Monitor with a new log"
+                )
+            if self._referee.has_forecasts:
+                self._begin_move()
+                self._referee.restart(run := self._referee.run + 1)
+                self._log.append(f'{{"restart":{run}}}\n')
+                self._end_move()
 
     def _bet(self, forecast: object, outcome: object, inputs: Columns, groups: Columns, id: BetId | None) -> BetId:
         def read(arguments: Arguments) -> tuple[Facts, Forecast, Outcome | None]:
@@ -155,7 +196,7 @@ class Monitor(LoggedGame):
         self._writer.settled(bet, y)
 
     def _describe(self, verdict: Verdict) -> Result:
-        figures, game = audits.forecaster_figures(verdict.claims["forecasters"][0]), self._arguments.game
-        summary = audits.audit_summary(verdict, {game.given[0]: figures}, lambda bet: f"id {bet}")
-        keys = audits.audit_settings(verdict.statement)
-        return Result(verdict, summary, False, **keys, forecasters={game.given[0]: figures}, **figures)
+        figures = monitor_wording.figures(verdict)
+        keys = monitor_wording.settings(verdict.statement) | monitor_wording.runs(verdict)
+        forecasters = {self._arguments.game.given[0]: figures}
+        return Result(verdict, monitor_wording.summary(verdict), False, **keys, forecasters=forecasters, **figures)

@@ -18,6 +18,7 @@ PlainSettings = dict[str, Any]  # only text, numbers, lists and dictionaries, so
 Outcomes: TypeAlias = SupportsIndex | Iterable[object]  # how many there are, or their names in order
 _REMEDY = "leave that out to go on with the log's own game, or start a new log"
 _NAMES = {"outcomes", "given", "groups"}
+UNSTATED = {"independent": False, "rounded_to": "0"}  # a Monitor's statement leaves these values out
 _OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule")
 
 
@@ -116,8 +117,8 @@ class Settings:
         terms = _flat(logged.statement)
         wanted = self.chosen | ({"epsilon": str(self.spec.epsilon)} if self.spec.fixes_epsilon else {})
         for key, value in wanted.items():
-            if terms[key] != value:
-                raise BadInput(f"it was begun with {key} = {quoted(terms[key])}, not {quoted(value)}; {_REMEDY}")
+            if (logged_value := terms.get(key, UNSTATED.get(key))) != value:
+                raise BadInput(f"it was begun with {key} = {quoted(logged_value)}, not {quoted(value)}; {_REMEDY}")
         if self.has_spec:
             stated = _flat(self._restated(logged))
             if logged.categories != self.spec.categories or any(stated.get(x) != terms.get(x) for x in _OF_THE_SPEC):

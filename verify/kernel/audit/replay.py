@@ -1,7 +1,7 @@
 """Reads the records of an audit. Each forecaster is audited alone, at its share of the level."""
 
 from verify.kernel import fields
-from verify.kernel.audit.monitoring import MonitorReferee
+from verify.kernel.audit.monitoring import MONITOR_KEYS, MonitorReferee, monitor_referee
 from verify.kernel.audit.referee import AuditReferee
 from verify.kernel.betting.game import read_game
 from verify.kernel.betting.protocol import MAX_ROWS, require_outcome
@@ -26,11 +26,15 @@ class AuditReplay:
     """Hands each record of an audit to the referee of the forecaster that it is about, and joins their claims."""
 
     def __init__(self, statement: Statement, _ask_solver: object = None) -> None:
-        self.statement = fields.table(statement, ["kind", "alpha", "lag", "game"])
+        optional = MONITOR_KEYS if statement.get("lag") is None else ()
+        self.statement = fields.table(statement, ["kind", "alpha", "lag", "game"], optional)
+        self.may_restart = statement["lag"] is None  # and the format is not 1
         self.game, self.alpha = read_game(statement["game"]), read_alpha(statement["alpha"])
         with at("game.kind"):
             fields.choice(statement["game"]["kind"], ["continuous"])
         count = len(self.game.given)
+        if count > 1 and statement.keys() & MONITOR_KEYS:
+            raise BadInput("a Monitor has one forecaster")
         if not count:
             raise BadInput("there is no forecast to audit; name its column with --forecast")
         self.referees = [self._new_referee(count / self.alpha) for _ in range(count)]
@@ -39,7 +43,7 @@ class AuditReplay:
 
     def _new_referee(self, threshold: Rational) -> AuditReferee:
         if self.statement["lag"] is None:
-            return MonitorReferee(self.game, threshold)
+            return monitor_referee(self.statement, self.game, threshold)
         with at("lag"):
             lag = fields.whole(self.statement["lag"], 1, MAX_LAG)
         return AuditReferee(self.game, lag, threshold)
@@ -53,6 +57,10 @@ class AuditReplay:
                 require_outcome(said.outcome, self._referee.size)
             elif said.is_settled:
                 self._referee.settle(said.bet, said.outcome)
+        elif "restart" in record:
+            if not (self.may_restart and len(self.referees) == 1 and isinstance(self._referee, MonitorReferee)):
+                raise BadInput("only a Monitor's log has restarts, and they are not part of format 1")
+            self._referee.restart(fields.whole(fields.table(record, ["restart"])["restart"], 2, MAX_ROWS))
         elif "batch" in record:
             self._referee.begin_batch(fields.whole(fields.table(record, ["batch"])["batch"], 1, MAX_ROWS))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
-from verify.games.audit.played import wording
+from verify.games.audit.played import monitor_wording, wording
 from verify.games.audit.played.records import audit_records, audit_statement
 from verify.games.forecasting.caveats import IN_ADVANCE, NO_TABLE, ROWS
 from verify.games.forecasting.game import sceptic_terms
@@ -34,8 +34,14 @@ class Audit(Game):
         figures = wording.figures_by_forecaster(verdict)
         word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         settings = wording.audit_settings(statement)
+        if statement["lag"] is None and len(figures) == 1:
+            figures = dict.fromkeys(figures, monitor_wording.figures(verdict))
+            settings = monitor_wording.settings(statement) | monitor_wording.runs(verdict)
+            summary = monitor_wording.summary(verdict)
+        else:
+            summary = wording.audit_summary(verdict, figures, lambda bet: f"{word} {bet}")
         sentences = [
-            wording.audit_summary(verdict, figures, lambda bet: f"{word} {bet}"),
+            summary,
             rows,
             f"It cannot show that the {_CHOSEN}.",
             f"What was tested: {settings['assumption']}",
@@ -44,7 +50,8 @@ class Audit(Game):
 
     def caveats(self, statement: Statement) -> Caveats:
         unclaimed = [IN_ADVANCE, ROWS, "that forecasts with no evidence against them are right"]
-        return Caveats(f"The {_CHOSEN}. {wording.assumption(statement)}", unclaimed)
+        assumption = monitor_wording.assumption if statement["lag"] is None else wording.assumption
+        return Caveats(f"The {_CHOSEN}. {assumption(statement)}", unclaimed)
 
     def terms(self, statement: Statement) -> Terms:
         return sceptic_terms(statement)
@@ -69,7 +76,7 @@ def all_records(table: Table, replay: AuditReplay) -> Iterator[Record]:
 def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
     game, statement = replay.game, replay.statement
     terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.max_open
-    return audit_statement(ForecastingSpec(spec), *terms, version=version)
+    return statement | audit_statement(ForecastingSpec(spec), *terms, version=version)
 
 
 def checked_against(
