@@ -1,5 +1,6 @@
 """Lower bounds on the natural log of a bettor's capital, from its tally. All rounding is against the evidence."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import gmpy2
@@ -80,13 +81,15 @@ class InClusters:
         step = size / self._unit
         if step * self._tally.worst >= 1:
             raise FalseRecord("a cluster could have ruined the bettor")
-        logs = [mpq(0)] * self._lag
+        logs: dict[int, Rational] = defaultdict(mpq)
         for phase, clusters, total, least, most in self._tally.gains:
             at_most = mpq(total - clusters * least, most - least or 1)  # the chord's weight on that end
             at_least = clusters - at_most
             chord = at_least * log_below(1 + step * least) + at_most * log_below(1 + step * most)
             logs[phase] += _shortened(chord)
-        return log_of_sum(logs) - log_above(mpq(self._lag))
+        idle = self._lag - len(logs)  # the products with no bets, each of which is 1
+        terms = [*logs.values(), log_below(mpq(idle))] if idle else logs.values()
+        return log_of_sum(terms) - log_above(mpq(self._lag))
 
 
 def _shortened(log: Rational) -> Rational:

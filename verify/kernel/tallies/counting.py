@@ -103,7 +103,7 @@ def cell_tally(rows: Rows, selection: Selection) -> CellTally:
             trials = span.stop - span.start if rows.trials is None else sum(rows.trials[span])
             said = sum(rows.p[span] if rows.trials is None else map(mul, rows.p[span], rows.trials[span]))
             tally[Place(level, cell)] = _count(trials, said, sum(rows.wins[span]), sum(rows.losses[span]), rows.unit)
-    return tally
+    return {place: count for place, count in tally.items() if count.trials}
 
 
 def _by_level(rows: Rows, span: slice, cell: int, levels: Sequence[int]) -> CellTally:

@@ -22,6 +22,7 @@ MAX_TRIALS = 10**18
 MAX_BETTORS = 1_000  # in one record
 MAX_IMPOSSIBLE = 1_000  # the lines that are listed
 SIDES = {"low": 1, "high": -1}
+_MAX_DEPTH = 8
 _NUMBER_KINDS = ("number", "time", "place")
 
 
@@ -54,7 +55,7 @@ class Listing(NamedTuple):
 
 def read_terms(statement: Statement) -> Terms:
     fields.table(statement, ["kind", "alpha", "outcomes", "given", "columns", "side", "ordered", "settings"])
-    fields.mapping(statement["settings"])  # for the wording alone
+    read_remark(fields.mapping(statement["settings"]))  # for the wording alone
     with at("columns"):
         columns = [fields.table(x, ["name", "kind"]) for x in fields.sequence(statement["columns"], 0, MAX_COLUMNS)]
         kinds = [fields.choice(column["kind"], ("label", *_NUMBER_KINDS)) for column in columns]
@@ -77,7 +78,17 @@ def read_way(value: object) -> Way:
     if recipe is None and lag > 1:
         raise BadInput("a lag needs clusters")
     margins = Margins(*(read_whole(entry[key], 0, GRID) for key in ("margin", "end_margin")))
-    return Way(recipe is not None, lag, margins, fields.flag(entry["in_order"]), recipe)
+    return Way(recipe is not None, lag, margins, fields.flag(entry["in_order"]), read_remark(recipe))
+
+
+def read_remark(value: Any, depth: int = _MAX_DEPTH) -> Any:
+    """A value that the claims repeat and no rule reads. It is shallow, so that copying it cannot exhaust the stack."""
+    if isinstance(value, dict | list):
+        if not depth:
+            raise BadInput(f"a value is nested past the limit of {_MAX_DEPTH} levels")
+        for part in value.values() if isinstance(value, dict) else value:
+            read_remark(part, depth - 1)
+    return value
 
 
 def read_whole(value: object, least: int, most: int) -> int:
@@ -107,7 +118,8 @@ def read_cell_tally(value: object, selection: Selection) -> CellTally:
         trials, said = fields.whole(trials, 1, MAX_TRIALS), read_whole(said, 0, MAX_TRIALS * GRID)
         count = CellCount(trials, said, fields.number(wins), fields.number(losses))
         is_in_cell = trials * EDGES[cell] <= said <= trials * (EDGES[cell + 1] - 1)
-        has_outcomes = min(count.wins, count.losses) >= 0 and count.wins + count.losses <= trials
+        are_on_grid = all(x >= 0 and GRID % x.denominator == 0 for x in (count.wins, count.losses))
+        has_outcomes = are_on_grid and count.wins + count.losses <= trials
         if place in tally or not (is_in_cell and has_outcomes and selection.allows(level)):
             raise FalseRecord("no rows have this tally")
         tally[place] = count
@@ -121,7 +133,8 @@ def read_cluster_tally(gains: object, worst: object, lag: int) -> ClusterTally:
         phase, clusters, *sums = fields.sequence(entry, 5, 5)
         total, least, most = (read_whole(x, -limit, limit) for x in sums)
         count = GainCount(fields.whole(phase, 0, lag - 1), fields.whole(clusters, 1, MAX_TRIALS), total, least, most)
-        if least < -risk or not clusters * least <= total <= clusters * most:
+        has_both_ends = (clusters - 1) * least + most <= total <= least + (clusters - 1) * most
+        if not (-risk <= least <= most and has_both_ends):
             raise FalseRecord("no clusters have this tally")
         counts.append(count)
     return ClusterTally(counts, risk)

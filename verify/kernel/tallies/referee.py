@@ -64,7 +64,7 @@ class _Audit:
         self.ways = list(map(records.read_way, fields.sequence(record["ways"], 1, _MAX_WAYS)))
         self.views: list[list[View]] = [[] for _ in self.ways]
         self.is_undecided = record["undecided"] is not None  # to say less is always safe, so any reason will do
-        self.undecided = record["undecided"]
+        self.undecided = records.read_remark(record["undecided"])
 
     @property
     def is_refuted(self) -> bool:
