@@ -1,20 +1,25 @@
 """Ways to cut a table's rows into clusters, each made from a recipe that a certificate can hold."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy
-from numpy.typing import NDArray
 
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput
+from verify.tables.dependence import keys
+from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.table import Table
+
+Recipe: TypeAlias = dict[str, Any]
 
 
 class Clustering(NamedTuple):
     """Rows that share an id may depend on each other."""
 
-    recipe: dict[str, Any]
-    ids: NDArray[numpy.int64]  # for every row, in order of play
+    recipe: Recipe
+    ids: Codes  # for every row, in order of play
     is_in_order: bool  # the ids count the times, and so never fall
 
 
@@ -28,9 +33,100 @@ def named_clusterings(table: Table, lag: int) -> list[Clustering]:
 
 
 def clustering_of(table: Table, recipe: object) -> Clustering:
-    entry, view = fields.table(recipe, ["by"]), table.columnar()
-    if fields.choice(entry["by"], ["time", "event"]) == "time":
-        return Clustering(entry, view.batches if view.times is None else view.times, True)
-    if view.events is None:
-        raise BadInput("no column is named as the event")
-    return Clustering(entry, view.events, False)
+    """The clustering that a recipe names. The recipe may come from a certificate, and is not trusted."""
+    entry = fields.mapping(recipe)
+    kind = fields.choice(entry.get("by"), _MAKERS)
+    return Clustering(entry, _MAKERS[kind](table, entry), kind == "time")
+
+
+def file_places(table: Table) -> Codes:
+    """Each row's place among the rows in use, in the file's order."""
+    return keys.coded(keys.sheet_rows(table))
+
+
+def in_order_of_ending(ids: Codes) -> Codes:
+    """The same clusters, numbered in the order in which their last rows are played."""
+    last = numpy.zeros(ids.max() + 1, numpy.int64)
+    numpy.maximum.at(last, ids, numpy.arange(len(ids)))
+    return keys.coded(last[ids])
+
+
+def _by_time(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by"])
+    view = table.columnar()
+    return view.batches if view.times is None else view.times
+
+
+def _by_event(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by"])
+    if (events := table.columnar().events) is None:
+        raise BadInput("the rows are clustered by event, but no column is named as the event")
+    return events
+
+
+def _by_column(table: Table, recipe: Recipe) -> Codes:
+    return keys.column_codes(table, fields.text(fields.table(recipe, ["by", "column"])["column"]))
+
+
+def _by_columns(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by", "columns", "forecaster"])
+    parts = [keys.column_codes(table, name) for name in fields.names(recipe["columns"], 1, len(table.sheet.header))]
+    if recipe["forecaster"] is not None:
+        parts.append(keys.forecast_codes(_probabilities(table, recipe), is_mirrored=False))
+    return keys.combined(parts)
+
+
+def _by_forecast(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by", "forecaster", "mirrored"])
+    return keys.forecast_codes(_probabilities(table, recipe), fields.flag(recipe["mirrored"]))
+
+
+def _by_copies(table: Table, recipe: Recipe) -> Codes:
+    """Rows that are alike in forecast and outcome, so many at a time."""
+    fields.table(recipe, ["by", "forecaster", "mirrored", "copies"])
+    probabilities, is_mirrored = _probabilities(table, recipe), fields.flag(recipe["mirrored"])
+    forecasts = keys.forecast_codes(probabilities, is_mirrored)
+    kinds = keys.combined([forecasts, keys.outcome_codes(table, probabilities, is_mirrored)])
+    order, sizes = kinds.argsort(kind="stable"), numpy.bincount(kinds)
+    ranks = numpy.empty_like(kinds)
+    ranks[order] = numpy.arange(len(kinds)) - (sizes.cumsum() - sizes).repeat(sizes)
+    return keys.combined([kinds, ranks // _count(recipe["copies"])])
+
+
+def _by_period(table: Table, recipe: Recipe) -> Codes:
+    return file_places(table) % _count(fields.table(recipe, ["by", "rows"])["rows"])
+
+
+def _by_blocks(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by", "rows", "order"])
+    is_of_file = fields.choice(recipe["order"], ("file", "play")) == "file"
+    return (file_places(table) if is_of_file else numpy.arange(table.size)) // _count(recipe["rows"])
+
+
+def _by_stretches(table: Table, recipe: Recipe) -> Codes:
+    """Whole clusters of another kind, so many at a time."""
+    fields.table(recipe, ["by", "of", "clusters"])
+    if fields.mapping(recipe["of"]).get("by") == "stretches":
+        raise BadInput("stretches cannot be made of stretches")
+    return in_order_of_ending(clustering_of(table, recipe["of"]).ids) // _count(recipe["clusters"])
+
+
+def _probabilities(table: Table, recipe: Recipe) -> Floats:
+    return table.columnar().forecasts(fields.whole(recipe["forecaster"], 0, len(table.forecasters) - 1)).floats
+
+
+def _count(value: object) -> int:
+    return fields.whole(value, 1, MAX_ROWS)
+
+
+_MAKERS: dict[str, Callable[[Table, Recipe], Codes]] = {
+    "time": _by_time,
+    "event": _by_event,
+    "column": _by_column,
+    "columns": _by_columns,
+    "forecast": _by_forecast,
+    "copies": _by_copies,
+    "period": _by_period,
+    "blocks": _by_blocks,
+    "stretches": _by_stretches,
+}

@@ -1,0 +1,86 @@
+"""Rows, times or events whose errors are correlated with those of their neighbours."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy
+
+from verify.tables.dependence import leaks
+from verify.tables.dependence.clusterings import Clustering, clustering_of, file_places, in_order_of_ending
+from verify.tables.dependence.inflation import LIKELY, SURE, among_neighbours, in_twos, without_steps
+from verify.tables.dependence.keys import Codes, Floats
+from verify.tables.dependence.scored import Allowance, Scored, inflation_within
+
+_SCALES = 9  # dependence is looked for in blocks of up to 256 neighbours; wider swings are drift
+_NEAR_SCALES = 3
+_DRIFT_STEPS, _LEAK_STEPS = 3, 15
+
+
+def in_order_of_play(scored: Scored, events: Clustering | None, lag: int) -> Iterator[Clustering]:
+    """Blocks of whole events if there are any, and else of times, or of rows."""
+    table = scored.table
+    if events is not None:
+        units, of, lag = in_order_of_ending(events.ids), events.recipe, 1
+    elif (times := table.columnar().times) is not None:
+        units, of = times, {"by": "time"}
+    else:
+        units, of = numpy.arange(table.size), None
+    if (size := _block_size(scored, units, lag, _DRIFT_STEPS)) is None:
+        return
+    if table.time_column is None and leaks.sorting(table, numpy.arange(table.size)) is not None:
+        return
+    if leaks.order_leak(table) is not None and (size := _block_size(scored, units, lag, _LEAK_STEPS)) is None:
+        return
+    if of is None:
+        yield clustering_of(table, {"by": "blocks", "rows": size, "order": "play"})
+    else:
+        yield clustering_of(table, {"by": "stretches", "of": of, "clusters": size})
+
+
+def in_order_of_file(scored: Scored, allowances: Sequence[Allowance]) -> Iterator[Clustering]:
+    """Blocks of rows that are neighbours in the file, though not in time."""
+    table, times = scored.table, scored.table.columnar().times
+    if times is None:
+        return
+    places = file_places(table)
+    order = numpy.empty_like(places)
+    order[places] = numpy.arange(len(places))
+    steps = numpy.diff(times[order])
+    if times[-1] >= 8 and ((steps >= 0).all() or (steps <= 0).all()):  # the order of play has shown all there is
+        return
+    if (size := _block_size(scored, places, 1, _DRIFT_STEPS)) is None or leaks.sorting(table, order) is not None:
+        return
+    blocks = places[scored.rows] // size
+    if not allowances or any(inflation_within(terms, blocks, allowances).is_shown(SURE) for terms in scored.errors):
+        yield clustering_of(table, {"by": "blocks", "rows": size, "order": "file"})
+
+
+def _block_size(scored: Scored, units: Codes, lag: int, most_steps: int) -> int | None:
+    """How many units a block must hold for its neighbours to be nearly independent of it. None: they are already."""
+    units, found = units[scored.rows], []
+    for terms in scored.errors:
+        sums = numpy.bincount(units, terms).astype(float, copy=False)
+        if _is_correlated(_by_phase(sums, lag), SURE):
+            # A fault that begins or ends at some time is a finding.
+            sums = _by_phase(without_steps(sums, numpy.bincount(units).astype(float), most_steps), lag)
+            if _is_correlated(sums, LIKELY):
+                found.append(lag * _reach(sums))
+    return min(max(found), scored.table.size) if found else None
+
+
+def _by_phase(series: Floats, lag: int) -> Floats:
+    """With a lag, only every lag-th time is taken to be independent, so those are made neighbours."""
+    return series if lag == 1 else numpy.concatenate([series[phase::lag] for phase in range(lag)])
+
+
+def _is_correlated(series: Floats, near_score: float) -> bool:
+    scales = enumerate(islice(among_neighbours(series), _SCALES))
+    return any(found.is_shown(near_score if scale < _NEAR_SCALES else SURE) for scale, found in scales)
+
+
+def _reach(series: Floats) -> int:
+    """Twice the first length of block whose sums show no correlation."""
+    size, series = 2, in_twos(series)
+    while _is_correlated(series, LIKELY):
+        size, series = 2 * size, in_twos(series)
+    return 2 * size
