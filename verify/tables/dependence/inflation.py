@@ -38,10 +38,15 @@ class Inflation(NamedTuple):
         return bool(excess >= score * self.error)
 
 
+def sums_by(codes: Codes, terms: Floats | None = None) -> Floats:
+    """For each code, the sum of its terms, or else how often it occurs."""
+    return numpy.bincount(codes, terms).astype(numpy.float64, copy=False)
+
+
 def pair_sum(terms: Floats, ids: Codes, lag: int = 1, within: Codes | None = None) -> float:
     """The sum of the products of all pairs whose ids differ by less than the lag, and that share a code `within`."""
     if within is None and lag == 1:
-        sums = numpy.bincount(ids, terms)
+        sums = sums_by(ids, terms)
         return float(_dot(sums, sums) - _dot(terms, terms)) / 2
     places = ids if within is None else within * (ids.max() + lag) + ids
     order = places.argsort()
@@ -69,7 +74,7 @@ def in_twos(series: Floats) -> Floats:
 
 def without_steps(sums: Floats, sizes: Floats, most_steps: int) -> Floats:
     """Each sum of so many rows, less its share of a level that changes at a few clear points."""
-    edges, left = [0, len(sums)], sums - sizes * (sums.sum() / sizes.sum())
+    edges, left = [0, len(sums)], sums - sizes * float(sums.sum() / sizes.sum())
     for _ in range(most_steps):
         gain, cut = max(_best_cut(left, sizes, start, stop) for start, stop in pairwise(edges))
         if gain <= _STEP_SCORE**2 * _dot(left, left) / sizes.sum():

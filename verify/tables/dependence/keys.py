@@ -1,13 +1,11 @@
 """What rows have in common, as codes: whole numbers from 0 that two rows share exactly where they are alike."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TypeAlias
 
 import numpy
 from numpy.typing import NDArray
 
-from verify.kernel.errors import BadInput
 from verify.tables.columns import TextColumn
 from verify.tables.table import Table
 
@@ -43,9 +41,8 @@ def sheet_rows(table: Table) -> Codes:
 def other_columns(table: Table) -> Iterator[str]:
     """The columns that can be read, but for the outcome and the forecasts."""
     for name in table.columnar().column_names:
-        with suppress(BadInput):
-            if table.sheet.position(name) not in table.sheet.scored and name not in table.forecasters:
-                yield name
+        if table.sheet.position(name) not in table.sheet.scored and name not in table.forecasters:
+            yield name
 
 
 def column_codes(table: Table, name: str) -> Codes:

@@ -7,7 +7,7 @@ import numpy
 
 from verify.tables.dependence import leaks
 from verify.tables.dependence.clusterings import Clustering, clustering_of, file_places, in_order_of_ending
-from verify.tables.dependence.inflation import LIKELY, SURE, among_neighbours, in_twos, without_steps
+from verify.tables.dependence.inflation import LIKELY, SURE, among_neighbours, in_twos, sums_by, without_steps
 from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.dependence.scored import Allowance, Scored, inflation_within
 
@@ -59,10 +59,10 @@ def _block_size(scored: Scored, units: Codes, lag: int, most_steps: int) -> int 
     """How many units a block must hold for its neighbours to be nearly independent of it. None: they are already."""
     units, found = units[scored.rows], []
     for terms in scored.errors:
-        sums = numpy.bincount(units, terms).astype(float, copy=False)
+        sums = sums_by(units, terms)
         if _is_correlated(_by_phase(sums, lag), SURE):
             # A fault that begins or ends at some time is a finding.
-            sums = _by_phase(without_steps(sums, numpy.bincount(units).astype(float), most_steps), lag)
+            sums = _by_phase(without_steps(sums, sums_by(units), most_steps), lag)
             if _is_correlated(sums, LIKELY):
                 found.append(lag * _reach(sums))
     return min(max(found), scored.table.size) if found else None

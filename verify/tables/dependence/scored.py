@@ -44,7 +44,7 @@ class Scored:
     @cached_property
     def said(self) -> Floats:
         of_target = self.probabilities.max(axis=1) if self.target < 0 else self.probabilities[:, self.target]
-        return of_target[self.rows]
+        return numpy.take(of_target, self.rows)
 
     @cached_property
     def forecast_codes(self) -> Codes:

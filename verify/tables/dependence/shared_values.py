@@ -9,7 +9,7 @@ import numpy
 
 from verify.tables.dependence import keys
 from verify.tables.dependence.clusterings import Clustering, Recipe
-from verify.tables.dependence.inflation import SURE, pair_sum, without_steps
+from verify.tables.dependence.inflation import SURE, pair_sum, sums_by, without_steps
 from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.dependence.scored import Allowance, Scored, inflation_within, is_allowed_for
 
@@ -26,7 +26,7 @@ class SharedValues:
     def __init__(self, scored: Scored, ids: Codes, column: str | None = None, is_mirrored: bool = False) -> None:
         self.scored, self.ids, self.column = scored, ids, column
         self.codes = keys.coded(ids[scored.rows])
-        self.sizes = numpy.bincount(self.codes).astype(float)
+        self.sizes = sums_by(self.codes)
         self.happened, self.fitted = scored.happened, scored.fitted
         if is_mirrored:  # what two sides of a match share is whether the favourite won
             probabilities = scored.probabilities[scored.rows]
@@ -113,10 +113,10 @@ class SharedValues:
         values = self.fitted if self.column is None else self._numbers
         if values is None:
             values = self.scored.table.columnar().labelled(str(self.column)).codes[self.scored.rows].astype(float)
-        return (self._sums(values) / self.sizes).argsort(kind="stable")
+        return numpy.argsort(self._sums(values) / self.sizes, kind="stable")
 
     def _sums(self, terms: Floats) -> Floats:
-        return numpy.bincount(self.codes, terms).astype(float, copy=False)
+        return sums_by(self.codes, terms)
 
     def _correlation(self, terms: Floats) -> float:
         scale = (self.sizes * (self.sizes - 1)).sum() / 2 * terms.var()
@@ -125,7 +125,7 @@ class SharedValues:
     @cached_property
     def _discord(self) -> Floats:
         """For each value, how many pairs of its rows differ in outcome."""
-        return (self.sizes * self._sums(self.happened**2) - self._sums(self.happened) ** 2).round(6)
+        return numpy.round(self.sizes * self._sums(self.happened**2) - self._sums(self.happened) ** 2, 6)
 
     def _surprise(self, chances: Floats) -> float:
         """The log of how much likelier the outcomes are if most values are one event than if rows are independent."""
@@ -142,7 +142,9 @@ class ColumnSearch:
         self._scored, self._allowances = scored, allowances
         table, options = scored.table, scored.table.options
         self._named = {table.sheet.title(name) for name in (*options.group, *options.feature) if table.sheet.has(name)}
-        columns = {name: SharedValues(scored, keys.column_codes(table, name), name) for name in keys.other_columns(table)}
+        columns = {
+            name: SharedValues(scored, keys.column_codes(table, name), name) for name in keys.other_columns(table)
+        }
         self._columns = {name: values for name, values in columns.items() if values.repeats}
 
     def events(self) -> Iterator[Clustering]:
@@ -154,7 +156,9 @@ class ColumnSearch:
         for is_mirrored in (False, True):
             ids = scored.mirrored_codes if is_mirrored else scored.forecast_codes
             if ids.max() + 1 < len(ids) and self._is_event(SharedValues(scored, ids, None, is_mirrored), True):
-                yield Clustering({"by": "forecast", "forecaster": scored.forecaster, "mirrored": is_mirrored}, ids, False)
+                yield Clustering(
+                    {"by": "forecast", "forecaster": scored.forecaster, "mirrored": is_mirrored}, ids, False
+                )
 
     def compound_events(self) -> Iterator[Clustering]:
         """Rows that are alike in every column that repeats, or in two, such as a year and a state."""

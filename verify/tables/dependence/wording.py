@@ -26,11 +26,15 @@ def described(recipe: Recipe) -> str:
         case "forecast":
             return f"rows with the same {'or the opposite ' if recipe['mirrored'] else ''}forecast"
         case "copies":
-            return f"sets of {recipe['copies']:,} rows that {'mirror or ' if recipe['mirrored'] else ''}repeat each other"
+            return (
+                f"sets of {recipe['copies']:,} rows that {'mirror or ' if recipe['mirrored'] else ''}repeat each other"
+            )
         case "period":
             return f"rows that are {recipe['rows']:,} apart in the file"
         case "blocks":
-            return f"blocks of {recipe['rows']:,} neighbouring rows{' of the file' if recipe['order'] == 'file' else ''}"
+            return (
+                f"blocks of {recipe['rows']:,} neighbouring rows{' of the file' if recipe['order'] == 'file' else ''}"
+            )
     size, of = recipe["clusters"], recipe["of"]
     if not is_guess(of):
         return f"blocks of {size:,} neighbouring {of['by']}s"
