@@ -1,5 +1,7 @@
 """Counts, events, features, rounding and many classes."""
 
+from fractions import Fraction
+
 import numpy
 import pandas
 import pytest
@@ -111,3 +113,16 @@ def test_many_classes_need_asking_for():
     view = read_table(source, options, {}, max_outcomes=1000).columnar()
     assert view.outcomes.positions.tolist() == [0, 49, 7]
     assert (view.forecasts(0).units == GRID // 50).all()
+
+
+def test_many_classes_with_tiny_probabilities_are_within_a_unit():
+    scores = numpy.exp(40 * numpy.random.default_rng(0).normal(size=(6, 30)))
+    given = scores / scores.sum(axis=1, keepdims=True)
+    table = read_table({"p": given, "y": range(6)}, TableOptions(outcome="y", forecast=("p",)), {}, max_outcomes=1000)
+    found = table.columnar().forecasts(0)
+    for row, units in zip(given.tolist(), found.units.tolist(), strict=True):
+        exact = [Fraction(repr(p)) for p in row]
+        assert all(
+            0 < unit < GRID and abs(p / sum(exact) * GRID - unit) <= 1 for p, unit in zip(exact, units, strict=True)
+        )
+    numpy.testing.assert_allclose(found.floats, given, rtol=1e-12)

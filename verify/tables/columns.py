@@ -24,12 +24,13 @@ T = TypeVar("T")
 # Fewer rows than the allocations that wake the garbage collector.
 BLOCK_ROWS = 500
 _LONG_ROWS = 50_000
+_NARROW_COLUMNS = 20
 _BYTES_PER_THREAD = 2**30
 
 
-def is_long(rows: int) -> bool:
-    """Whether so many rows repay importing polars and NumPy."""
-    return rows >= _LONG_ROWS and _polars_can_start()
+def is_long(rows: int, width: int = 1) -> bool:
+    """Whether so many rows, of so many columns, repay importing polars and NumPy."""
+    return rows * max(1, width // _NARROW_COLUMNS) >= _LONG_ROWS and _polars_can_start()
 
 
 def _polars_can_start() -> bool:

@@ -19,6 +19,7 @@ from verify.tables.sheet import Sheet, is_past_limit, require_row_count
 _SEPARATORS = ",;\t| "
 _PART_CHARACTERS = 2**22
 _CHUNK_BYTES = 2**20
+_WIDE_PART_CHARACTERS = 2**15  # for each column, since polars has a cost for each column of each part
 _NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\n'))
 _BLANK_LINE = re.compile(rb"\n[ \t\r,;|]*(?=\n)")
 _WINDOWS = (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258, 932, 949, 950, 874)
@@ -52,8 +53,9 @@ def _from_lines(name: str, file: IO[str], wanted: Wanted, records: int) -> Sheet
     sheet = layout.start_sheet(name, header, below)
     sheet.is_text = True
     lines_read = skipped + _fill(sheet, _reader(standard(chain(head, file)), separator, True), skipped, len(head), True)
-    while part := file.read(_PART_CHARACTERS) + file.readline():
-        is_worth_it = is_long(len(sheet)) or is_long(len(sheet) + part.count("\n"))
+    part_size = max(_PART_CHARACTERS, min(_WIDE_PART_CHARACTERS * len(sheet.header), 8 * _PART_CHARACTERS))
+    while part := file.read(part_size) + file.readline():
+        is_worth_it = is_long(len(sheet)) or is_long(len(sheet) + part.count("\n"), len(sheet.header))
         if columns := _regular_columns(part, separator, len(sheet.header)) if is_worth_it else None:
             sheet.add_parts(range(lines_read + 1, lines_read + 1 + len(columns[0])), columns)
             lines_read += len(columns[0])

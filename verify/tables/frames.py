@@ -150,14 +150,14 @@ def _from_columns(name: str, columns: list[GivenCells]) -> Sheet:
             first = quoted(sheet.header[0])
             raise BadInput(f"column {quoted(title)} has {len(cells):,} values, but {first} has {size:,}")
     sheet.periods = {position for position, cells in enumerate(held) if _holds_periods(cells)}
-    sheet.hold(size, list(map(_held, held)))
+    sheet.hold(size, [_held(cells, len(held)) for cells in held])
     return sheet
 
 
-def _held(cells: Any) -> Column:
+def _held(cells: Any, width: int) -> Column:
     if arrow.is_column(cells):
         return arrow.held(cells)
-    if is_long(len(cells)):
+    if is_long(len(cells), width):
         from verify.tables import series
 
         if (column := series.of_array(cells)) is not None:

@@ -1,9 +1,12 @@
 """Which outcome a label stands for. A label is a column's name, a dictionary's key or an entry of an index."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from operator import eq
 from os.path import commonprefix
 from string import ascii_lowercase
+from typing import TypeVar
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational
@@ -19,6 +22,7 @@ _NEGATIONS = frozenset(("no", "not", "non"))
 _HAPPENED = frozenset(("y", "t", "pos", "positive", "win", "won", "success"))
 _DID_NOT = frozenset(("n", "f", "neg", "negative", "loss", "lose", "lost", "failure", "fail"))
 
+T = TypeVar("T")
 Pairs = dict[int, int]  # a label's position -> its outcome's position
 
 
@@ -67,12 +71,12 @@ def _one_abbreviates(label: str, outcome: str) -> bool:
     return bool(words(short)) and (long.startswith(short) or set(words(short)) <= set(words(long)))
 
 
-def _add_pairs(pairs: Pairs, labels: Sequence[str], outcomes: Sequence[str], fits: Callable[[str, str], bool]) -> None:
+def _add_pairs(pairs: Pairs, labels: Sequence[T], outcomes: Sequence[T], fits: Callable[[T, T], bool]) -> None:
     """Of the labels and outcomes still free, pairs those that fit each other and nothing else."""
-    free = [w for w in range(len(outcomes)) if w not in pairs.values()]
+    free = sorted(set(range(len(outcomes))) - set(pairs.values()))
     fitting = {i: [w for w in free if fits(label, outcomes[w])] for i, label in enumerate(labels) if i not in pairs}
-    wanted = [w for candidates in fitting.values() for w in candidates]
-    pairs |= {i: own[0] for i, own in fitting.items() if len(own) == 1 and wanted.count(own[0]) == 1}
+    wanted = Counter(w for candidates in fitting.values() for w in candidates)
+    pairs |= {i: own[0] for i, own in fitting.items() if len(own) == 1 and wanted[own[0]] == 1}
 
 
 def match_labels(labels: Sequence[str], outcomes: Sequence[str]) -> list[int] | None:
@@ -85,9 +89,9 @@ def match_labels(labels: Sequence[str], outcomes: Sequence[str]) -> list[int] | 
         raise BadInput(f"{listed} is not one column for each of the outcomes ({', '.join(outcomes)})")
     ours, theirs = stems(labels), stems(outcomes)
     pairs: Pairs = {}
-    _add_pairs(pairs, labels, outcomes, str.__eq__)
+    _add_pairs(pairs, labels, outcomes, eq)
     for left, right in ((labels, outcomes), (ours, outcomes), (labels, theirs), (ours, theirs)):
-        _add_pairs(pairs, left, right, _are_same)
+        _add_pairs(pairs, list(map(_meaning, left)), list(map(_meaning, right)), eq)
     named = len(pairs)
     if named < len(labels):
         if sorted(labels) == sorted(positions(len(labels))):  # an array's positions, perhaps shuffled

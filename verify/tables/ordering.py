@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, MutableSequence, Sequence
+from collections.abc import Callable, Container, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
@@ -49,13 +49,15 @@ class Schedule(NamedTuple):
     time_kind: TimeKind | None = None
 
 
-def default_time_column(rows: Rows, format_1: bool = False) -> str | None:
+def default_time_column(rows: Rows, format_1: bool = False, forecasts: Container[str] = ()) -> str | None:
     """A few bad cells do not hide a column of dates: they become bad rows.
 
     Certificates of format 1 took neither periods nor recent counts as the time.
     """
     sheet, found, serial, passed_over = rows.sheet, [], [], []
     for position, name in enumerate(sheet.header):
+        if name in forecasts:
+            continue
         sample = list(sheet.sample(position))
         dated, half = dates.date_count(sample), max(1, len(sample) - len(sheet.empty)) / 2
         if dated >= half:

@@ -6,19 +6,20 @@ A cell is plain only if its reader would take it as it stands. Nothing is refuse
 import mmap
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy
 import polars
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from verify.kernel.betting.protocol import Forecast
+from verify.kernel.betting.protocol import MAX_OUTCOMES, Forecast
 from verify.kernel.exact.numbers import GRID, Rational, read_scaled
 from verify.tables.columns import PlainValues, Probabilities
 from verify.tables.forecast_reader import USUAL_MISS, rescale
 
 # 1.000 is not among them, since its point may mark thousands.
-_PROBABILITY = r"^(?:0?\.[0-9]+|[01]|1\.00?|[0-9](?:\.[0-9]+)?[eE][+-]?[01]?[0-9]{1,2})$"
+_PROBABILITY = r"^(?:0?\.[0-9]+|[01]|1\.00?|[0-9](?:\.[0-9]+)?[eE][+-]?[012]?[0-9]{1,2})$"
 _NUMBER = r"^[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?$"
 _DAY = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _CLOCK = r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,9})?"
@@ -62,6 +63,8 @@ def _floats(series: polars.Series, pattern: str) -> NDArray[numpy.float64]:
     """A 32-bit float goes by way of its shortest spelling, so 0.1 stays 0.1."""
     if series.dtype == polars.Float64:
         return series.to_numpy()
+    if series.dtype == polars.Float32:
+        return numpy.concatenate([part.cast(polars.String).cast(polars.Float64).to_numpy() for part in _slices(series)])
     return numpy.concatenate([_matching(part, pattern).cast(polars.Float64).to_numpy() for part in _slices(series)])
 
 
@@ -168,11 +171,33 @@ class LoneForecasts:
         return mpq(0)
 
 
+class _TinyCells(NamedTuple):
+    """The probabilities of one column that have more than 36 decimal places."""
+
+    rows: NDArray[numpy.uint32]
+    values: NDArray[numpy.float64]
+
+    def among(self, series: polars.Series, is_plain: NDArray[numpy.bool_]) -> polars.Series:
+        """The whole column in units of 1/_FINE."""
+        if not len(self.rows):
+            return _fine(series, is_plain)
+        fits = is_plain.copy()
+        fits[self.rows] = False
+        own = numpy.zeros(len(series))
+        own[self.rows] = (self.values * float(_FINE)).clip(1)
+        return _fine(series, fits) + polars.Series(own * is_plain).cast(polars.Int128)
+
+
 class FullForecasts:
-    """One column for each outcome. Plain rows have at most 36 decimal places, and a sum that is close to 1."""
+    """One column for each outcome. Plain rows have at most 36 decimal places, and a sum that is close to 1.
+
+    Among many classes, nearly every row has a tiny probability with more places. It then enters the row's sum as its
+    float does, which moves no probability by as much as 10**-20.
+    """
 
     def __init__(self, columns: Sequence[polars.Series], missing: Collection[Rational]) -> None:
         self._columns = columns
+        self._tiny: list[_TinyCells] = []
         is_plain = numpy.ones(len(columns[0]), bool)
         total = polars.zeros(len(is_plain), polars.Int128, eager=True)
         for series in columns:
@@ -180,8 +205,11 @@ class FullForecasts:
             values, lengths = _floats(series, _PROBABILITY), _lengths(series)
             # Below 0.001, three of a cell's characters are not significant digits.
             fits = (values == 0) | (values >= (10.0 ** (numpy.arange(256) - 39))[lengths])
-            is_plain &= _is_probability(values, missing) & fits & (lengths <= _MAX_CHARACTERS)
-            fine = _fine(series, is_plain)
+            is_plain &= _is_probability(values, missing) & (lengths <= _MAX_CHARACTERS)
+            is_plain &= fits | (len(columns) > MAX_OUTCOMES)
+            tiny_rows = numpy.flatnonzero(is_plain & ~fits).astype(numpy.uint32)
+            self._tiny.append(_TinyCells(tiny_rows, values[tiny_rows]))
+            fine = self._tiny[-1].among(series, is_plain)
             is_plain &= _answers(fine <= _whole(_FINE))
             total += fine
             is_plain &= _answers(total <= _whole(2 * _FINE))  # so it cannot overflow
@@ -212,9 +240,12 @@ class FullForecasts:
         quotient = ((part // tenth * _whole(GRID) + tenths // 2) // tenths).cast(polars.Int64)
         units = polars.when(part == 0).then(0).when(part == total).then(GRID).otherwise(quotient.clip(1, GRID - 1))
         share = part.cast(polars.Float64) / total.cast(polars.Float64)
-        for outcome, series in enumerate(self._columns):
-            both = sums.with_columns(part=_fine(series, self._is_plain)).select(units=units, floats=share)
+        totals = sums["total"].cast(polars.Float64).to_numpy() / float(_FINE)
+        for outcome, (series, tiny) in enumerate(zip(self._columns, self._tiny, strict=True)):
+            both = sums.with_columns(part=tiny.among(series, self._is_plain)).select(units=units, floats=share)
             found.units[:, outcome], found.floats[:, outcome] = both["units"].to_numpy(), both["floats"].to_numpy()
+            if len(tiny.rows):
+                found.floats[tiny.rows, outcome] = tiny.values / totals[tiny.rows]
         return found
 
     def missed(self) -> bytearray:

@@ -4,7 +4,7 @@ A table whose cells can each be read is still refused if, as a whole, it shows t
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from operator import and_, countOf
@@ -66,8 +66,8 @@ def _read(
         "the Sceptic's inputs": list(ranges),
     }
     _require_columns(rows, named_columns)
-    time_column = time_column_of(rows, options.time, format_1)
-    forecast_columns = chain.from_iterable(place.columns for place in roles.forecasters)
+    forecast_columns = set(chain.from_iterable(place.columns for place in roles.forecasters))
+    time_column = time_column_of(rows, options.time, format_1, () if format_1 else forecast_columns)
     known_before = [*forecast_columns, *chain.from_iterable(named_columns.values()), time_column or ""]
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
     if options.where is not None:
@@ -122,9 +122,9 @@ def _require_columns(rows: Rows, by_option: Mapping[str, Sequence[str]]) -> None
                 rows.sheet.position(name)
 
 
-def time_column_of(rows: Rows, named: str | None, format_1: bool = False) -> str | None:
+def time_column_of(rows: Rows, named: str | None, format_1: bool = False, forecasts: Container[str] = ()) -> str | None:
     if named is None:
-        return ordering.default_time_column(rows, format_1)
+        return ordering.default_time_column(rows, format_1, forecasts)
     if named == "none":
         return None
     _require_columns(rows, {"--time": [named]})

@@ -138,10 +138,18 @@ class Sheet:
                 self.empty.append(row)
         self.add(list(kept), zip(*(_fitted(record, width) for record in kept.values()), strict=True))
 
+    @cached_property
+    def _exact_positions(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for position, title in enumerate(self.header):
+            found.setdefault(title, []).append(position)
+        return found
+
     def _positions(self, name: str) -> list[int]:
         """Letter case and spacing matter only where they tell columns apart."""
-        exact = [position for position, title in enumerate(self.header) if title == name.strip()]
-        return exact or [position for position, title in enumerate(self.header) if folded(title) == folded(name)]
+        return self._exact_positions.get(name.strip()) or [
+            position for position, title in enumerate(self.header) if folded(title) == folded(name)
+        ]
 
     def has(self, name: str) -> bool:
         return bool(self._positions(name))

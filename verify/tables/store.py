@@ -65,6 +65,10 @@ class ForecastColumn:
         """Forecasts of two outcomes, each given as the probability of the second."""
         self._extend(len(probabilities), [probabilities])
 
+    def codes(self) -> list["array[int]"]:
+        """For each outcome but the first, its probabilities in units of 1/GRID; below 0 if absent or off the grid."""
+        return [column.codes for column in self._columns]
+
     def _extend(self, count: int, columns: list[list[Any]]) -> None:
         self._columns = self._columns or [_Probabilities(self._size) for _ in columns]
         for column, values in zip(self._columns, columns, strict=True):

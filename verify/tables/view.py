@@ -77,12 +77,21 @@ class ColumnarView:
         )
         is_given, odd = numpy.ones(column.size, bool), _array(column.odd)
         is_given[odd], units[odd], floats[odd] = False, 0, 0
-        for block in in_blocks(range(len(odd))):
+        others = numpy.arange(len(odd))
+        if stored := column.odd_forecasts.codes():
+            rest = numpy.column_stack(stored)
+            is_on_grid = rest.min(axis=1) >= 0
+            whole, others = numpy.column_stack([GRID - rest.sum(axis=1), rest])[is_on_grid], others[~is_on_grid]
+            places = odd[is_on_grid]
+            is_given[places], units[places], floats[places] = True, whole, whole / GRID
+        for block in in_blocks(others.tolist()):
             read = {column.odd[i]: p for i, p in zip(block, column.odd_forecasts.at(block), strict=True) if p}
             if rows := list(read):
                 is_given[rows] = True
                 units[rows] = [list(map(_units, p)) for p in read.values()]
                 floats[rows] = [list(map(_float, p)) for p in read.values()]
+        if isinstance(column.codes, range) and isinstance(self._table.schedule.order, range):
+            return Forecasts(is_given, units, floats)
         codes = self._played(column.codes)
         return Forecasts(is_given[codes], units.take(codes, axis=0), floats.take(codes, axis=0))
 
