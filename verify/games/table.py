@@ -13,7 +13,8 @@ from verify.runs.game import Game
 def _games(wanted: Callable[..., bool]) -> Iterator[Game]:
     if wanted("continuous", "randomized", "decision"): from .forecasting.game import Forecasting; yield Forecasting()
     if wanted("audit"): from .audit.played.game import Audit; yield Audit()
-    if wanted("compare"): from .comparison.game import Comparison; yield Comparison()
+    if wanted("comparison"): from .comparison.game import Comparison; yield Comparison()
+    if wanted("compare"): from .comparison.format_1 import RowByRow; yield RowByRow()
     if wanted("approach", "regret"): from .approach.game import Approach; yield Approach()
     if wanted("matrix"): from .solved.matrix import Matrix; yield Matrix()
     if wanted("experts"): from .solved.experts import Experts; yield Experts()

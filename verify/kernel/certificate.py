@@ -69,7 +69,11 @@ def _require_format_1(statement: dict[str, Any], replay: Any) -> None:
     """Each later rule is switched on by a key of the statement, but for a Monitor's record of a restart."""
     if statement["kind"] == "tallies":
         raise BadInput("an audit by tallies is not part of format 1")
+    if statement["kind"] == "comparison":
+        raise BadInput("a comparison by sums is not part of format 1")
     if statement["kind"] == "audit":
+        if "layout" in statement:
+            raise BadInput("an audit's layout is not part of format 1")
         replay.may_restart = False
         for key in ("independent", "rounded_to"):
             if key in statement:

@@ -14,6 +14,7 @@ def referee_class(kind: str) -> RefereeClass:
         case "audit": from .audit.replay import AuditReplay; return AuditReplay
         case "tallies": from .tallies.referee import TallyReferee; return TallyReferee
         case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay
+        case "comparison": from .audit.summed_comparison import SummedComparison; return SummedComparison
         case "approach" | "regret": from .approach.referee import ApproachReferee; return ApproachReferee
         case "matrix": from .solved.matrix import MatrixReplay; return MatrixReplay
         case "experts": from .solved.experts import ExpertsReplay; return ExpertsReplay

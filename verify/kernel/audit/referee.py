@@ -24,6 +24,7 @@ from verify.kernel.betting.protocol import (
     Facts,
     Forecast,
     Foul,
+    Gains,
     Observer,
     OpenBet,
     Outcome,
@@ -131,9 +132,10 @@ class AuditReferee:
         if batch.number > now.last_shown:
             now.last_shown = batch.number
         if y is None:
-            batch.won += min(0, *settled.gains)
+            batch.won = self._won_with(batch, min(0, *settled.gains))
+            self._cancel(settled)
         else:
-            batch.won += at_outcome(settled.gains, y)
+            batch.won = self._won_with(batch, at_outcome(settled.gains, y))
             self._show_outcome(settled, y, batch)
         batch.unsettled -= 1
         if not batch.unsettled:
@@ -183,12 +185,14 @@ class AuditReferee:
         is_legal, worst = self._test(p, gains)
         if not is_legal:
             raise Foul("illegal")
+        gains, worst = self._priced(p, gains, worst, batch)
         if self._max_risk and -worst > (allowed := self._max_risk * mpq(batch.free) * sceptic.scale):
             gains, worst = tuple(gain * allowed / -worst for gain in gains), -allowed
-        risk = self._money(batch, batch.worst + worst)
+        worst_of_batch = self._worst_with(batch, worst)
+        risk = self._money(batch, worst_of_batch)
         if risk < 0 and DOWN.add(batch.free, risk) < 0:
             raise Foul("debt")
-        batch.worst, batch.risk = batch.worst + worst, risk
+        batch.worst, batch.risk = worst_of_batch, risk
         return new_record(OpenBet, (bet, facts, p, gains, placed, 0, ()))
 
     def _money(self, batch: Batch, gain: Scaled) -> Capital | Rational:
@@ -201,8 +205,7 @@ class AuditReferee:
         now, p = self._now, bet.forecast
         now.scores.add(p, (), y)
         if not (p[y] if type(y) is int else min(p)):
-            now.impossible.append(bet.id)
-            self._note_crossing(bet.id)
+            self._note_impossible(bet.id)
         try:
             self._sceptic.settle(bet.placed, p, bet.gains, y, batch.size)
         except Foul as foul:
@@ -228,6 +231,25 @@ class AuditReferee:
     def _note_crossing(self, bet: BetId) -> None:
         if self._now.first_crossing is None:
             self._now.first_crossing = bet
+
+    # The steps in which the audit of a table differs.
+
+    def _priced(self, p: Forecast, gains: Gains, worst: Scaled, batch: Batch) -> tuple[Gains, Scaled]:
+        """A legal bet's gains and the lowest of them, as they count."""
+        return gains, worst
+
+    def _worst_with(self, batch: Batch, worst: Scaled) -> Scaled:
+        return batch.worst + worst
+
+    def _won_with(self, batch: Batch, gain: Scaled) -> Scaled:
+        return batch.won + gain
+
+    def _cancel(self, bet: OpenBet) -> None:
+        """Sceptic is not told."""
+
+    def _note_impossible(self, bet: BetId) -> None:
+        self._now.impossible.append(bet)
+        self._note_crossing(bet)
 
     # What pictures and logs may ask.
 
