@@ -67,6 +67,18 @@ def _add_table_options(parser: _Parser) -> None:
         help="settle such rows together (default) or singly",
     )
     add("--group", metavar="COL", action="append", help="also calibrate within each of its values; repeatable")
+    add("--feature", metavar="COL", action="append", help="a number or category known beforehand; repeatable")
+    add("--event", metavar="COL", help="rows that share its value are about one event")
+    add("--count", metavar="COL", help="a row stands for that many trials, and its outcome is how many happened")
+    add(
+        "--blank-outcomes", choices=["worst", "ignore"], help="count them against the evidence (default), or not at all"
+    )
+    add("--rounded-to", metavar="STEP", help="the step to which forecasts were rounded; 0 takes them as exact")
+    add(
+        "--dependence",
+        choices=["guessed", "named"],
+        help="also hold dependent the rows that seem so (default), or only those that options and dates name",
+    )
     add("--where", metavar="FORMULA", help="use only these rows")
     add("--missing", metavar="TEXT", action="append", help="one more spelling of no value; repeatable")
     add(
@@ -102,6 +114,8 @@ def _audit(purpose: str) -> _Parser:
     parser.add_argument(
         "--lag", metavar="H", type=int, default=1, help="forecasts were made H steps ahead (default: 1)"
     )
+    parser.add_argument("--side", choices=["low", "high"], help="look only for forecasts that are too low, or too high")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="tally a folder of Parquet files on this Dask cluster")
     _add_alpha(parser)
     _add_table_options(parser)
     return parser

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from verify.games.audit.played.wording import finding_sentence
 from verify.results.result import Result
 from verify.verbs.audit import audit
 
@@ -12,10 +11,5 @@ def assert_no_evidence(spec: Any = None, table: Any = None, **options: Any) -> R
     __tracebackhide__ = True  # pytest then points at the caller
     result = audit(spec, table, **options)
     if result.verdict != "no-evidence":
-        findings = [
-            f"- {name}: {finding_sentence(finding, result.outcomes)}"
-            for name, figures in result.forecasters.items()
-            for finding in figures["findings"]
-        ]
-        raise AssertionError("\n".join([repr(result), *["Findings:"] * bool(findings), *findings, *result.details]))
+        raise AssertionError("\n".join([repr(result), *result.details]))
     return result

@@ -12,6 +12,7 @@ from verify.runs.game import Game
 # fmt: off
 def _games(wanted: Callable[..., bool]) -> Iterator[Game]:
     if wanted("continuous", "randomized", "decision"): from .forecasting.game import Forecasting; yield Forecasting()
+    if wanted("tallies"): from .audit.game import StandardAudit; yield StandardAudit()
     if wanted("audit"): from .audit.played.game import Audit; yield Audit()
     if wanted("comparison"): from .comparison.game import Comparison; yield Comparison()
     if wanted("compare"): from .comparison.format_1 import RowByRow; yield RowByRow()

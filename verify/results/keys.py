@@ -17,6 +17,9 @@ class Comparison(TypedDict):
 
 
 class Finding(TypedDict):
+    rule: str
+    direction: str
+    p_value: float
     outcome: str
     p_range: list[float]
     group: dict[str, str] | None
@@ -39,6 +42,10 @@ class AuditedForecaster(TypedDict):
     open: NotRequired[int]
     cancelled: NotRequired[int]
     first_crossing_time: NotRequired[str | None]
+    trials: NotRequired[int]
+    clusters: NotRequired[list[dict[str, Any]]]
+    hidden_error: NotRequired[float]
+    log_loss: NotRequired[float | str | None]
     mcb: NotRequired[float | None]
     dsc: NotRequired[float | None]
     unc: NotRequired[float | None]
@@ -118,6 +125,7 @@ class ResultKeys:
     assumption: str
     alpha: str
     lag: int | None
+    side: str | None
     forecasters: dict[str, AuditedForecaster]
     difference: float
     interval: list[float]

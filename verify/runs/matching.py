@@ -34,10 +34,14 @@ class TableMatch:
 
     @property
     def sentence(self) -> str:
-        """It lists the options: they can leave rows out, and whoever wrote the certificate chose them."""
-        used = ", ".join(f"{key} = {value!r}" for key, value in self._options.to_mapping().items())
-        rows = f"Its rows are those of {self._table.name}" + (f", read with {used}." if used else ".")
-        return f"{rows} {self._table.forecast_sentence}".strip()
+        return read_with(self._table, self._options)
+
+
+def read_with(table: Table, options: TableOptions) -> str:
+    """It lists the options: they can leave rows out, and whoever wrote the certificate chose them."""
+    used = ", ".join(f"{key} = {value!r}" for key, value in options.to_mapping().items())
+    rows = f"Its rows are those of {table.name}" + (f", read with {used}." if used else ".")
+    return f"{rows} {table.forecast_sentence}".strip()
 
 
 def recorded_options(certificate: Certificate) -> TableOptions:

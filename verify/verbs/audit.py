@@ -4,14 +4,17 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, Unpack, cast
 
-from verify.games.audit.played.auditing import audit_by_rows
+from verify.games.audit.auditing import audit_by_tallies
+from verify.games.audit.bets import Settings, read_for_audit
+from verify.games.audit.game import is_standard
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.audit.replay import MAX_LAG, read_alpha
 from verify.kernel.errors import BadInput, at
+from verify.kernel.tallies.records import SIDES
 from verify.results.result import Result
 from verify.runs import sources
-from verify.runs.output import Folder
+from verify.runs.output import Folder, staged_output
 from verify.tables import TableKeywords, TableOptions, cell_text
 
 Level = str | float | Fraction
@@ -38,14 +41,32 @@ def audit(
     *,
     alpha: Level = "0.05",
     lag: int = 1,
+    side: str | None = None,
+    scheduler: str | None = None,
     out: Folder = None,
     report: bool = True,
     **options: Unpack[TableKeywords],
 ) -> Result:
     """Bet against each forecast column, with the spec's Sceptic or the standard one.
 
-    `lag` is how many times ahead the forecasts were made. `options` are the table options.
+    `lag` is how many times ahead the forecasts were made. `side` tests only for forecasts that are too "low", or too
+    "high". `scheduler` is a Dask cluster on which to tally a folder of Parquet files. `options` are the table options.
     """
-    level = read_alpha(cell_text(alpha))
+    level, steps = read_alpha(cell_text(alpha)), _steps_ahead(lag)
     game, source, chosen = _read(spec, table, dict(options))
-    return audit_by_rows(game, source, chosen, level, _steps_ahead(lag), out, report)
+    if not is_standard(game):
+        from verify.games.audit.played.auditing import audit_by_rows
+
+        if side is not None or scheduler is not None:
+            raise BadInput(f"{game.spec.name}: --side and --scheduler are for the standard Sceptic, not for this one")
+        return audit_by_rows(game, source, chosen, level, steps, out, report)
+    with at("--side"):
+        settings = Settings(level, steps, None if side is None else fields.choice(side, SIDES))
+    rows = read_for_audit(source, chosen)
+    if not rows.forecasters:
+        raise BadInput("there is no forecast to audit; name its column with --forecast")
+    with staged_output(out, report, [game.spec.path, source]) as output:
+        result = audit_by_tallies(rows, settings, output)
+        result.expect(game.spec.expects_refutation)
+        output.publish(result, game.spec.about)
+    return result

@@ -9,7 +9,7 @@ e-value if any one way is right. Where the rows are in order of time, the sum at
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -104,9 +104,19 @@ class TallyReferee:
         self.statement, self.terms = statement, records.read_terms(statement)
         self._threshold = log_above(len(self.terms.forecasters) / self.terms.alpha)
         self._audits: list[_Audit] = []
+        self._observers: list[Callable[[Record], None]] = []
         self._spellings: dict[Selection, Any] = {}
 
+    def watch(self, observer: Callable[[Record], None]) -> None:
+        """Show it each record that is accepted from now on."""
+        self._observers.append(observer)
+
     def read(self, record: Record) -> None:
+        self._read(record)
+        for observer in self._observers:
+            observer(record)
+
+    def _read(self, record: Record) -> None:
         if "forecaster" in record:
             if type(record["forecaster"]) is not int or record["forecaster"] != len(self._audits):
                 raise BadInput("the forecasters must come in their order")

@@ -1,0 +1,39 @@
+"""Whether a certificate's tallies are a table's: the kernel counts the rows again."""
+
+from typing import Any, cast
+
+from verify.games.audit import wording
+from verify.games.audit.bets import AuditedTable, Settings, read_for_audit
+from verify.games.audit.descriptions import figures_with_rows
+from verify.games.audit.tallying import Tallier
+from verify.kernel import fields
+from verify.kernel.audit.replay import MAX_LAG
+from verify.kernel.certificate import Certificate
+from verify.kernel.errors import BadInput, FalseRecord
+from verify.kernel.referee import Record
+from verify.kernel.tallies.referee import TallyReferee
+from verify.kernel.verdict import Verdict
+from verify.runs.matching import read_with, recorded_options
+
+
+def checked_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, dict[str, wording.Figures], str]:
+    """The verdict, each forecaster's figures, and a sentence on how the table was read."""
+    statement, terms = certificate.statement, cast(TallyReferee, certificate.replay).terms
+    options = recorded_options(certificate)
+    table = read_for_audit(source, options)
+    lag = fields.whole(statement["settings"].get("lag"), 1, MAX_LAG)
+    audited = AuditedTable(table, Settings(terms.alpha, lag, statement["side"]))
+    if audited.statement() != statement | {"alpha": str(terms.alpha)}:
+        raise BadInput(f"its outcomes, forecasters, columns or time differ from those of {table.name}")
+    tallier = Tallier(audited, terms.family)
+
+    def count_again(record: Record) -> None:
+        if tallier.filled(record) != record:
+            raise FalseRecord(f"its counts or its clusters are not those of {table.name}")
+
+    verdict = certificate.check(count_again)
+    forecasters = {
+        name: figures_with_rows(verdict, tallier.forecaster(position))
+        for position, name in enumerate(table.forecasters)
+    }
+    return verdict, forecasters, read_with(table, options)

@@ -1,0 +1,63 @@
+"""What the table adds to the kernel's claims about a forecaster: its findings' rows, and what could still hide."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy
+
+from verify.games.audit.bets import Forecaster
+from verify.games.audit.formulas import TableFormulas
+from verify.games.audit.search.fits import levels
+from verify.games.audit.tallying import impossible_lines
+from verify.games.audit.ways import assumed_ways
+from verify.games.audit.wording import Figures, forecaster_figures
+from verify.kernel.tallies.selections import Category, Rule, Selection
+from verify.kernel.verdict import Verdict
+
+
+def figures_with_rows(verdict: Verdict, forecaster: Forecaster) -> Figures:
+    figures = forecaster_figures(verdict, forecaster.position, partial(_described_finding, forecaster))
+    figures["impossible"] = impossible_lines(forecaster).tolist()  # a certificate lists only the first
+    return figures | {"first_crossing_time": _time_of_line(forecaster, figures["first_crossing"])}
+
+
+def _described_finding(forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any] | None:
+    """The rule in the table's own terms, and what its rows show. None if it has no scored row."""
+    audited, bets = forecaster.audited, forecaster.bets(target)
+    chosen = bets.where((levels(selection, bets) > 0) & bets.is_scored)
+    if not len(chosen):
+        return None
+    conditions = selection.conditions if isinstance(selection, Rule) and not selection.is_exclusive else ()
+    group = {audited.columns[x.column].name: x.label for x in conditions if isinstance(x, Category) and x.is_equal}
+    ends, trials = (int(chosen.rows.min()), int(chosen.rows.max())), chosen.count.sum()
+    return {
+        "rule": TableFormulas(forecaster).rule(selection, target),
+        "p_range": [float(chosen.p[0]), float(chosen.p[-1])],
+        "group": group or None,
+        "period": [audited.view.time_label(row) or f"line {audited.view.lines[row]}" for row in ends],
+        "rows": len(chosen),
+        "said": float(chosen.p @ chosen.count / trials),
+        "happened": float(chosen.won.sum() / trials),
+    }
+
+
+def _time_of_line(forecaster: Forecaster, line: int | None) -> str | None:
+    view = forecaster.audited.view
+    return None if line is None else view.time_label(int((view.lines == line).argmax()))
+
+
+def hidden_error(forecaster: Forecaster) -> float:
+    """The largest mean error, on any one outcome, that a Hoeffding interval at the audit's level would allow."""
+    view, rows, audited = forecaster.audited.view, forecaster.scored, forecaster.audited
+    trials = numpy.ones(len(rows)) if view.trials is None else view.trials[rows].astype(float)
+    clustered = [(way.lag, way.clustering.ids[rows]) for way in assumed_ways(forecaster) if way.clustering]
+    squares = max([trials.sum(), *(lag * numpy.sum(numpy.bincount(ids, trials) ** 2) for lag, ids in clustered)])
+    level, variance = float(audited.settings.alpha) / len(audited.table.forecasters), squares / 4 + 1
+    radius = math.sqrt(variance * (math.log(variance) - 2 * math.log(max(level, 1e-300))))
+    said = trials @ forecaster.forecasts.floats[rows]
+    if forecaster.is_binary:
+        seen = abs(forecaster.bets(1).won.sum() - said[1])
+    else:
+        seen = numpy.abs(numpy.bincount(view.outcomes.positions[rows], minlength=len(said)) - said).max()
+    return min(1.0, float((seen + radius) / trials.sum()))

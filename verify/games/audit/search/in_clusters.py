@@ -1,0 +1,123 @@
+"""The best bettors where rows come in clusters. A bettor's size is limited by the cluster in which it risks most."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy
+from gmpy2 import mpq
+
+from verify.games.audit.bets import Floats, Wholes
+from verify.games.audit.search.candidates import Candidates
+from verify.games.audit.search.fits import (
+    Curve,
+    Fit,
+    Scored,
+    levels,
+    listed,
+    log_of,
+    shape_values,
+    size_logs,
+    size_values,
+    sums_by,
+)
+from verify.games.audit.ways import TableWay
+from verify.kernel.exact.numbers import GRID
+from verify.kernel.tallies.codes import GREATEST_SIZE, LEAST_SIZE
+from verify.kernel.tallies.family import Family, Pattern, Plain, Wave
+from verify.kernel.tallies.selections import Everywhere, Rule, Threshold
+
+_SHIFT, _TAPER, _LEAN = map(Plain, ("shift", "taper", "lean"))
+_ALL_SIZES = numpy.arange(LEAST_SIZE, GREATEST_SIZE + 1)
+_SIZES_BELOW, _SIZES_ABOVE = 8, 3
+_FIRST_FORECASTS = (1, 2, 5, 10)
+_MOST_PATTERNS, _ROWS_TALLIED = 4, 400_000  # each pattern costs the kernel a pass over the rows
+_MOST_LISTED = 30
+
+
+class _Gains(NamedTuple):
+    """One pattern's gain and risk in each cluster, at size 1."""
+
+    gains: Floats
+    risks: Floats
+
+
+class ClusterModel:
+    """A few plain shapes on all the rows, and on the selections that did well where rows were taken one by one."""
+
+    def __init__(self, candidates: Candidates, way: TableWay, family: Family, threshold: float, hint: Fit) -> None:
+        """`hint` is the fit of the rows taken one by one."""
+        self._candidates, self._way, self._family, self._threshold = candidates, way, family, threshold
+        self._ids = numpy.zeros(0, numpy.int64) if way.clustering is None else way.clustering.ids
+        patterns = dict.fromkeys(self._patterns(hint))
+        self._by_pattern = {x: self._gains(x) for x in patterns if family.has(x, is_clustered=True)}
+
+    def _patterns(self, hint: Fit) -> Iterator[Pattern]:
+        for target, bets in self._candidates.bets.items():
+            errors = bets.won * (1 - bets.p) - bets.lost * bets.p
+            sign = self._family.side or (1 if errors.sum() >= 0 else -1)
+            yield from (Pattern(target, Everywhere(), shape, sign) for shape in (_SHIFT, _TAPER))
+            yield Pattern(target, Everywhere(), _LEAN, 1 if errors @ (bets.p - 0.5) >= 0 else -1)
+            places = [i for i, column in enumerate(bets.columns) if column.kind == "place"]
+            for column, count in product(places, _FIRST_FORECASTS):
+                yield Pattern(target, Rule((Threshold(column, mpq(count), holds_above=False),)), _SHIFT, sign)
+        for target, selection, sign in self._candidates.selections:
+            yield from (Pattern(target, selection, shape, sign) for shape in (_SHIFT, _TAPER))
+        if isinstance(hint.scored[0].pattern.shape, Wave):
+            yield hint.scored[0].pattern
+
+    def _gains(self, pattern: Pattern) -> _Gains:
+        bets, margins = self._candidates.bets[pattern.target], self._way.margins
+        stakes = pattern.sign * shape_values(pattern.shape, pattern.sign, bets.cells)
+        if not isinstance(pattern.selection, Everywhere):
+            stakes *= levels(pattern.selection, bets) / pattern.selection.UNIT
+        is_up, sizes, at_ends = stakes > 0, numpy.abs(stakes), (bets.units == 0) | (bets.units == GRID)
+        prices = numpy.where(is_up, bets.units, GRID - bets.units) + margins.around(1)
+        prices[at_ends] += margins.around(0) - margins.around(1)
+        risks = sizes * bets.count * numpy.minimum(prices / GRID, 1)
+        ids, count = self._ids[bets.rows], int(self._ids.max(initial=0)) + 1
+        risk = sums_by(ids, risks, count)
+        return _Gains(sums_by(ids, sizes * numpy.where(is_up, bets.won, bets.lost), count) - risk, risk)
+
+    def _sizes(self, gains: Floats, risks: Floats) -> Wholes:
+        """Those that no cluster could ruin, near the one that would have made most."""
+        safe = _ALL_SIZES[size_values(_ALL_SIZES) * risks.max(initial=0) < 1 - 1e-9]
+        spread = float(gains @ gains)
+        best = max(float(gains.sum()), math.sqrt(spread) / 4) / spread if spread else 1 / 4
+        nearest = min(int(size_values(safe).searchsorted(best)), len(safe) - 1)
+        return safe[max(0, nearest - _SIZES_BELOW) : nearest + _SIZES_ABOVE + 1]
+
+    def _prior(self, pattern: Pattern, positions: Wholes) -> Floats:
+        return log_of(self._family.weight(pattern, is_clustered=True)) + size_logs(positions)
+
+    def _scored(self, pattern: Pattern, until: int | None) -> Scored:
+        gains, risks = (x if until is None else x[: until + 1] for x in self._by_pattern[pattern])
+        positions, lag = self._sizes(gains, risks), self._way.lag
+        by_phase = numpy.pad(gains, (0, -len(gains) % lag)).reshape(-1, lag)
+        products = [numpy.log1p(size * by_phase).sum(axis=0) for size in size_values(positions)]
+        logs = numpy.logaddexp.reduce(numpy.array(products).reshape(-1, lag), axis=1) - math.log(lag)
+        return Scored(pattern, positions, logs + self._prior(pattern, positions))
+
+    def fit(self, until: int | None = None) -> Fit:
+        scored = sorted((self._scored(pattern, until) for pattern in self._by_pattern), key=lambda x: -x.log)
+        findings: dict[object, Scored] = {}
+        for x in scored:
+            if self._candidates.is_finding(x.pattern) and x.log >= self._threshold:
+                findings.setdefault((x.pattern.target, x.pattern.selection, x.pattern.sign), x)
+        how_many = min(_MOST_PATTERNS, 1 + _ROWS_TALLIED // max(len(self._ids), 1))
+        return listed(scored[:how_many], _MOST_LISTED, list(findings.values()), until)
+
+    def curve(self, fits: Sequence[Fit]) -> Curve:
+        total = None
+        for pattern, (gains, risks) in self._by_pattern.items():
+            positions = self._sizes(gains, risks)[::2]
+            if isinstance(pattern.selection, Everywhere) or any(
+                x.pattern == pattern for fit in fits for x in fit.scored
+            ):
+                # Every other size is followed, so each stands for two.
+                for size, prior in zip(size_values(positions), self._prior(pattern, positions), strict=True):
+                    logs = numpy.cumsum(numpy.log1p(size * gains)) + prior + math.log(2)
+                    total = logs if total is None else numpy.logaddexp(total, logs)
+        logs = numpy.zeros(0) if total is None else total
+        return Curve(numpy.arange(len(logs)), logs)
