@@ -49,10 +49,13 @@ def guessed_clusterings(
 
     all_events = [*(way for way in named if not way.is_in_order), *events]
     widest = min(all_events, key=lambda way: way.ids.max(), default=None)
+    blocks = list(neighbours.in_order_of_play(scored, widest, lag))
+    if widest is None:
+        blocks += neighbours.along_series(scored, search.neutral_columns.values(), lag)
     return [
         *events,
         *_new(scored, search.correlated(allowances), allowances),
-        *neighbours.in_order_of_play(scored, widest, lag),
+        *sorted(blocks, key=lambda way: way.ids.max())[:1],
         *neighbours.in_order_of_file(scored, allowances),
     ]
 

@@ -62,7 +62,9 @@ def among_neighbours(series: Floats) -> Iterator[Inflation]:
     while len(sums) >= _LEAST_BLOCKS:
         pairs = (_dot(sums, sums) - variance) / 2 + _dot(sums[1:], sums[:-1])
         squared_pairs = (_dot(squares, squares) - fourth_powers) / 2 + _dot(squares[1:], squares[:-1])
-        yield Inflation.of(pairs, squared_pairs, variance, is_skewed=sums is not series)
+        # Among rare events, the pairs' own squares overstate the error, and their expected ones understate it.
+        expected = (1.5 * len(series) / len(sums) - 0.5) * variance**2 / len(series)
+        yield Inflation.of(pairs, sqrt(max(squared_pairs, 0) * expected), variance, is_skewed=sums is not series)
         sums, squares = in_twos(sums), in_twos(squares)
 
 

@@ -64,8 +64,9 @@ def column_codes(table: Table, name: str) -> Codes:
             break
         sizes[code], has_it = 0, codes == code
         if sheet.cell(int(rows[has_it.argmax()]), position).strip() in table.missing:
-            codes[has_it] = codes.max() + 1 + numpy.arange(has_it.sum())
-    return coded(codes)
+            codes[has_it] = codes.max() + numpy.arange(1, 1 + has_it.sum())
+            codes[has_it & (codes == codes.max())] = code  # so that no code is left unused
+    return codes
 
 
 def forecast_codes(probabilities: Floats, is_mirrored: bool) -> Codes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ from numpy.typing import NDArray
 
 from verify.kernel.errors import quoted
 from verify.tables.dependence import keys
+from verify.tables.dependence.inflation import LIKELY, among_neighbours, sums_by, without_steps
 from verify.tables.dependence.keys import Codes
 from verify.tables.table import Table
 from verify.tables.view import BLANK
 
 _SURPRISE = 12  # the log of the odds against chance: ten rows of one outcome, then ten of the other
-_LEAST_BATCHES = 20
-_TREND_SCORE = 4
+_LEAST_BATCHES, _LEAST_STRETCHES = 20, 8
+_TREND_SCORE, _TREND_STEPS = 4, 7
 _CLOSING_NAME = re.compile(r"clos|resol|settle|finish|complet|paid|payoff|exit|terminat|(?<![a-z])end")
 
 
@@ -76,6 +78,10 @@ def _is_sorted_within(outcomes: Codes, codes: Codes, may_be_cases: bool) -> bool
     ends_at_once = numpy.append(is_new_stretch, True)[1:][is_change].all()
     if may_be_cases and ends_at_once and numpy.ptp(stretches):
         return False
+    # Copies of a few rows can fall in order by chance.
+    is_mixed = numpy.bincount(is_new_stretch.cumsum()[is_change], minlength=len(stretches)) > 0
+    if is_mixed.sum() < _LEAST_STRETCHES and 2 * stretches[is_mixed].sum() < len(outcomes):
+        return False
     log_factorials = numpy.log(numpy.arange(stretches.max() + 1).clip(1)).cumsum()
     return bool(log_factorials[stretches].sum() - log_factorials[runs].sum() >= _SURPRISE)
 
@@ -103,12 +109,15 @@ def _is_dated_by_outcome(table: Table) -> bool:
 
 
 def _is_alone_at_an_end(has_it: NDArray[numpy.bool_], times: Codes) -> bool:
-    """Whether it has the first or the last times to itself, for far longer than any spell in between."""
+    """Whether it has the first or the last times to itself, for longer than spells of dependent outcomes explain."""
     others = numpy.unique(times[~has_it])
     is_in_spell = has_it & ~numpy.isin(times, others)
     spells = numpy.bincount(others.searchsorted(times[is_in_spell]), minlength=len(others) + 1)
     longest = max(spells[0], spells[-1])
-    return bool(-longest * log(has_it.mean()) >= 2 * _SURPRISE and longest >= 4 * spells[1:-1].max(initial=0))
+    if -longest * log(has_it.mean()) < 2 * _SURPRISE or longest < 1.5 * spells[1:-1].max(initial=0):
+        return False
+    sums = without_steps(sums_by(times, has_it.astype(float)), sums_by(times), _TREND_STEPS)
+    return not any(found.is_shown(LIKELY) for found in islice(among_neighbours(sums), 1))
 
 
 def _has_trend(has_it: NDArray[numpy.bool_], times: Codes) -> bool:

@@ -1,11 +1,11 @@
 """Rows, times or events whose errors are correlated with those of their neighbours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy
 
-from verify.tables.dependence import leaks
+from verify.tables.dependence import keys, leaks
 from verify.tables.dependence.clusterings import Clustering, clustering_of, file_places, in_order_of_ending
 from verify.tables.dependence.inflation import LIKELY, SURE, among_neighbours, in_twos, sums_by, without_steps
 from verify.tables.dependence.keys import Codes, Floats
@@ -13,6 +13,7 @@ from verify.tables.dependence.scored import Allowance, Scored, inflation_within
 
 _SCALES = 9  # dependence is looked for in blocks of up to 256 neighbours; wider swings are drift
 _NEAR_SCALES = 3
+_LEAST_SERIES, _LEAST_LENGTH, _FEW_TIMES = 3, 8, 400
 _DRIFT_STEPS, _LEAK_STEPS = 3, 15
 
 
@@ -35,6 +36,30 @@ def in_order_of_play(scored: Scored, events: Clustering | None, lag: int) -> Ite
         yield clustering_of(table, {"by": "blocks", "rows": size, "order": "play"})
     else:
         yield clustering_of(table, {"by": "stretches", "of": of, "clusters": size})
+
+
+def along_series(scored: Scored, columns: Iterable[Codes], lag: int) -> Iterator[Clustering]:
+    """Blocks of times, where each of some series, such as a station's, is correlated with its own past.
+
+    That shows in far fewer times than the correlation of their sums. A series is a value of one of the columns, or a
+    place among the rows of a time.
+    """
+    table, times = scored.table, scored.table.columnar().times
+    if times is None or not 0 < times[-1] < min(_FEW_TIMES, table.size / _LEAST_SERIES):
+        return
+    places, times, sizes = numpy.arange(table.size) - times.searchsorted(times), times[scored.rows], []
+    residuals = scored.errors[0]
+    residuals = residuals - (sums_by(times, residuals) / sums_by(times).clip(1))[times]  # so drift does not count
+    for ids in (places, *columns):
+        series = keys.coded(ids[scored.rows])
+        if len(series) < _LEAST_LENGTH * (series.max() + 1) or series.max() + 1 < len(series) / (times[-1] + 1) / 2:
+            continue
+        order = numpy.argsort(series * lag + times % lag, kind="stable")
+        steps = numpy.diff(times[order])
+        if (steps == 0).mean() < 0.1 and next(among_neighbours(residuals[order])).is_shown(SURE):
+            sizes.append(_reach(residuals[order]) * max(1, int(numpy.median(steps))))
+    if sizes and leaks.sorting(table, numpy.arange(table.size)) is None:
+        yield clustering_of(table, {"by": "stretches", "of": {"by": "time"}, "clusters": min(max(sizes), table.size)})
 
 
 def in_order_of_file(scored: Scored, allowances: Sequence[Allowance]) -> Iterator[Clustering]:

@@ -49,6 +49,8 @@ class Scored:
     @cached_property
     def forecast_codes(self) -> Codes:
         """For every row of the table."""
+        if (mirrored := self.mirrored_codes).max() + 1 == len(mirrored):  # then no two are equal either
+            return mirrored
         return keys.forecast_codes(self.probabilities, is_mirrored=False)
 
     @cached_property

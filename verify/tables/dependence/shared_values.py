@@ -9,7 +9,7 @@ import numpy
 
 from verify.tables.dependence import keys
 from verify.tables.dependence.clusterings import Clustering, Recipe
-from verify.tables.dependence.inflation import SURE, pair_sum, sums_by, without_steps
+from verify.tables.dependence.inflation import SURE, pair_sum, sums_by
 from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.dependence.scored import Allowance, Scored, inflation_within, is_allowed_for
 
@@ -43,9 +43,8 @@ class SharedValues:
         """Whether the rows of a value nearly always have one outcome, beyond chance."""
         if not self.repeats or self.scored.table.options.count is not None:
             return False
-        expected = self._sums(self.fitted)
-        expected_discord = (expected * (self.sizes - expected)).sum() - (self.fitted * (1 - self.fitted)).sum()
-        if self._discord.sum() <= expected_discord / 3 and self._surprise(self.fitted) >= _SURPRISE:
+        # The best bettor may be far from the truth, so the plain rate must not explain them either.
+        if self._agrees_beyond(self.fitted) and self._agrees_beyond(numpy.full_like(self.fitted, self.happened.mean())):
             return True
         # Where a rare event never happened, the best bettor expects no discord, and only the forecasts show events.
         is_unanimous = self.column is not None and not self._discord.any() and len(self.sizes) >= 2 * _MANY_VALUES
@@ -96,12 +95,17 @@ class SharedValues:
         if self._correlation(residuals) < _LEAST_CORRELATION or self._numbers is None:
             return False
         order = self._order()
-        sums, sizes = self._sums(residuals)[order], self.sizes[order]
-        if len(sizes) < _MANY_VALUES:  # too few to tell a trend from chance
-            return True
-        chance = len(sizes) * residuals.var()
-        left = without_steps(sums, sizes, most_steps=3)
-        return bool((left**2 / sizes).sum() - chance <= ((sums**2 / sizes).sum() - chance) / 3)
+        sizes = self.sizes[order]
+        ranks, scores = sizes.cumsum() - sizes / 2, self._sums(residuals)[order] / numpy.sqrt(sizes)
+        degree = 1 if len(sizes) < _MANY_VALUES else 3
+        curves = numpy.vander(ranks / ranks[-1], degree + 1) * numpy.sqrt(sizes)[:, None]
+        left, chance = numpy.linalg.lstsq(curves, scores)[1].sum(), len(sizes) * residuals.var()
+        return bool(left - chance <= ((scores**2).sum() - chance) / 3)
+
+    @cached_property
+    def is_measurement(self) -> bool:
+        """Whether the column has fractions, as another model's forecasts do, and names of things do not."""
+        return self._numbers is not None and bool((self._numbers % 1 > 0).any())
 
     @cached_property
     def _numbers(self) -> Floats | None:
@@ -127,6 +131,11 @@ class SharedValues:
         """For each value, how many pairs of its rows differ in outcome."""
         return numpy.round(self.sizes * self._sums(self.happened**2) - self._sums(self.happened) ** 2, 6)
 
+    def _agrees_beyond(self, chances: Floats) -> bool:
+        wins = self._sums(chances)
+        expected_discord = (wins * (self.sizes - wins)).sum() - (chances * (1 - chances)).sum()
+        return bool(self._discord.sum() <= expected_discord / 3 and self._surprise(chances) >= _SURPRISE)
+
     def _surprise(self, chances: Floats) -> float:
         """The log of how much likelier the outcomes are if most values are one event than if rows are independent."""
         chances = chances.clip(1e-4, 1 - 1e-4)
@@ -147,6 +156,11 @@ class ColumnSearch:
         }
         self._columns = {name: values for name, values in columns.items() if values.repeats}
 
+    @cached_property
+    def neutral_columns(self) -> dict[str, Codes]:
+        """Those that repeat and tell little of the outcome. With one that tells of it, any key would seem an event."""
+        return {name: x.ids for name, x in self._columns.items() if not (x.shares_outcomes or x.has_trend)}
+
     def events(self) -> Iterator[Clustering]:
         """The keys whose rows share their outcome: single columns first, as they are the easiest to confirm."""
         for name, values in self._columns.items():
@@ -162,9 +176,7 @@ class ColumnSearch:
 
     def compound_events(self) -> Iterator[Clustering]:
         """Rows that are alike in every column that repeats, or in two, such as a year and a state."""
-        scored = self._scored
-        # With a column that tells of the outcome, any other would seem to name events.
-        neutral = {name: x.ids for name, x in self._columns.items() if not (x.shares_outcomes or x.has_trend)}
+        scored, neutral = self._scored, self.neutral_columns
         candidates: list[tuple[Recipe, list[Codes]]] = []
         if len(scored.rows) <= _MOST_PAIRED_ROWS:
             for pair in combinations(list(neutral)[:_MOST_PAIRED_COLUMNS], 2):
@@ -174,7 +186,9 @@ class ColumnSearch:
             candidates.append(({"columns": list(neutral), "forecaster": scored.forecaster}, parts))
         for recipe, parts in candidates:
             values = SharedValues(scored, keys.combined(parts))
-            if values.shares_outcomes and values.has_like_forecasts and self._is_event(values, True):
+            if not (values.shares_outcomes and values.has_like_forecasts and self._is_event(values, True)):
+                continue
+            if recipe["forecaster"] is not None or not any(self._columns[x].is_measurement for x in recipe["columns"]):
                 yield Clustering({"by": "columns", **recipe}, values.ids, False)
 
     def correlated(self, allowances: Sequence[Allowance]) -> Iterator[Clustering]:
@@ -182,7 +196,7 @@ class ColumnSearch:
         for name, values in self._columns.items():
             if name in self._named or values.shares_outcomes or not values.shares_errors(allowances):
                 continue
-            if not values.has_trend:
+            if not (values.has_trend or values.is_measurement):
                 yield Clustering({"by": "column", "column": name}, values.ids, False)
 
     def _is_event(self, values: SharedValues, is_known_in_advance: bool) -> bool:
