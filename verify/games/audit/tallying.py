@@ -3,6 +3,8 @@
 `audit` fills what the search proposed. `check` fills a certificate's own records again, and they must not change.
 """
 
+from typing import cast
+
 import numpy
 
 from verify.games.audit.bets import AuditedTable, Bets, Forecaster, Wholes
@@ -106,4 +108,4 @@ def impossible_lines(forecaster: Forecaster) -> Wholes:
         units, rows = forecaster.forecasts.units, forecaster.scored
         rows = rows[units[rows, view.outcomes.positions[rows]] == 0]
         rows = rows[units[rows].max(axis=1, initial=0) == GRID] if side == "high" else rows
-    return view.lines[rows]
+    return cast(Wholes, view.lines[rows])

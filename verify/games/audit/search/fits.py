@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import numpy
 from numpy.typing import NDArray
@@ -137,7 +137,7 @@ def _met(condition: Condition, bets: Bets) -> numpy.typing.NDArray[numpy.int8]:
     if isinstance(condition, Category):
         codes, labels = bets.labelled(condition.column)
         holds = (codes == labels.index(condition.label)) == condition.is_equal
-        return numpy.subtract(holds, ~holds, dtype=numpy.int8)
+        return cast(numpy.typing.NDArray[numpy.int8], numpy.subtract(holds, ~holds, dtype=numpy.int8))
     if condition.column == FORECAST:
         above = bets.units >= int(condition.value * GRID)
         below = ~above

@@ -1,9 +1,10 @@
 """The best bettors where rows come in clusters. A bettor's size is limited by the cluster in which it risks most."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy
 from gmpy2 import mpq
@@ -83,10 +84,15 @@ class ClusterModel:
     def _sizes(self, gains: Floats, risks: Floats) -> Wholes:
         """Those that no cluster could ruin, near the one that would have made most."""
         safe = _ALL_SIZES[size_values(_ALL_SIZES) * risks.max(initial=0) < 1 - 1e-9]
-        spread = float(gains @ gains)
-        best = max(float(gains.sum()), math.sqrt(spread) / 4) / spread if spread else 1 / 4
-        nearest = min(int(size_values(safe).searchsorted(best)), len(safe) - 1)
-        return safe[max(0, nearest - _SIZES_BELOW) : nearest + _SIZES_ABOVE + 1]
+        sizes, spread = size_values(safe), float(gains @ gains)
+
+        def is_too_large(i: int) -> bool:
+            return bool(numpy.sum(gains / (1 + sizes[i] * gains)) < 0)
+
+        # Where no size gains, one that loses little but has a fair prior is best.
+        harmless = int(sizes.searchsorted(1 / 4 / math.sqrt(spread) if spread else 1 / 4))
+        nearest = min(bisect_left(range(len(safe)), True, min(harmless, len(safe)), key=is_too_large), len(safe) - 1)
+        return cast(Wholes, safe[max(0, nearest - _SIZES_BELOW) : nearest + _SIZES_ABOVE + 1])
 
     def _prior(self, pattern: Pattern, positions: Wholes) -> Floats:
         return log_of(self._family.weight(pattern, is_clustered=True)) + size_logs(positions)

@@ -76,11 +76,11 @@ class _Sums:
         """The log of 1 + (r - 1)·p."""
         p = numpy.where(stakes > 0, self.high, self.low)
         with numpy.errstate(divide="ignore"):
-            return numpy.logaddexp(numpy.log1p(-p), numpy.log(p) + stakes)
+            return cast(Floats, numpy.logaddexp(numpy.log1p(-p), numpy.log(p) + stakes))
 
     def log_capitals(self, stakes: Floats) -> Floats:
         wins = numpy.where(stakes > 0, self.won, self.count - self.lost)
-        return numpy.sum(stakes * wins - self.count * self.prices(stakes), axis=1)
+        return cast(Floats, numpy.sum(stakes * wins - self.count * self.prices(stakes), axis=1))
 
     def promising(self, shapes: Sequence[Shape], how_many: int) -> Iterator[tuple[Shape, int]]:
         """The shapes, with their signs, that follow the errors most closely."""
@@ -180,7 +180,7 @@ class OneByOneModel:
         stakes = numpy.concatenate([sums.stakes(pattern, positions) for pattern, positions in bettors])
         gains = won @ numpy.maximum(stakes, 0).T + (count - lost) @ numpy.minimum(stakes, 0).T
         priors = numpy.concatenate([self._prior(pattern, positions) for pattern, positions in bettors])
-        return numpy.cumsum(gains - count @ sums.prices(stakes).T, axis=0) + priors
+        return cast(Floats, numpy.cumsum(gains - count @ sums.prices(stakes).T, axis=0) + priors)
 
 
 def _log_sums(logs: Floats) -> Floats:

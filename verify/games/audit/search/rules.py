@@ -1,7 +1,7 @@
 """A greedy search, on histograms, for the rules under which forecasts err most in one direction."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy
 
@@ -71,7 +71,7 @@ class RuleSearch:
         return max(found, key=lambda x: x.merit)
 
     def _rows(self, choices: Sequence[Choice]) -> Mask:
-        return numpy.all([self._splits[column].holds(number) for column, number in choices], axis=0)
+        return cast(Mask, numpy.all([self._splits[column].holds(number) for column, number in choices], axis=0))
 
     def _found(self, choices: Sequence[Choice], is_exclusive: bool = False) -> Found:
         by_code = {(x := self._splits[column].conditions[number]).code: x for column, number in choices}
