@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from fractions import Fraction as F
 from functools import cache
 from itertools import pairwise
@@ -47,6 +48,11 @@ class View(NamedTuple):
     hypotheses: dict
 
 
+def number(value):
+    need(not re.search(r"\d{1001}", str(value)), "a number is too long")
+    return setting(value)
+
+
 def real(x):
     return mp.mpf(x.numerator) / x.denominator
 
@@ -62,7 +68,7 @@ def flag(value):
 
 
 def whole_number(value, low, high):
-    x = setting(value)
+    x = number(value)
     need(x.denominator == 1 and low <= x <= high, "not a whole number in range")
     return int(x)
 
@@ -179,7 +185,7 @@ class Prior:
             return code, d(b - 1, 5) / 2**b * F(3 if value["equal"] else 1, 4)
         keys(value, "column threshold above")
         need(whole(value["column"]) in [-1, *self.numbers], "a column of numbers")
-        threshold = setting(value["threshold"])
+        threshold = number(value["threshold"])
         return (value["column"], 0, threshold, flag(value["above"])), decimal_weight(threshold) / 2
 
     def selection(self, value):
@@ -196,7 +202,7 @@ class Prior:
             return Selection("each", set(levels) - {0}, 2, weight, value["column"])
         keys(value, "column centre exponent")
         need(whole(value["column"]) in self.numbers, "a column of numbers")
-        centre, e = setting(value["centre"]), whole(value["exponent"], -900, 900)
+        centre, e = number(value["centre"]), whole(value["exponent"], -900, 900)
         weight = decimal_weight(centre) * d(abs(e + 1), 3) / len(self.numbers) / (1 if e == -1 else 2)
         return Selection("linear", set(range(-15, 16, 2)), 4, weight, (value["column"], centre, e))
 
@@ -218,9 +224,9 @@ def capital_one_by_one(tally, way, selection, shape, sign, size):
         need(whole(level) in selection.levels and (level, whole(cell, 0, len(EDGES) - 2)) not in seen, "a place")
         seen.add((level, cell))
         said = whole_number(said, whole(n, 1, G) * EDGES[cell], n * (EDGES[cell + 1] - 1))
-        wins, losses = (F(whole_number(str(setting(x) * G), 0, n * G), G) for x in (wins, losses))
+        wins, losses = (F(whole_number(str(number(x) * G), 0, n * G), G) for x in (wins, losses))
         need(wins + losses <= n, "more outcomes than trials")
-        margin, end_margin = setting(way["margin"]), setting(way["end_margin"])
+        margin, end_margin = number(way["margin"]), number(way["end_margin"])
         m = max(margin, end_margin) if EDGES[cell] in (0, G) else margin + 1
         s = size * sign * F(height(shape, sign, cell), 1024) * level / selection.unit
         k, p = (wins, min(F(said, n) + m, G) / F(G)) if s > 0 else (n - losses, max(F(said, n) - m, 0) / F(G))
@@ -294,7 +300,7 @@ def forecaster_claims(opening, views, threshold, spellings):
     need(all(len(way) <= 8 and sum(not view.is_peak for view in way) == 1 for way in views), "the views of a way")
     finals = [next(view.total for view in way if not view.is_peak) for way in views]
     bests = [max(view.total for view in way) for way in views]
-    margins = [{key: setting(way[key]) / G for key in ("margin", "end_margin")} for way in opening["ways"]]
+    margins = [{key: number(way[key]) / G for key in ("margin", "end_margin")} for way in opening["ways"]]
     is_refuted = bool(opening["impossible"]) and not any(any(pair.values()) for pair in margins)
     reached = [[view.place for view in way if view.total >= threshold] for way in views]
     crossing = max(min(places) for places in reached)[1] if all(reached) else None
@@ -304,7 +310,7 @@ def forecaster_claims(opening, views, threshold, spellings):
         for hypothesis in view.hypotheses
     }
     return {key: opening[key] for key in ("rows", "trials", "times", "impossible", "undecided")} | {
-        "brier": str(setting(opening["loss"]) / (opening["trials"] * G**2)) if opening["trials"] else None,
+        "brier": str(number(opening["loss"]) / (opening["trials"] * G**2)) if opening["trials"] else None,
         "is_refuted": is_refuted,
         "log10_e": mp.log10(min(finals)),
         "log10_e_max": mp.log10(min(bests)),
@@ -324,7 +330,7 @@ def forecaster_claims(opening, views, threshold, spellings):
 
 def true_claims(statement, records):
     """With each logarithm as a real number."""
-    prior, alpha, audits, spellings = Prior(statement), setting(statement["alpha"]), [], {}
+    prior, alpha, audits, spellings = Prior(statement), number(statement["alpha"]), [], {}
     need(0 < alpha < 1, "alpha")
     for record in records:
         need(isinstance(record, dict), "not an object")
@@ -348,7 +354,7 @@ def true_claims(statement, records):
 
 def agree(claimed, true):
     if isinstance(true, mp.mpf):
-        log = setting(claimed)
+        log = number(claimed)
         need(claimed == str(log) and 10**9 % log.denominator == 0, "the spelling of a logarithm")
         need(0 <= true - real(log) <= 1e-6, f"{claimed} is no close lower bound on {true}")
     elif isinstance(true, dict):

@@ -4,12 +4,15 @@ import copy
 import io
 import random
 from collections import Counter
+from datetime import date, timedelta
 from fractions import Fraction as F
 
 import pytest
 from kernel.tallies import witnesses as w
 from second_checker import mutations, naive_tallies, trials
+from second_checker.naive_numbers import Invalid
 
+import verify
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
 from verify.kernel.tallies import cells
@@ -63,9 +66,22 @@ def kernel_objection(lines):
     return None
 
 
+def audited(folder, **options):
+    """The certificate of a real audit. `p` is too low in one group, and `q` is true."""
+    rng, rows = random.Random(0), range(240)
+    table = {"p": [rng.choice([0.1, 0.3]) for _ in rows], "g": [rng.choice("ab") for _ in rows]}
+    table["q"] = [p + 0.6 * (g == "a") for p, g in zip(table["p"], table["g"], strict=True)]
+    table |= {"y": [int(rng.random() < q) for q in table["q"]], "x": [rng.random() for _ in rows]}
+    table["day"] = [str(date(2024, 1, 1) + timedelta(row // 2)) for row in rows]
+    verify.audit(table, outcome="y", out=folder, report=False, **{"forecast": "p"} | options)
+    return trials.decode((folder / "certificate.jsonl").read_text(encoding="utf-8"))
+
+
 @pytest.fixture(scope="module")
-def originals():
-    return [by_hand(2, None), by_hand(3, None), by_hand(2, "low")]
+def originals(tmp_path_factory):
+    choices = [{"forecast": ["p", "q"]}, {"time": "day", "group": "g", "feature": "x"}, {"lag": 3, "side": "low"}]
+    real = [audited(tmp_path_factory.mktemp("audit"), **options) for options in choices]
+    return [by_hand(2, None), by_hand(3, None), by_hand(2, "low"), *real]
 
 
 def test_the_page_gives_the_kernels_cells():
@@ -81,7 +97,7 @@ def test_both_accept_the_originals(originals):
 
 def test_both_judge_each_mutant_alike(originals):
     counts = Counter()
-    for seed in range(trials.MUTANTS // 4):
+    for seed in range(trials.MUTANTS // 7):
         rng, lines = random.Random(seed), copy.deepcopy(originals[seed % len(originals)])
         part = rng.choice([lines[0]["statement"], lines[-1], *lines[1:-1]])
         mutations.edit(rng, part, lines)
@@ -90,11 +106,12 @@ def test_both_judge_each_mutant_alike(originals):
             try:
                 lines, is_reclosed = closed(lines), True
             except BadInput:
-                is_reclosed = True  # its old claims stand, and the naive checker must object to the records
+                with pytest.raises(Invalid):
+                    naive_tallies.true_claims(lines[0]["statement"], lines[1:-1])
         kernel, naive = kernel_objection(lines), naive_tallies.objection(lines)
         counts["accepted" if kernel is None else "rejected"] += 1
         # The kernel demands its own last digits, where the naive checker takes any close lower bound.
         is_about_digits = not is_reclosed and kernel is not None and "is claimed to be" in kernel
         assert (kernel is None) == (naive is None) or is_about_digits, (seed, kernel, naive)
     trials.report("audits by tallies", counts)
-    assert min(counts["accepted"], counts["rejected"]) > trials.MUTANTS / 40
+    assert min(counts["accepted"], counts["rejected"]) > trials.MUTANTS / 70
