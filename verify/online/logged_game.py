@@ -8,8 +8,8 @@ import io
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
@@ -131,15 +131,20 @@ class LoggedGame(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the certificate of the play so far. It replaces no file but an earlier certificate of this game."""
-        with self._guard, self._alone():
-            was_held = self._log.is_held
-            self._get_ready()
-            try:
-                closing = closing_line(self._ledger.replay.close().claims)
-                save_certificate(Path(path), self._log, closing, self._first_header)
-            finally:
-                if not was_held:
-                    self._log.release()
+        with self._guard, self._alone(), self._log_in_hand():
+            closing = closing_line(self._ledger.replay.close().claims)
+            save_certificate(Path(path), self._log, closing, self._first_header)
+
+    @contextmanager
+    def _log_in_hand(self) -> Iterator[None]:
+        """The log can be read inside. One that was closed is free again afterwards."""
+        was_held = self._log.is_held
+        self._get_ready()
+        try:
+            yield
+        finally:
+            if not was_held:
+                self._log.release()
 
     def __enter__(self) -> Self:
         return self

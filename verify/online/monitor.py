@@ -13,13 +13,14 @@ from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.replay import AuditReplay, read_alpha
 from verify.kernel.audit.rounded_ends import read_step
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
-from verify.kernel.certificate import VERSION
+from verify.kernel.certificate import VERSION, read_record
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import UNSTATED, Outcomes, PlainSettings, Settings, Statement
 from verify.online.settled_ids import digest
+from verify.results.keys import Finding
 from verify.results.result import Result
 from verify.runs.specs import SpecSource
 from verify.tables import cell_text
@@ -116,6 +117,18 @@ class Monitor(LoggedGame):
                 self._label(values[0], id)
         else:
             raise BadInput("give a forecast and its outcome; or an outcome alone, with no inputs or groups")
+
+    def findings(self) -> list[Finding]:
+        """Certified rules that say where the current run's forecasts are too low or too high, strongest first.
+
+        Each has a `rule` over `p` and the groups, the `period` in which it holds, a `direction`, and a `p_value` that
+        is valid however often you look.
+        """
+        from verify.online.findings import findings_of  # only this call needs NumPy
+
+        with self._guard, self._alone(), self._log_in_hand(), self._log.reader() as file:
+            statement, lines = self._ledger.certificate.statement, file.read(self._log.length).splitlines()
+        return findings_of(statement, map(read_record, lines[1:]))
 
     def restart(self) -> None:
         """Begin a new run with no evidence and nothing learned, as after fixing a model. Alarms stay on record.

@@ -101,9 +101,10 @@ class MonitorReferee(AuditReferee):
 
     def _batch_for(self, bet: BetId) -> Batch:
         self._require_room()
-        number = self._now.bets + 1
+        now = self._now
+        waiting, number = len(now.open_bets) - len(self._earlier.waiting), now.bets + 1
         # A bet that later ones have overtaken may never settle. It has been paid for, so it does not thin the rest.
-        return self._new_batch(number, 1, min(self._waiting_in_run + 1, number - self._now.last_ended))
+        return self._new_batch(number, 1, min(waiting + 1, number - now.last_ended))
 
     def _show_outcome(self, bet: OpenBet, y: Outcome, batch: Batch) -> None:
         crossing = self._now.first_crossing
