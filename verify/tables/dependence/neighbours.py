@@ -45,7 +45,7 @@ def along_series(scored: Scored, columns: Iterable[Codes], lag: int) -> Iterator
     place among the rows of a time.
     """
     table, times = scored.table, scored.table.columnar().times
-    if times is None or not 0 < times[-1] < min(_FEW_TIMES, table.size / _LEAST_SERIES):
+    if times is None or not 2 * lag <= times[-1] < min(_FEW_TIMES, table.size / _LEAST_SERIES):
         return
     places, times, sizes = numpy.arange(table.size) - times.searchsorted(times), times[scored.rows], []
     residuals = scored.errors[0]
@@ -57,7 +57,7 @@ def along_series(scored: Scored, columns: Iterable[Codes], lag: int) -> Iterator
         order = numpy.argsort(series * lag + times % lag, kind="stable")
         steps = numpy.diff(times[order])
         if (steps == 0).mean() < 0.1 and next(among_neighbours(residuals[order])).is_shown(SURE):
-            sizes.append(_reach(residuals[order]) * max(1, int(numpy.median(steps))))
+            sizes.append(_reach(residuals[order], int(times[-1]) // lag) * max(1, int(numpy.median(steps))))
     if sizes and leaks.sorting(table, numpy.arange(table.size)) is None:
         yield clustering_of(table, {"by": "stretches", "of": {"by": "time"}, "clusters": min(max(sizes), table.size)})
 
@@ -85,11 +85,12 @@ def _block_size(scored: Scored, units: Codes, lag: int, most_steps: int) -> int 
     units, found = units[scored.rows], []
     for terms in scored.errors:
         sums = sums_by(units, terms)
-        if _is_correlated(_by_phase(sums, lag), SURE):
+        span = len(sums) // lag
+        if _is_correlated(_by_phase(sums, lag), SURE, span):
             # A fault that begins or ends at some time is a finding.
             sums = _by_phase(without_steps(sums, sums_by(units), most_steps), lag)
-            if _is_correlated(sums, LIKELY):
-                found.append(lag * _reach(sums))
+            if _is_correlated(sums, LIKELY, span):
+                found.append(lag * _reach(sums, span))
     return min(max(found), scored.table.size) if found else None
 
 
@@ -98,14 +99,15 @@ def _by_phase(series: Floats, lag: int) -> Floats:
     return series if lag == 1 else numpy.concatenate([series[phase::lag] for phase in range(lag)])
 
 
-def _is_correlated(series: Floats, near_score: float) -> bool:
-    scales = enumerate(islice(among_neighbours(series), _SCALES))
+def _is_correlated(series: Floats, near_score: float, span: int) -> bool:
+    """The series may be several that are joined end to end, of `span` terms each."""
+    scales = enumerate(islice(among_neighbours(series), min(_SCALES, (span // 2).bit_length())))
     return any(found.is_shown(near_score if scale < _NEAR_SCALES else SURE) for scale, found in scales)
 
 
-def _reach(series: Floats) -> int:
+def _reach(series: Floats, span: int) -> int:
     """Twice the first length of block whose sums show no correlation."""
     size, series = 2, in_twos(series)
-    while _is_correlated(series, LIKELY):
+    while _is_correlated(series, LIKELY, span // size):
         size, series = 2 * size, in_twos(series)
     return 2 * size

@@ -38,7 +38,9 @@ class Scored:
 
     @cached_property
     def probabilities(self) -> Floats:
-        """Of every outcome, in every row of the table."""
+        """Of every outcome, in every row of the table. A table with no forecasts says the same of all."""
+        if not self.table.forecasters:
+            return numpy.full((self.table.size, len(self.table.outcomes)), 1 / len(self.table.outcomes))
         return self.table.columnar().forecasts(self.forecaster).floats
 
     @cached_property

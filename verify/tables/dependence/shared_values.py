@@ -8,14 +8,14 @@ from math import log, sqrt
 import numpy
 
 from verify.tables.dependence import keys
-from verify.tables.dependence.clusterings import Clustering, Recipe
+from verify.tables.dependence.clusterings import Clustering
 from verify.tables.dependence.inflation import SURE, pair_sum, sums_by
 from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.dependence.scored import Allowance, Scored, inflation_within, is_allowed_for
 
 _SURPRISE = 9  # the log of a likelihood ratio, which chance passes once in 8,000 times
 _MIXED = 1 / 4  # the share of an event column's values that may be shared by accident
-_MANY_VALUES = 15
+_FEW_VALUES, _MANY_VALUES = 8, 15
 _LEAST_CORRELATION = 0.03  # a weaker one is a bias of the forecasts
 _MOST_PAIRED_COLUMNS, _MOST_PAIRED_ROWS = 5, 100_000
 
@@ -47,8 +47,14 @@ class SharedValues:
         if self._agrees_beyond(self.fitted) and self._agrees_beyond(numpy.full_like(self.fitted, self.happened.mean())):
             return True
         # Where a rare event never happened, the best bettor expects no discord, and only the forecasts show events.
-        is_unanimous = self.column is not None and not self._discord.any() and len(self.sizes) >= 2 * _MANY_VALUES
-        return is_unanimous and self.has_like_forecasts and self._surprise(self.scored.said) >= _SURPRISE
+        if self.column is None or self._discord.any() or not self.has_like_forecasts:
+            return False
+        # A few grades, each with one forecast, are no events.
+        is_grade = len(self.sizes) < 2 * _MANY_VALUES and self._has_one_forecast_each()
+        return not is_grade and len(self.sizes) >= _FEW_VALUES and self._surprise(self.scored.said) >= _SURPRISE
+
+    def _has_one_forecast_each(self) -> bool:
+        return bool(numpy.allclose((self._sums(self.scored.said) / self.sizes)[self.codes], self.scored.said))
 
     @cached_property
     def has_like_forecasts(self) -> bool:
@@ -72,7 +78,7 @@ class SharedValues:
         won, chance = ((self._sums(x) / self.sizes)[order] for x in (self.happened, self.fitted))
         changes = numpy.count_nonzero(numpy.diff(won > 0.5))
         expected = (chance[1:] * (1 - chance[:-1]) + chance[:-1] * (1 - chance[1:])).sum()
-        if changes <= min(expected / 3, expected - 2.5 * sqrt(expected)):
+        if 0 < changes <= min(expected / 3, expected - 2.5 * sqrt(expected)):
             return True
         return bool(changes <= 1 if is_known_in_advance else changes <= 2 and not self.has_like_forecasts)
 
@@ -177,19 +183,24 @@ class ColumnSearch:
     def compound_events(self) -> Iterator[Clustering]:
         """Rows that are alike in every column that repeats, or in two, such as a year and a state."""
         scored, neutral = self._scored, self.neutral_columns
-        candidates: list[tuple[Recipe, list[Codes]]] = []
-        if len(scored.rows) <= _MOST_PAIRED_ROWS:
-            for pair in combinations(list(neutral)[:_MOST_PAIRED_COLUMNS], 2):
-                candidates.append(({"columns": list(pair), "forecaster": None}, [neutral[name] for name in pair]))
-        if neutral and scored.forecast_codes.max() + 1 < scored.table.size:
-            parts = [*neutral.values(), scored.forecast_codes]
-            candidates.append(({"columns": list(neutral), "forecaster": scored.forecaster}, parts))
-        for recipe, parts in candidates:
-            values = SharedValues(scored, keys.combined(parts))
-            if not (values.shares_outcomes and values.has_like_forecasts and self._is_event(values, True)):
+        has_forecasts = bool(scored.forecast_codes.any())  # a constant one tells no rows apart
+        for names, with_forecast in self._compound_keys(has_forecasts):
+            parts = [neutral[name] for name in names]
+            values = SharedValues(scored, keys.combined([*parts, scored.forecast_codes] if with_forecast else parts))
+            if not self._is_event(values, has_forecasts) or (has_forecasts and not values.has_like_forecasts):
                 continue
-            if recipe["forecaster"] is not None or not any(self._columns[x].is_measurement for x in recipe["columns"]):
-                yield Clustering({"by": "columns", **recipe}, values.ids, False)
+            if with_forecast or not any(self._columns[name].is_measurement for name in names):
+                forecaster = scored.forecaster if with_forecast else None
+                yield Clustering({"by": "columns", "columns": names, "forecaster": forecaster}, values.ids, False)
+
+    def _compound_keys(self, has_forecasts: bool) -> Iterator[tuple[list[str], bool]]:
+        """The columns of each, and whether the forecast is part of it."""
+        scored, names = self._scored, list(self.neutral_columns)
+        if len(scored.rows) <= _MOST_PAIRED_ROWS:
+            for pair in combinations(names[:_MOST_PAIRED_COLUMNS], 2):
+                yield list(pair), False
+        if names and scored.forecast_codes.max() + 1 < scored.table.size:
+            yield names, has_forecasts
 
     def correlated(self, allowances: Sequence[Allowance]) -> Iterator[Clustering]:
         """A bias in a named group or feature is a finding, so those are left out."""
