@@ -26,22 +26,22 @@ _SETTINGS = {
 def read_parquet(name: str, file: IO[bytes]) -> Sheet:
     import polars
 
-    with _using_polars("it is not a readable Parquet file ({}); save it again"):
-        return _from_scan(name, polars.scan_parquet(file.read()))
+    with using_polars("it is not a readable Parquet file ({}); save it again"):
+        return from_scan(name, polars.scan_parquet(file.read()))
 
 
 def read_feather(name: str, file: IO[bytes]) -> Sheet:
     import polars
 
-    with _using_polars("it is not a readable Arrow file ({}); save it again"):
-        return _from_scan(name, polars.scan_ipc(file.read()))
+    with using_polars("it is not a readable Arrow file ({}); save it again"):
+        return from_scan(name, polars.scan_ipc(file.read()))
 
 
 def read_stream(name: str, file: IO[bytes]) -> Sheet:
     import polars
 
-    with _using_polars("it is not a readable Arrow stream ({}); save it again"):
-        return _from_scan(name, polars.read_ipc_stream(file.read(), n_rows=MAX_ROWS + 1).lazy())
+    with using_polars("it is not a readable Arrow stream ({}); save it again"):
+        return from_scan(name, polars.read_ipc_stream(file.read(), n_rows=MAX_ROWS + 1).lazy())
 
 
 def is_table(source: object) -> bool:
@@ -58,7 +58,7 @@ def is_column(source: object) -> bool:
 def columns_of(table: Any) -> list["polars.Series"]:
     import polars
 
-    with _using_polars("cannot read it: {}"):
+    with using_polars("cannot read it: {}"):
         if isinstance(table, polars.LazyFrame):
             return table.head(MAX_ROWS + 1).collect().get_columns()
         return polars.DataFrame(table).get_columns()
@@ -67,13 +67,13 @@ def columns_of(table: Any) -> list["polars.Series"]:
 def as_series(column: Any) -> "polars.Series":
     import polars
 
-    with _using_polars("cannot read it: {}"):
+    with using_polars("cannot read it: {}"):
         return column if isinstance(column, polars.Series) else polars.Series(column)
 
 
 def held(column: "polars.Series") -> Column:
     growing = GrowingColumn()
-    with _using_polars("cannot read it: {}"):
+    with using_polars("cannot read it: {}"):
         for start in range(0, len(column), _CELLS_AT_ONCE):
             _add(growing, column.slice(start, _CELLS_AT_ONCE))
     return growing.whole()
@@ -103,7 +103,7 @@ def _polars_errors() -> tuple[type[BaseException], ...]:
 
 
 @contextmanager
-def _using_polars(refusal: str) -> Iterator[None]:
+def using_polars(refusal: str) -> Iterator[None]:
     """The caller's own use of polars keeps its settings."""
     import polars
 
@@ -120,7 +120,7 @@ def _using_polars(refusal: str) -> Iterator[None]:
         polars.Config.reload_env_vars()
 
 
-def _from_scan(name: str, scan: "polars.LazyFrame") -> Sheet:
+def from_scan(name: str, scan: "polars.LazyFrame") -> Sheet:
     import polars
 
     require_row_count(size := scan.select(polars.len()).collect().item())

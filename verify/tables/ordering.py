@@ -15,7 +15,7 @@ from verify.kernel.exact.numbers import Rational
 from verify.tables import dates
 from verify.tables.cells import cell_number, number_if_any, plain_number, plain_text
 from verify.tables.columns import Coded, PlainValues, in_blocks, is_long, rows_with
-from verify.tables.rows import CellReader, Rows
+from verify.tables.rows import CellReader, NoRows, Rows
 
 _OR_NONE = "--time none keeps the file's order"
 _DATE_NAME = r".*(?:(?<!candi)(?<!up)(?<!man)date|datum|fecha|дата|日付|日期|날짜).*|timestamp"
@@ -47,6 +47,7 @@ class Schedule(NamedTuple):
     phrase: str
     time_sizes: Sequence[int] | None = None  # how many rows have each time; None: one each, or there is no time
     time_kind: TimeKind | None = None
+    time_keys: Coded[Any] | None = None  # for each row of the sheet, a number that rises with its time
 
 
 def default_time_column(rows: Rows, format_1: bool = False, forecasts: Container[str] = ()) -> str | None:
@@ -142,7 +143,7 @@ class Times:
                 left_out += in_use[row]
                 in_use[row] = False
         if left_out and not (any(in_use) or self.rows.bad):
-            raise BadInput("no row has a time, an outcome or a forecast")
+            raise NoRows("no row has a time, an outcome or a forecast")
         if left_out:
             self.rows.warnings.append(f"Rows left out because they have no time, outcome or forecast: {left_out:,}.")
 
@@ -200,10 +201,14 @@ class Times:
         reading = _SAID_OF_KIND.get(kind, "") if len(self.readings) == 1 else ""
         phrase = f"in order of {self.column}{reading}"
         if len(sizes) == len(order):
-            return Schedule(order, None, phrase, None, kind)
+            return Schedule(order, None, phrase, None, kind, self.keys)
         if is_dependent:
-            return Schedule(order, sizes, f"{phrase}, with rows that share a time settled together", sizes, kind)
-        return Schedule(order, None, f"{phrase}, with rows that share a time settled one by one", sizes, kind)
+            return Schedule(
+                order, sizes, f"{phrase}, with rows that share a time settled together", sizes, kind, self.keys
+            )
+        return Schedule(
+            order, None, f"{phrase}, with rows that share a time settled one by one", sizes, kind, self.keys
+        )
 
     def _require_one_order(self, order: Sequence[int]) -> None:
         for other in map(self._keys, list(self.readings.values())[1:]):

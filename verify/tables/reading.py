@@ -8,6 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from operator import and_, countOf
+from typing import Any, NamedTuple
 
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_GROUPS, MAX_OUTCOMES, Outcome
@@ -24,7 +25,8 @@ from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
 from verify.tables.probabilities import GivenColumn, GivenForecasts
 from verify.tables.roles import Roles
 from verify.tables.row_formulas import RowFormula
-from verify.tables.rows import Rows
+from verify.tables.rows import NoRows, Rows
+from verify.tables.sheet import Sheet
 from verify.tables.table import Table
 
 
@@ -53,6 +55,24 @@ def read_table(
         for name in options.feature:
             table.columnar().feature(name)  # refuses one with too many labels
         return table
+
+
+class PartOfTable(NamedTuple):
+    """What was read from some of a table's rows."""
+
+    table: Table | None  # None if no row is in use
+    skipped: list[dict[str, Any]]
+
+
+def read_part(sheet: Sheet, options: TableOptions, max_outcomes: int) -> PartOfTable:
+    """As `read_table`, but a part may have no row to play."""
+    with sources.loaded(sheet, options):
+        rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
+        try:
+            table = _read(rows, Roles(rows, options, max_outcomes=max_outcomes), options, {}, format_1=False)
+        except NoRows:
+            return PartOfTable(None, rows.bad_lines())
+        return PartOfTable(table, table.skipped)
 
 
 def _read(
@@ -140,7 +160,7 @@ def select(rows: Rows, where: str, outcome_columns: Sequence[str]) -> None:
     unknown = countOf(rows.used(answers), None) if None in answers.values else 0
     rows.in_use = bytearray(map(and_, rows.in_use, Coded(list(map(bool, answers.values)), answers.codes)))
     if not (any(rows.in_use) or rows.bad):
-        raise BadInput(" ".join([f"--where: no row meets {quoted(where)}.", *formula.warnings()]))
+        raise NoRows(" ".join([f"--where: no row meets {quoted(where)}.", *formula.warnings()]))
     rows.warnings += formula.warnings()
     if unknown:
         rows.warnings.append(f"Rows left out because --where turns on a missing value: {unknown:,}.")

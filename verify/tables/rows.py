@@ -20,6 +20,10 @@ _PARTICULARS = re.compile(r"""(^columns? .*?['"]: )|'[^']*'|"[^"]*"|\d[\d.,e+-]*
 Shortcut: TypeAlias = Callable[[Sequence[str]], list[Any] | None]
 
 
+class NoRows(BadInput):
+    """The options leave no row to play."""
+
+
 class CellReader(dict[Any, Any]):
     """Applies `read` to the trimmed cells of some columns, once per distinct value. Bad ones give None."""
 
@@ -103,6 +107,9 @@ class Rows:
         """The bad rows, if they may be left out and leave something to play."""
         if self.bad and not (self.skips_bad_rows and any(self.in_use)):
             raise self._refusal()
+        return self.bad_lines()
+
+    def bad_lines(self) -> list[dict[str, Any]]:
         return [{"line": self.sheet.lines[row], "cause": self.bad[row]} for row in sorted(self.bad)]
 
     def _refusal(self, qualifier: str = "") -> BadInput:
@@ -116,7 +123,7 @@ class Rows:
         count = "1 bad row" if len(self.bad) == 1 else f"{qualifier}{len(self.bad):,} bad rows"
         remedy = "Correct the table or the options, or leave such rows out with --skip-bad-rows."
         ending = "No row is left to play." if self.skips_bad_rows else remedy
-        return BadInput("\n  ".join([count, *entries]) + "\n" + ending)
+        return (NoRows if self.skips_bad_rows else BadInput)("\n  ".join([count, *entries]) + "\n" + ending)
 
     def _describe(self, rows: list[int]) -> str:
         """Bad rows of one kind, with the first as the example."""

@@ -48,12 +48,15 @@ def loaded(source: object, options: TableOptions, inputs: Iterable[str] = ()) ->
     """The source is read once, here, and named in any refusal inside. The wanted columns show where its header is."""
     path = str(os.fspath(source)) if isinstance(source, str | os.PathLike) else None
     name = "the table" if path is None else "standard input" if path == "-" else path
+    name = source.name if isinstance(source, Sheet) else name
     outcome = Wanted(TableOptions(outcome=options.outcome), ()).columns
     forecasts = Wanted(TableOptions(forecast=options.forecast), ()).columns
     try:
         try:
-            wanted = Wanted(options, inputs)
-            sheet = frames.read(name, source, outcome) if path is None else _from_file(name, path, wanted)
+            if path is None:
+                sheet = source if isinstance(source, Sheet) else frames.read(name, source, outcome)
+            else:
+                sheet = _from_file(name, path, Wanted(options, inputs))
         except BadInput as error:
             raise UnreadableTable(f"{name}: {error}") from None
         with at(name):
@@ -65,7 +68,15 @@ def loaded(source: object, options: TableOptions, inputs: Iterable[str] = ()) ->
         raise UnreadableTable(f"{name}: it does not fit in memory; leave out the columns that are not used") from None
 
 
+def is_folder(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and source not in ("", "-") and os.path.isdir(source)  # noqa: PTH112
+
+
 def _from_file(name: str, path: str, wanted: Wanted) -> Sheet:
+    if is_folder(path):
+        from verify.tables import folders  # polars would slow every start
+
+        return folders.whole_sheet(path)
     try:
         with ExitStack() as stack:
             return _by_format(name, _unpacked(_opened(path, stack), stack), wanted)

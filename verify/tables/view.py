@@ -1,5 +1,6 @@
 """A table as NumPy arrays."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy
+from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from verify.kernel.betting.protocol import MAX_GROUPS
@@ -194,6 +196,14 @@ class ColumnarView:
     def times(self) -> NDArray[numpy.int64] | None:
         """Each row's time, counted from 0, also where rows that share one are settled one by one. None: no time."""
         return None if self._table.time_column is None else self._counted(self._table.schedule.time_sizes)
+
+    @cached_property
+    def moments(self) -> NDArray[numpy.float64] | None:
+        """Each row's time as a number, by which it can be compared with the rows of another table. None: no time."""
+        if (keys := self._table.schedule.time_keys) is None:
+            return None
+        values = keys.values if isinstance(keys.values, array) else [nearest_float(mpq(x)) for x in keys.values]
+        return numpy.array(values, numpy.float64).take(self._played(keys.codes))
 
     def time_label(self, row: int) -> str | None:
         """The time of the row at this place in the order of play, as it is written. None if there is no time."""
