@@ -1,4 +1,4 @@
-"""A second checker of `continuous`, `randomized` and `audit` certificates, which shares no code with the kernel.
+"""A second checker of `continuous`, `randomized`, `audit` and `comparison`, which shares no code with the kernel.
 
 It was written from docs/certificate.md and docs/specs.md. It leaves out algebraic forecasts and the limits on size.
 A comment that begins "From the kernel" marks a rule that was taken from it, and so is not checked independently.
@@ -10,6 +10,7 @@ from math import ceil, floor
 from types import SimpleNamespace
 
 import gmpy2
+from second_checker.naive_comparison import Comparison
 from second_checker.naive_families import Accounts, Bettors
 from second_checker.naive_formulas import Formulas, Undefined, evaluate, parse, scalar
 from second_checker.naive_numbers import (
@@ -269,12 +270,21 @@ class OneAudit(Game):
         self.batches, self.times, self.impossible, self.crossing = [], 0, [], None
         self.opened, self.shown = 0, set()
 
+    def rows_that_count(self, size):
+        return size
+
+    def priced(self, bet, batch):
+        return bet.gains
+
+    def is_refuted_by(self, bet):
+        return True
+
     def money(self, batch, gain):
         if not self.shares:
-            return gain / (batch.size * self.lag)
+            return gain / (batch.counted * self.lag)
         units = 2**32 * 10**18  # From the kernel: the product is rounded in these units, and then the quotient.
         whole_units = gain * units if (gain * units).denominator == 1 else down_bits(gain * units, 128)
-        return down_bits(down_bits(batch.free * whole_units, 128) / (batch.size * self.lag * units), 128)
+        return down_bits(down_bits(batch.free * whole_units, 128) / (batch.counted * self.lag * units), 128)
 
     def assured(self):
         total = self.capital
@@ -289,7 +299,9 @@ class OneAudit(Game):
         need(self.foul is None and not self.waiting() and len(self.batches) < self.lag, "no room for a batch")
         zero = Fraction(0)
         self.batches.append(SimpleNamespace(size=size, free=self.assured(), opened=0, settled=0, risk=zero, won=zero))
-        self.batches[-1].number = self.times + len(self.batches)
+        batch = self.batches[-1]
+        batch.number, batch.counted = self.times + len(self.batches), self.rows_that_count(size)
+        batch.least_gains, batch.gains = [], []
 
     def record(self, record):
         if "batch" in record:
@@ -309,9 +321,11 @@ class OneAudit(Game):
             self.sceptic.capital = batch.free
         bet.n = self.opened = self.opened + 1  # From the kernel: withdrawn rows count.
         bet.gains = self.legal_gains(bet, bet.p)
+        bet.gains = self.priced(bet, batch)
         if self.max_risk and -min(bet.gains) > self.max_risk * batch.free:
             bet.gains = [gain * self.max_risk * batch.free / -min(bet.gains) for gain in bet.gains]
-        risk = batch.risk + min(0, *bet.gains)
+        batch.least_gains.append(min(0, *bet.gains))
+        risk = sum(sorted(batch.least_gains)[: batch.counted], Fraction(0))
         if risk < 0 and -self.money(batch, risk) > batch.free:
             raise Foul("debt", bet)
         batch.risk = risk
@@ -321,14 +335,17 @@ class OneAudit(Game):
     def settle(self, bet, y):
         batch = bet.batch
         need(batch.opened == batch.size, "a row settles before its batch is open")
-        batch.won += dot(bet.gains, y) if y else min(0, *bet.gains)
+        before = sum(sorted(batch.gains)[: batch.counted])
+        batch.gains.append(dot(bet.gains, y) if y else min(0, *bet.gains))
+        batch.won += sum(sorted(batch.gains)[: batch.counted]) - before
         batch.settled += 1
         self.shown.add(batch.number)
         if y:
             self.losses.append(up(loss(bet.p, y), LOSS_UNIT))
             if any(happened and not p for happened, p in zip(y, bet.p, strict=True)):
                 self.impossible.append(bet.id)
-                self.crossing = bet.id if self.crossing is None else self.crossing
+                if self.crossing is None and self.is_refuted_by(bet):
+                    self.crossing = bet.id
         if batch.settled == batch.size:
             self.batches = [other for other in self.batches if other is not batch]
             self.capital, self.times = plus(self.capital, self.money(batch, batch.won)), self.times + 1
@@ -355,6 +372,48 @@ class OneAudit(Game):
             "capital": binary(self.assured()),
             "max_capital": binary(self.peak),
         }
+
+
+class TableAudit(OneAudit):
+    """An audit whose statement has a layout."""
+
+    def __init__(self, game, lag, threshold, margins):
+        super().__init__(game, lag, threshold)
+        self.everywhere, self.at_zero = (setting(x) for x in listed(margins, 2))
+        need(0 <= self.everywhere <= self.at_zero <= 1, "margins")
+        self.ended, self.undecided = [1], None
+
+    def rows_that_count(self, size):
+        return max(self.ended)
+
+    def priced(self, bet, batch):
+        margins = [self.everywhere if p else self.at_zero for p in bet.p]
+        price = dot(margins, [gain - min(0, *bet.gains) for gain in bet.gains])
+        means = 1 if self.shares else batch.free
+        return [(gain - price) * means / (means + price) for gain in bet.gains] if price else bet.gains
+
+    def is_refuted_by(self, bet):
+        return not self.at_zero
+
+    def record(self, record):
+        if "undecided" in record:
+            keys(record, "undecided")
+            need(isinstance(record["undecided"], str), "undecided")
+            self.undecided = record["undecided"]
+        else:
+            super().record(record)
+
+    def settle(self, bet, y):
+        if bet.batch.settled + 1 == bet.batch.size:
+            self.ended.append(bet.batch.size)
+        super().settle(bet, y)
+
+    def claims(self):
+        claims = super().claims() | {"undecided": self.undecided}
+        if self.undecided is None:
+            return claims | {"is_refuted": bool(self.impossible) and not self.at_zero}
+        capitals = {"capital": binary(min(self.assured(), Fraction(1))), "max_capital": binary(Fraction(1))}
+        return claims | capitals | {"is_refuted": False, "first_crossing": None}
 
 
 class Monitor(OneAudit):
@@ -391,7 +450,7 @@ class Monitor(OneAudit):
 
 class Audit:
     def __init__(self, statement):
-        keys(statement, "kind alpha lag game")
+        keys(statement, "kind alpha lag game", "layout")
         self.alpha, game = setting(statement["alpha"]), statement["game"]
         keys(game, GAME_KEYS)
         count = len(names(game["given"]))
@@ -401,6 +460,11 @@ class Audit:
         self.audits = [
             Monitor(game, threshold) if lag is None else OneAudit(game, whole(lag, 1), threshold) for _ in range(count)
         ]
+        if "layout" in statement:
+            keys(layout := statement["layout"], "margins shuffled by_event blank_outcomes")
+            need(type(layout["shuffled"]) is type(layout["by_event"]) is bool, "layout")
+            need(layout["blank_outcomes"] in ("worst", "ignore"), "layout")
+            self.audits = [TableAudit(game, whole(lag, 1), threshold, x) for x in listed(layout["margins"], count)]
         self.current = self.audits[0]
 
     def record(self, record):
@@ -411,17 +475,17 @@ class Audit:
             self.current.record(record)
 
     def claims(self):
-        verdict = "no-evidence"
+        verdict, is_undecided = "no-evidence", any(x.claims().get("undecided") is not None for x in self.audits)
         if any(audit.foul for audit in self.audits):
             verdict = "refuted"
-        elif any(audit.crossing is not None for audit in self.audits):
+        elif any(audit.claims()["first_crossing"] is not None for audit in self.audits):
             verdict = "evidence"
-        elif all(2 ** audit.claims()["times"] < 1 / self.alpha for audit in self.audits):
+        elif is_undecided or all(2 ** audit.claims()["times"] < 1 / self.alpha for audit in self.audits):
             verdict = "unknown"
         return {"verdict": verdict, "forecasters": [audit.claims() for audit in self.audits]}
 
 
-KINDS = {"continuous": Continuous, "randomized": Randomized, "audit": Audit}
+KINDS = {"continuous": Continuous, "randomized": Randomized, "audit": Audit, "comparison": Comparison}
 
 
 def true_claims(header, records):
@@ -434,6 +498,7 @@ def true_claims(header, records):
         game = KINDS[statement["kind"]](statement)
         if header["version"] == 1 and statement["kind"] == "audit":
             need(not {"max_stake", "max_risk"} & set(statement["game"]["sceptic"]), "a key of format 2")
+        need(header["version"] > 1 or not (statement["kind"] == "comparison" or "layout" in statement), "format 2")
         for record in records:
             need(isinstance(record, dict), "a record is an object")
             game.record(record)

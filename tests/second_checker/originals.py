@@ -1,8 +1,11 @@
-"""Good certificates of a few rounds, all made through the public API."""
+"""Good certificates of a few rounds."""
 
+from gmpy2 import mpq
 from support import SPECS, game
 
 import verify
+from verify.games.audit.played.auditing import audit_by_rows
+from verify.games.forecasting.spec import ForecastingSpec
 
 TWO = {
     "a": [0.7, 0.2, None, 0.5, 0.9],
@@ -21,6 +24,8 @@ THREE = {
     "t": [1, 1, 2],
 }
 WRONG = {"a": [0.1, 0.1, 0.2, 0.1, 0.1], "y": [1, 1, 1, 1, 0], "t": [1, 2, 3, 3, 4]}
+ROUNDED = {"a": [0, 0.3, 1, 0.2, 0], "b": [0.5] * 5, "y": [1, 1, 1, None, 0], "t": [1, 1, 2, 2, 2], "g": list("uvuvw")}
+BLANKS = {"a": [0.25] * 5, "y": [None, None, 1, None, 1]}
 TINY = {"a": ["1e-25", "1e-25", 0.5, "1e-300", 0.5], "y": [0, 0, 1, 1, 0], "t": [1, 2, 3, 3, 4]}
 
 LINEAR = {
@@ -48,7 +53,14 @@ def certify(spec, table=TWO, **options):
 
 
 def audit(spec, table=TWO, **options):
-    return lambda out: verify.audit(spec, table, out=out, report=False, **{"forecast": "a", "outcome": "y"} | options)
+    """Played row by row, even with the standard Sceptic, whose bettors Monitors and format 1 have."""
+    stated, alpha, lag = ForecastingSpec.load(spec), mpq(options.pop("alpha", "1/20")), options.pop("lag", 1)
+    chosen = stated.table_options({"forecast": "a", "outcome": "y"} | options)
+    return lambda out: audit_by_rows(stated, table, chosen, alpha, lag, out, report=False)
+
+
+def compare(table, **options):
+    return lambda out: verify.compare(table, forecast=["a", "b"], outcome="y", out=out, report=False, **options)
 
 
 def online(spec):
@@ -118,7 +130,7 @@ FORECASTS = {
     "audit": audit(None, group="g", time="t", lag=2),
     "audit, two": audit(None, forecast=["a", "b"], time="t", alpha="1/2"),
     "audit, three": audit(None, THREE, **COLUMNS, group="g", time="t"),
-    "audit, impossible": audit(None, {"a": [0.5, 0, 1], "y": [1, 1, 1]}),
+    "audit, impossible": audit(None, {"a": [0.5, 0, 1], "y": [1, 1, 1]}, rounded_to="0"),
     "audit, evidence": audit(game("capital * (y - p) * 3"), WRONG, time="t", alpha="1/10"),
     "audit, lag": audit(game("capital * (y - p) * 3"), WRONG, time="t", lag=2, alpha="1/4"),
     "audit, accounts": audit(game(use="portfolio"), WRONG),
@@ -129,6 +141,13 @@ FORECASTS = {
     "monitor, max_risk": monitored(game("8 * (y - p)", max_risk="3/4")),
     "monitor": monitored(None),
     "monitor, formulas": monitored(game("capital * (y - p) * 3")),
+    "audit, rounded": audit(game("capital * (y - p)"), ROUNDED, time="t"),
+    "audit, exact": audit(game("capital * (y - p)"), ROUNDED, rounded_to="0"),
+    "audit, events": audit(game("capital * (y - p) * 3"), WRONG, event="t", time="none"),
+    "audit, undecided": audit(game("capital * (y - p) * 2"), BLANKS, alpha="1/3"),
+    "audit, accounts and blanks": audit(game(use="portfolio"), BLANKS),
+    "comparison": compare(TWO, time="t"),
+    "comparison, lag": compare(ROUNDED, time="t", lag=2, event="g", alpha="1/2"),
     "audit, debt": audit(game("3 * (p - y) * n / 8"), WRONG),
     "audit, illegal": audit(game("(y - p) / 4 + (n > 2) / 8"), WRONG),
 }
@@ -142,7 +161,6 @@ OTHERS = {
         {"kind": "experts", "rounds": 3, "experts": [[0, 1, 0], [1, 1, "1/2"]]}, out=out, report=False
     ),
     "experts, count": lambda out: verify.certify({"kind": "experts", "rounds": 3, "count": 2}, out=out, report=False),
-    "compare": lambda out: verify.compare(TWO, forecast=["a", "b"], outcome="y", time="t", out=out, report=False),
     "algebraic": certify(game("(1/2 - p**2) * (y - p)", epsilon="0")),
     "proof, tangent": proved("theorems/exp.tangent.toml"),
     "proof, derivative": proved("theorems/log.quadratic.toml"),

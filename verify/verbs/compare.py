@@ -4,10 +4,10 @@ from fractions import Fraction
 from typing import Any, Unpack
 
 from verify.games.comparison import wording
+from verify.games.comparison.clustering import clusterings_of
 from verify.games.comparison.game import Comparison
 from verify.games.comparison.pictures import running_difference
 from verify.games.comparison.sums import CommonRows
-from verify.games.forecasting.guessing import guesses
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.replay import read_alpha
 from verify.kernel.audit.summed_comparison import SummedComparison
@@ -20,7 +20,7 @@ from verify.runs import sources
 from verify.runs.output import Folder, replaying, staged_output
 from verify.runs.table_notes import table_figures, table_notes
 from verify.tables import TableKeywords, TableOptions, cell_text, read_table
-from verify.tables.dependence import Clustering, named_clusterings
+from verify.tables.dependence import Clustering
 from verify.verbs.lags import steps_ahead
 
 
@@ -63,7 +63,7 @@ def compare(
     }
     with staged_output(out, report, [source]) as output:
         rows, referee = CommonRows(read), SummedComparison(statement)
-        clusterings = [*named_clusterings(read, lag), *guesses(read, [0, 1], lag)]
+        clusterings = clusterings_of(read, rows, lag)
         play = replaying(referee, rows.records(clusterings, chosen.blank_outcomes))
         verdict = output.record(_WithItsRows(rows), referee, play, chosen.to_mapping())
         sentences = [wording.summary(verdict), *wording.lost_to_clusters(verdict)]

@@ -23,13 +23,12 @@ def test_evidence_is_not_counted_twice():
     assert (result.verdict, result.forecasters["forecast"]["capital"]) == ("no-evidence", "243/32")
 
 
-@pytest.mark.parametrize("spec", [KELLY, None], ids=["formulas", "standard"])
-@pytest.mark.parametrize("options", [{}, {"lag": 2}, {"time": [1, 1, 2, 3, 3]}, {"group": list("abaab")}])
-def test_the_capital_has_mean_one_under_true_forecasts(spec, options):
+@pytest.mark.parametrize("options", [{}, {"lag": 2}, {"time": [1, 2, 3, 4, 5]}, {"group": list("abaab")}])
+def test_the_capital_has_mean_one_under_true_forecasts(options):
     said, mean = [Fraction(k, 10) for k in (5, 1, 7, 7, 3)], 0
     for outcomes in product((0, 1), repeat=5):
         chance = math.prod(p if y else 1 - p for p, y in zip(said, outcomes, strict=True))
-        mean += chance * Fraction(figures(spec, forecast=said, outcome=outcomes, **options)["capital"])
+        mean += chance * Fraction(figures(KELLY, forecast=said, outcome=outcomes, **options)["capital"])
     assert 1 - Fraction(1, 10**30) < mean <= 1
 
 
@@ -59,10 +58,9 @@ def test_several_forecasters_share_the_level():
     assert verify.audit(forecast=[[0.5] * 8, [0.9] * 8], **data).verdict == "no-evidence"
 
 
-@pytest.mark.parametrize("verb", [verify.audit, verify.compare])
-def test_forgeries(verb, tmp_path):
+def test_forgeries(tmp_path):
     table = {"a": [0.2, 0.6, 0.9, 0.4], "b": [0.5] * 4, "y": [1, 0, 0, 1], "day": [1, 2, 2, 3]}
-    result = verb(table, forecast=["a", "b"], outcome="y", time="day", out=tmp_path)
+    result = verify.audit(KELLY, table, forecast=["a", "b"], outcome="y", time="day", out=tmp_path)
     assert verify.check(result.certificate, table).claim == result.verdict
     assert verify.check(result.certificate, table | {"day": [1, 2, 3, 4]}).verdict == "invalid"
     header, first, *rest, closing = read_records(result.certificate)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from gmpy2 import mpq
 
 from verify.kernel.audit.comparison import ComparisonReplay
-from verify.kernel.exact.numbers import GRID
 from verify.kernel.verdict import Verdict
 from verify.results.pictures import Picture, Series
 from verify.results.sampling import Samples
@@ -41,9 +40,7 @@ def intervals_by_way(verdict: Verdict) -> Picture:
 
 def running_difference(rows: "CommonRows", verdict: Verdict) -> Picture:
     """In floats, down the table's order of play."""
-    first, second = (((p[rows.scored] - rows.happened) / GRID) ** 2 for p in (rows.first, rows.second))
-    trials = rows.scored * 0 + 1 if rows.scored_trials is None else rows.scored_trials
-    counts, totals = trials.cumsum(), ((first - second).sum(axis=1) * trials).cumsum()
+    counts, totals = rows.weights().cumsum(), (rows.differences() * rows.weights()).cumsum()
     from_the_end = range(len(counts) - 1, -1, -(1 + len(counts) // _POINTS))
     points = [(float(counts[i]), float(totals[i] / counts[i])) for i in reversed(from_the_end)]
     series = [Series("the difference", points)]

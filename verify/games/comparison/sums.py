@@ -44,6 +44,15 @@ class CommonRows:
         if not len(self.scored):
             raise BadInput(f"{table.name}: no row has an outcome and both forecasts")
 
+    def differences(self) -> NDArray[numpy.float64]:
+        """In each scored row, the first forecaster's loss less the second's. Floats: no claim rests on them."""
+        first, second = (((p[self.scored] - self.happened) / GRID) ** 2 for p in (self.first, self.second))
+        return numpy.sum(first - second, axis=1)  # type: ignore[no-any-return]
+
+    def weights(self) -> _Integers:
+        """Each scored row's trials."""
+        return numpy.ones_like(self.scored) if self.scored_trials is None else self.scored_trials
+
     def records(self, clusterings: Sequence[Clustering], blank_outcomes: str) -> list[Record]:
         sums = DifferenceSums([{"clusters": x.recipe, "description": described(x.recipe)} for x in clusterings])
         for block in self._blocks(self.scored, self.happened, self.scored_trials, clusterings):

@@ -52,7 +52,7 @@ def settings(verdict: Verdict) -> dict[str, Any]:
         held = "; or else ".join(f"{way['description']} ({plural(way['count'], 'cluster')})" for way in clustered)
         held += f"; with a lag of {lag}" * (lag > 1)
         assumption = f"Held dependent: {held}. Beyond that, it assumes that {_OTHERWISE}."
-    clusters = [{key: way[key] for key in ("clusters", "description", "count")} for way in clustered]
+    clusters = [way["clusters"] | {"description": way["description"], "count": way["count"]} for way in clustered]
     return {"assumption": assumption, "lag": lag, "clusters": clusters, "blank": verdict.claims["blank"]}
 
 

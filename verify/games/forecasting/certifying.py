@@ -7,6 +7,7 @@ from typing import Any
 
 from verify.games.forecasting import wording as forecasting
 from verify.games.forecasting.actions import ACTIONS, add_actions
+from verify.games.forecasting.order_of_play import OrderOfPlay, Precautions
 from verify.games.forecasting.play import Play, new_referee
 from verify.games.forecasting.reality import SimulatedReality, TableReality
 from verify.games.forecasting.round_writer import RoundWriter
@@ -44,12 +45,17 @@ def certify(presenter: Presenter, request: Request) -> Result:
     table = sources.table_with_columns(table, options)
     chosen = game.table_options(options)
     played: TableReality | SimulatedReality
+    read_with = None
     if rounds is None:
         table = sources.table_of(game.spec, table)
         if table is None or request.reality is not None:
             raise BadInput("give either a table of outcomes, or --rounds N with --reality random or adversary")
-        played = TableReality(rows := read_table(table, chosen, game.inputs))
-        statement = game.statement(rows.outcomes, rows.forecasters, chosen.group, rows.largest_batch, as_given)
+        _refuse_unused(chosen, options)
+        order = OrderOfPlay.chosen_for(rows := read_table(table, chosen, game.inputs), as_given)
+        played, read_with = TableReality(rows, order), chosen.to_mapping()
+        if order.precautions != Precautions():
+            read_with["play"] = order.precautions.spelled()
+        statement = game.statement(rows.outcomes, rows.forecasters, chosen.group, order.max_open, as_given)
     else:
         _require_no_table(table, options)
         played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
@@ -61,7 +67,6 @@ def certify(presenter: Presenter, request: Request) -> Result:
         with at(game.spec.name):
             referee = new_referee(statement, request.seed)
         try:
-            read_with = chosen.to_mapping() if rounds is None else None
             verdict = output.record(presenter, referee, partial(_play, referee, played), read_with)
         except Undecided as error:
             return Result("unknown", f"Stopped at {error}.", rows=referee.scores.rows)
@@ -96,6 +101,17 @@ def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:
     """The referee would refuse too, but only after playing all that it can."""
     if statement.get("schedule") == "halving" and not statement["as_given"] and rounds > MAX_HALVING_ROUNDS:
         raise BadInput(f'{rounds:,} rounds are past the limit of {MAX_HALVING_ROUNDS:,} for the "halving" schedule')
+
+
+def _refuse_unused(options: TableOptions, flags: dict[str, Any]) -> None:
+    """A spec's [data] may also serve its audits, so what only an audit reads is refused only as a flag."""
+    if options.count is not None:
+        raise BadInput("--count has no meaning in certify, which needs a row for each trial")
+    if options.feature:
+        raise BadInput("certify does not take --feature; use --group for a category, or a spec's inputs for a number")
+    for key in ("blank_outcomes", "rounded_to"):
+        if flags.get(key) is not None:
+            raise BadInput(f"--{key.replace('_', '-')} has no meaning in certify; it is for audits")
 
 
 def _require_no_table(table: Any, options: dict[str, Any]) -> None:

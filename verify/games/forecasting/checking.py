@@ -1,20 +1,23 @@
 """Whether a forecasting certificate is about a given spec and a given table."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Any, cast
 
 from verify.games.forecasting import wording as forecasting
 from verify.games.forecasting.caveats import unchecked
+from verify.games.forecasting.order_of_play import OrderOfPlay, Precautions
 from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel import fields
 from verify.kernel.betting.game import Game
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, at
 from verify.kernel.forecasting.decisions import with_regret_bounds
 from verify.kernel.forecasting.replay import RoundReplay, Watcher
 from verify.results.result import Result
 from verify.runs.game import Subject
 from verify.runs.matching import Move, TableMatch, recorded_table
-from verify.tables import Table
+from verify.tables import TableOptions
 
 
 def check(certificate: Certificate, subject: Subject) -> Result:
@@ -26,10 +29,12 @@ def check(certificate: Certificate, subject: Subject) -> Result:
         matched.append(f"It is about the Sceptic of {spec.name}.")
         if not _follows_data(certificate.table, stated):
             matched.append("Its rows were not read as that spec's [data] says.")
-    rows = None if subject.table is None else _matched(certificate, game, subject.table)
-    if rows:
-        replay.watch(Watcher(lambda bet, facts, _: rows.see(bet, facts), rows.see))
-        matched.append(rows.sentence)
+    rows = None
+    if subject.table is not None:
+        order, options = _order_of_play(certificate, subject.table)
+        rows = match = _matched(order, options, game)
+        replay.watch(Watcher(lambda bet, facts, _: match.see(bet, facts), match.see))
+        matched += [match.sentence, *order.sentences()]
     verdict = certificate.check()
     if rows and verdict.word == "certified":
         rows.require_end()
@@ -61,16 +66,28 @@ def _match_spec(statement: dict[str, Any], game: Game, spec: ForecastingSpec) ->
         )
 
 
-def _matched(certificate: Certificate, game: Game, source: Any) -> TableMatch:
+def _order_of_play(certificate: Certificate, source: Any) -> tuple[OrderOfPlay, TableOptions]:
+    """The header's `table` has the table options, and under `play` any precautions that were taken."""
+    precautions = Precautions()
+    if certificate.version > 1 and isinstance(certificate.table, dict) and "play" in certificate.table:
+        certificate = copy(certificate)
+        certificate.table = recorded = dict(fields.mapping(certificate.table))
+        with at("the play in its header"):
+            precautions = Precautions.read(recorded.pop("play"))
     table, options = recorded_table(certificate, certificate.statement, source)
-    if table.largest_batch != game.max_open:
-        raise BadInput(f"its largest batch differs from that of {table.name}")
-    return TableMatch(table, options, _moves(table, game.as_given))
+    if options.event is not None and precautions.events != {"by": "event"}:
+        raise BadInput("it names an event column, but was not played by event")
+    return OrderOfPlay(table, precautions), options
 
 
-def _moves(table: Table, as_given: bool) -> Iterator[Move]:
-    """Reality's: the facts of a batch's rows, then their outcomes."""
-    for batch in table.batches():
-        played = [row for row in batch if row[1].given[0]] if as_given else batch
-        yield from ((line, facts) for line, facts, _ in played)
-        yield from ((line, y) for line, _, y in played)
+def _matched(order: OrderOfPlay, options: TableOptions, game: Game) -> TableMatch:
+    if order.max_open != game.max_open:
+        raise BadInput(f"its largest batch differs from that of {order.table.name}")
+    return TableMatch(order.table, options, _moves(order, game.as_given))
+
+
+def _moves(order: OrderOfPlay, as_given: bool) -> Iterator[Move]:
+    """Reality's: the facts of a batch's rows, then the outcomes that are shown."""
+    for batch, shown in order.steps():
+        yield from ((line, facts) for line, facts, _ in batch if not as_given or facts.given[0])
+        yield from ((line, y) for line, facts, y in shown if not as_given or facts.given[0])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import repeat
 from typing import Any, TextIO
 
+from verify.games.forecasting.order_of_play import OrderOfPlay, Precautions
 from verify.games.forecasting.play import Play
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_ROWS, BetId, Facts, Forecast
@@ -47,19 +48,21 @@ def _least_likely(p: Forecast, mixture: Mixture) -> int:
 class TableReality:
     row_word = "line"
 
-    def __init__(self, table: Table) -> None:
-        self.table, self.rounds, self.forecasts = table, table.size, PlayedForecasts()
+    def __init__(self, table: Table, order: OrderOfPlay | None = None) -> None:
+        """With no `order`, the rows are played in the table's own."""
+        self.order = order or OrderOfPlay(table, Precautions())
+        self.table, self.rounds, self.forecasts = self.order.table, table.size, PlayedForecasts()
 
     def play(self, game: Play) -> None:
-        """All rows of a batch are forecast before any of their outcomes is shown."""
+        """All rows of a batch, or of an event, are forecast before any of their outcomes is shown."""
         forecast, observe, keep = game.forecast, game.observe, _keeper(self.forecasts, game)
         as_given = game.referee.game.as_given
         line: BetId = 0
         try:
-            for batch in with_progress(self.table.batches(), self.table.batch_count, "batches"):
+            for batch, shown in with_progress(self.order.steps(), self.table.batch_count, "batches"):
                 for line, facts, _ in batch:
                     keep(None if as_given and not facts.given[0] else forecast(line, facts))
-                for line, facts, y in batch:
+                for line, facts, y in shown:
                     if not as_given or facts.given[0]:
                         observe(line, y)
         except (BadInput, Undecided) as error:
@@ -72,7 +75,7 @@ class TableReality:
         return table_figures(self.table)
 
     def readings(self) -> list[str]:
-        return readings(self.table)
+        return [*self.order.sentences(), *readings(self.table)]
 
     def notes(self) -> list[str]:
         return table_notes(self.table)

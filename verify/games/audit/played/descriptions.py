@@ -1,4 +1,4 @@
-"""What is said of a forecaster beside the kernel's claims: the split of its score, and where it erred."""
+"""What is said of a forecaster beside the kernel's claims: where it erred, and how large an error could hide."""
 
 from array import array
 from bisect import bisect_left
@@ -7,7 +7,6 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.audit.isotonic import recalibrated_and_base
 from verify.games.audit.played.findings import Column, findings
 from verify.kernel.audit.comparison import error_bound
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
@@ -50,12 +49,6 @@ class ScoredRows:
             return time_of(lines[i]) or f"line {lines[i]}"
 
         self.columns = [Column(table.outcomes[w], said[i], happened[i], values, label) for i, w in enumerate(outcomes)]
-
-    def split(self, brier: Rational) -> dict[str, float]:
-        """With more than two outcomes, the sum over outcomes of each one's split."""
-        scores = [recalibrated_and_base(column.said, column.happened) for column in self.columns]
-        fitted, base = map(sum, zip(*scores, strict=True))
-        return {"mcb": max(0.0, float(brier - fitted)), "dsc": float(base - fitted), "unc": float(base)}
 
     def findings(self) -> list[dict[str, Any]]:
         found = [finding for column in self.columns for finding in findings(column)]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
 from verify.games.audit.played import monitor_wording, wording
-from verify.games.audit.played.records import audit_records, audit_statement
+from verify.games.audit.played.layout import as_played, layout_of
+from verify.games.audit.played.records import audit_statement, forecaster_records
 from verify.games.forecasting.caveats import IN_ADVANCE, NO_TABLE, ROWS
 from verify.games.forecasting.game import sceptic_terms
 from verify.games.forecasting.spec import ForecastingSpec
@@ -30,7 +31,7 @@ class Audit(Game):
         replay, statement = cast(AuditReplay, certificate.replay), certificate.statement
         if subject.spec and statement != _expected(subject.spec, replay, certificate.version):
             raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
-        verdict, rows = checked_against(certificate, subject.table, lambda table: all_records(table, replay))
+        verdict, rows = checked_against(certificate, subject.table, lambda table: _records_of(table, replay))
         figures = wording.figures_by_forecaster(verdict)
         word = "id" if statement["lag"] is None else "row" if certificate.table is None else "line"
         settings = wording.audit_settings(statement)
@@ -62,15 +63,14 @@ class Audit(Game):
         return audit_trace(referee)
 
 
-def all_records(table: Table, replay: AuditReplay) -> Iterator[Record]:
-    """Each forecaster's in turn. A foul ends that forecaster's records."""
-    for position, referee in enumerate(replay.referees):
-        if position:
-            yield {"forecaster": position}
-        for record in audit_records(table, referee.lag, position):
-            if referee.foul:
-                break
-            yield record
+def _records_of(table: Table, replay: AuditReplay) -> Iterator[Record]:
+    """Each forecaster's in turn, but for those that withhold a verdict."""
+    if layout := replay.statement.get("layout"):
+        if layout != layout_of(table, layout["shuffled"]):
+            raise BadInput(f"its rounding, events or blank outcomes are not those of {table.name} and its options")
+        table = as_played(table, layout)
+    for position in range(len(replay.referees)):
+        yield from forecaster_records(table, replay, position)
 
 
 def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
@@ -87,6 +87,6 @@ def checked_against(
         return certificate.check(), NO_TABLE
     table, options = recorded_table(certificate, certificate.statement.get("game", certificate.statement), source)
     match = TableMatch(table, options, ((record.get("id"), record) for record in records_of(table)))
-    verdict = certificate.check(lambda record: match.see(record.get("id"), record))
+    verdict = certificate.check(lambda record: None if "undecided" in record else match.see(record.get("id"), record))
     match.require_end()
     return verdict, match.sentence

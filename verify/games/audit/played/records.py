@@ -1,11 +1,13 @@
-"""The statement and records of an audit or a comparison. They follow from the table and the options alone."""
+"""The statement and records of an audit by rows. They follow from the table and the options."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from verify.games.forecasting.round_writer import forecast_value, outcome_value
 from verify.games.forecasting.sceptics.auditing import standard_auditor, within_its_means
 from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.betting.game import read_game
 from verify.kernel.betting.protocol import BetId, Facts, Forecast
 from verify.kernel.certificate import VERSION
@@ -50,14 +52,24 @@ def opening(bet: BetId, facts: Facts, p: Forecast) -> Record:
     return record
 
 
-def audit_records(table: Table, lag: int, position: int) -> Iterator[Record]:
+def forecaster_records(table: Table, replay: AuditReplay, position: int) -> Iterator[Record]:
+    """One forecaster's, as far as its first foul. `replay` must read each before the next is asked for."""
+    if position:
+        yield {"forecaster": position}
+    referee = replay.referees[position]
+    yield from takewhile(lambda _: not referee.foul, audit_records(table, replay.statement, position))
+
+
+def audit_records(table: Table, statement: Statement, position: int) -> Iterator[Record]:
     """One forecaster's. A batch is settled only once the `lag - 1` after it have been bet on."""
+    lag = statement["lag"] or 1
+    plays_blanks = "layout" in statement and statement["layout"]["blank_outcomes"] == "worst"
     waiting: deque[list[Record]] = deque()
     for batch in table.batches():
         rows = [
             (opening(line, facts, p), outcome_value(y))
             for line, facts, y in batch
-            if y is not None and (p := facts.given[position])
+            if (plays_blanks or y is not None) and (p := facts.given[position])
         ]
         if len(rows) == lag == 1:
             rows[0][0]["y"] = rows[0][1]

@@ -1,4 +1,4 @@
-"""The verdict of an audit or a comparison, as figures and as sentences fit to print."""
+"""The verdict of an audit by rows, as figures and as sentences fit to print."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,8 @@ def _log10(capital: Sequence[str]) -> float | str:
 
 
 def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
-    final, peak = ("inf", "inf") if claim["impossible"] else (_log10(claim["capital"]), _log10(claim["max_capital"]))
+    is_refuted = claim.get("is_refuted", bool(claim["impossible"]))  # a 0 that was rounded refutes nothing
+    final, peak = ("inf", "inf") if is_refuted else (_log10(claim["capital"]), _log10(claim["max_capital"]))
     mantissa, exponent = map(int, claim["capital"])
     return {
         "rows": claim["rows"],
@@ -57,7 +58,18 @@ def assumption(statement: Mapping[str, Any], ordering: str = "in the order of th
     if inputs := game["sceptic"].get("inputs"):
         known += f", and its inputs ({', '.join(inputs)})"
     order = "" if lag is None else f", taking the rows {ordering}"
-    return f"Each forecast is the probability of its outcome given {known}{order}."
+    return f"Each forecast is the probability of its outcome given {known}{order}.{_allowances(statement)}"
+
+
+def _allowances(statement: Mapping[str, Any]) -> str:
+    if "layout" not in statement:
+        return ""
+    layout, sentences = statement["layout"], ""
+    if margin := max(mpq(at_zero) for _, at_zero in layout["margins"]):
+        sentences += f" A rounded probability of 0 stands for any up to {float(margin):g}, and 1 likewise."
+    if layout["blank_outcomes"] == "ignore":
+        sentences += " Whether an outcome is blank does not depend on it."
+    return sentences
 
 
 def audit_settings(statement: Mapping[str, Any], *ordering: str) -> dict[str, Any]:
@@ -88,7 +100,7 @@ def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str
 
 
 def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], place: Callable[[Any], str]) -> str:
-    if figures["impossible"]:
+    if figures["log10_e_max"] == "inf":
         times = "at least " * ("open" in figures) + plural(len(figures["impossible"]), "time")
         sentence = (
             f"{name} cannot be right: something to which it gave probability 0 happened {times}, first at "
@@ -118,13 +130,20 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
         also = f" There is evidence against {', '.join(others)} too." * bool(others)
         outcomes = verdict.statement["game"]["outcomes"]
         return f"{_evidence(name, figures, outcomes, place)}{also} The test is at {level}.{_lag(verdict)}"
+    for other, claim in zip(verdict.statement["game"]["given"], verdict.claims["forecasters"], strict=True):
+        if claim.get("undecided") is not None:
+            return f"These data cannot say of {other}, at {level}: {claim['undecided']}"
     if verdict.word == "unknown" and verdict.statement["lag"] is None:
         return f"These data cannot say yet: evidence at {level} needs more than {plural(figures['times'], 'row')}."
     if verdict.word == "unknown":
-        times = plural(max(x["times"] for x in forecasters.values()), "distinct time")
+        batches = max(x["times"] for x in forecasters.values())
+        if verdict.statement.get("layout", {}).get("by_event"):
+            events = plural(batches, "event")
+            return f"These data cannot say: the rows have only {events}, too few for evidence at {level}."
+        times = plural(batches, "distinct time")
         return (
             f"These data cannot say: the rows have only {times}, too few for evidence at {level}. "
-            "If rows that share a time are independent, use --same-time independent."
+            f"If rows that share a time are independent, use --same-time independent.{_rounded_zeros(figures, place)}"
         )
     sentence = (
         f"No evidence against {name if count == 1 else 'any forecaster'} at {level}: over "
@@ -142,7 +161,16 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
             f" That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
             "probabilities could still hide, and a larger one in part of the rows."
         )
-    return sentence + _lag(verdict)
+    return sentence + _rounded_zeros(figures, place) + _lag(verdict)
+
+
+def _rounded_zeros(figures: Mapping[str, Any], place: Callable[[Any], str]) -> str:
+    if not figures["impossible"]:
+        return ""
+    return (
+        f" Something with the probability 0 happened at {place(figures['impossible'][0])}, but the forecasts look "
+        "rounded; if they are exact, use --rounded-to 0."
+    )
 
 
 def _lag(verdict: Verdict) -> str:
