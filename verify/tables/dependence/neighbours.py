@@ -13,6 +13,7 @@ from verify.tables.dependence.scored import Allowance, Scored, inflation_within
 
 _SCALES = 9  # dependence is looked for in blocks of up to 256 neighbours; wider swings are drift
 _NEAR_SCALES = 3
+_ENOUGH_BLOCKS = 64
 _LEAST_SERIES, _LEAST_LENGTH, _FEW_TIMES = 3, 8, 400
 _DRIFT_STEPS, _LEAK_STEPS = 3, 15
 
@@ -106,8 +107,8 @@ def _is_correlated(series: Floats, near_score: float, span: int) -> bool:
 
 
 def _reach(series: Floats, span: int) -> int:
-    """Twice the first length of block whose sums show no correlation."""
+    """The first length of block whose sums show no correlation; twice that, if they are too few to tell."""
     size, series = 2, in_twos(series)
     while _is_correlated(series, LIKELY, span // size):
         size, series = 2 * size, in_twos(series)
-    return 2 * size
+    return size if len(series) >= _ENOUGH_BLOCKS and span // size >= _LEAST_LENGTH else 2 * size

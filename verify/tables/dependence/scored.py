@@ -67,6 +67,9 @@ class Scored:
         if view.trials is not None:
             trials = view.trials[self.rows]
             residuals = (view.outcomes.wins[self.rows] - trials * self.fitted) / numpy.sqrt(trials.clip(1))
+        # Where forecasts change slowly, the part of their fault that the bettor missed would look like dependence.
+        if spread := (centred := self.said - self.said.mean()).var():
+            residuals = residuals - centred * ((residuals * centred).mean() / spread)
         bins = min(len(self.rows) // _ROWS_PER_BIN, _MOST_BINS)
         for codes in [(self.said * bins).astype(numpy.int64), *(group.codes[self.rows] for group in view.groups)]:
             sizes = numpy.bincount(codes)
