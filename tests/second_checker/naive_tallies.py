@@ -18,8 +18,8 @@ G, W = 10**18, 2**16
 LOWER = {0, 1} | {q * G // 2**s for q in range(4, 8) for s in range(6, 64)} | {j * G // 64 for j in range(4, 33)}
 EDGES = sorted(LOWER | {G + 1 - e for e in LOWER if e < G // 2})
 ONE_BY_ONE = {
-    "everywhere": {"shift": 22, "slope": 21, "tilt": 17, "wave": 12},
-    "rule": {"shift": 18},
+    "everywhere": {"shift": 22, "slope": 22, "tilt": 24, "wave": 9},
+    "rule": {"shift": 24},
     "linear": {"shift": 6},
     "each": {"shift": 4},
 }
@@ -87,9 +87,9 @@ def d(k, c):
 def size_and_weight(value, low=-160, high=51):
     o, q = divmod(whole(value, low, high), 4)
     if -4 <= o <= 0:
-        weight = F([9, 19, 27, 19, 9][o + 4], 100)
+        weight = F([8, 23, 33, 18, 7][o + 4], 100)
     else:
-        weight = F("0.11") * d(-5 - o, 3) if o < 0 else F("0.06") * d(o - 1, 1)
+        weight = F("0.08") * d(-5 - o, 3) if o < 0 else F("0.03") * d(o - 1, 1)
     return (1 + F(q, 4)) * F(2) ** o, weight / 4
 
 
@@ -124,7 +124,8 @@ def shape_kind_and_weight(shape):
         return "tilt", size_and_weight(shape["centre"], -32, 11)[1] / 2
     keys(shape, "half_periods cosine additive")
     whole(shape["half_periods"], 1, 12), flag(shape["cosine"]), flag(shape["additive"])
-    return "wave", F(1, 48)
+    periods = F(1, 6) if shape["half_periods"] in (2, 4, 6) else F(1, 18)
+    return "wave", periods * F(1 if shape["cosine"] else 2, 3) * F(2 if shape["additive"] else 1, 3)
 
 
 def height(shape, sign, cell):
@@ -153,17 +154,18 @@ class Prior:
             keys(column, "name kind")
             need(isinstance(column["name"], str) and column["kind"] in ("label", "number", "time", "place"), "column")
             (self.labels if column["kind"] == "label" else self.numbers).append(position)
+        self.has_features = any(column["kind"] in ("label", "number") for column in statement["columns"])
 
     def kind(self, selection, shape, is_clustered):
         shares = {
-            (rows, name): share
+            (rows, name): F(share, 1 if rows == "everywhere" or self.has_features else 5)
             for rows, line in (IN_CLUSTERS if is_clustered else ONE_BY_ONE).items()
             for name, share in line.items()
             if (rows != "linear" or self.numbers) and (rows != "each" or self.labels)
             if not self.side or (rows in ("everywhere", "rule") and name in ("shift", "taper"))
         }
         need((selection, shape) in shares, "not in the family")
-        return F(shares[selection, shape], sum(shares.values()))
+        return shares[selection, shape] / sum(shares.values())
 
     def target(self, value):
         if self.outcomes == 2:

@@ -15,6 +15,7 @@ from verify.kernel.tallies.family import TOP_LABEL
 from verify.kernel.tallies.records import MAX_CLASSES
 from verify.kernel.tallies.rows import Column, Labels, Rows
 from verify.tables import Table, TableOptions, read_table
+from verify.tables.dependence import order_leak
 from verify.tables.view import BLANK, PARTIAL, Forecasts, Labelled
 
 Floats: TypeAlias = NDArray[numpy.float64]
@@ -113,7 +114,9 @@ class AuditedTable:
     def __init__(self, table: Table, settings: Settings, *, as_if_ordered: bool = False) -> None:
         """`as_if_ordered` takes a column of dates that we picked for the time, to see what naming it would show."""
         self.table, self.settings, self.view = table, settings, table.columnar()
-        self.is_ordered = table.is_time_named or as_if_ordered
+        # A time that follows the outcomes is no time, even if it was named.
+        self.leak = order_leak(table) if table.is_time_named and table.options.dependence == "guessed" else None
+        self.is_ordered = (table.is_time_named and not self.leak) or as_if_ordered
         self.columns = self._columns()
 
     def _columns(self) -> list[KnownColumn]:

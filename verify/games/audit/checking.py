@@ -5,11 +5,12 @@ from typing import Any, cast
 from verify.games.audit import wording
 from verify.games.audit.bets import AuditedTable, Settings, read_for_audit
 from verify.games.audit.descriptions import figures_with_rows
+from verify.games.audit.search.witness import Witness, witnesses_for
 from verify.games.audit.tallying import Tallier
 from verify.kernel import fields
 from verify.kernel.audit.replay import MAX_LAG
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput, FalseRecord
+from verify.kernel.errors import BadInput, FalseRecord, Undecided
 from verify.kernel.referee import Record
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.verdict import Verdict
@@ -27,13 +28,26 @@ def checked_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, 
         raise BadInput(f"its outcomes, forecasters, columns or time differ from those of {table.name}")
     tallier = Tallier(audited, terms.family)
 
+    listed_ways: list[list[Record]] = []
+
     def count_again(record: Record) -> None:
+        if "forecaster" in record:
+            listed_ways.append(record["ways"])
         if tallier.filled(record) != record:
             raise FalseRecord(f"its counts or its clusters are not those of {table.name}")
 
     verdict = certificate.check(count_again)
+    if verdict.word == "evidence":
+        _require_every_doubt(witnesses_for(tallier.forecaster, terms), listed_ways, table.name)
     forecasters = {
         name: figures_with_rows(verdict, tallier.forecaster(position))
         for position, name in enumerate(table.forecasters)
     }
     return verdict, forecasters, read_with(table, options)
+
+
+def _require_every_doubt(witnesses: list[Witness], listed_ways: list[list[Record]], name: str) -> None:
+    """Guesses are no part of the format and may improve, so a certificate that lacks one is undecided, not false."""
+    for witness, listed in zip(witnesses, listed_ways, strict=True):
+        if any(account.way.spelled() not in listed for account in witness.accounts):
+            raise Undecided(f"{name} shows a dependence or a rounding that it does not allow for; run the audit again")

@@ -234,7 +234,9 @@ def _unmade_assumptions(why: Record, statement: Statement) -> Iterator[str]:
     if why.get("blanks"):
         advice = "if being blank does not depend on the outcome, use --blank-outcomes ignore"
         yield f"by leaving out the blank outcomes ({advice})"
-    if why.get("order"):
+    if why.get("order") and why.get("leak"):
+        yield f"by taking the order of the rows for time, though {why['leak']} (--dependence named overrules this)"
+    elif why.get("order"):
         column = statement["settings"].get("time")
         yield f"by taking the rows in order of {column} (if that is when each forecast was made, use --time {column})"
 

@@ -9,7 +9,7 @@ from verify.kernel.errors import BadInput
 from verify.kernel.exact.numbers import Rational
 
 LEAST_SIZE, GREATEST_SIZE = -160, 51
-_OCTAVES = {-4: mpq(9, 100), -3: mpq(19, 100), -2: mpq(27, 100), -1: mpq(19, 100), 0: mpq(9, 100)}
+_OCTAVES = {-4: mpq(8, 100), -3: mpq(23, 100), -2: mpq(33, 100), -1: mpq(18, 100), 0: mpq(7, 100)}
 _MAX_DIGITS = 15  # so that a threshold is the shortest spelling of a float
 
 
@@ -42,7 +42,7 @@ class Size(NamedTuple):
         octave = self.position // 4
         if octave in _OCTAVES:
             return _OCTAVES[octave] / 4
-        tail = mpq(6, 100) * declining(octave - 1, 1) if octave > 0 else mpq(11, 100) * declining(-5 - octave, 3)
+        tail = mpq(3, 100) * declining(octave - 1, 1) if octave > 0 else mpq(8, 100) * declining(-5 - octave, 3)
         return tail / 4
 
 

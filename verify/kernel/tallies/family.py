@@ -23,13 +23,14 @@ _WHOLE = 2**16  # the units of a probability in a wave
 
 # Each kind of selection and shape has a share of the prior, in proportion to these.
 _ONE_BY_ONE = {
-    ("everywhere", "shift"): 22, ("everywhere", "slope"): 21, ("everywhere", "tilt"): 17, ("everywhere", "wave"): 12,
-    ("rule", "shift"): 18, ("linear", "shift"): 6, ("each", "shift"): 4,
+    ("everywhere", "shift"): 22, ("everywhere", "slope"): 22, ("everywhere", "tilt"): 24, ("everywhere", "wave"): 9,
+    ("rule", "shift"): 24, ("linear", "shift"): 6, ("each", "shift"): 4,
 }  # fmt: skip
 _IN_CLUSTERS = {
     ("everywhere", "shift"): 20, ("everywhere", "taper"): 20, ("everywhere", "lean"): 20, ("everywhere", "wave"): 6,
     ("rule", "shift"): 12, ("rule", "taper"): 12, ("linear", "shift"): 6, ("each", "shift"): 4,
 }  # fmt: skip
+_WITHOUT_FEATURES = mpq(1, 5)  # of a selection's share, where it can read only the forecast and the time
 _ONE_SIDED_SHAPES, _ONE_SIDED_SELECTIONS = ("shift", "taper"), ("everywhere", "rule")
 
 
@@ -77,7 +78,8 @@ class Wave(NamedTuple):
 
     @property
     def weight(self) -> Rational:
-        return mpq(1, 4 * MAX_HALF_PERIODS)
+        periods = mpq(3 if self.half_periods in (2, 4, 6) else 1, MAX_HALF_PERIODS + 6)
+        return periods * mpq(1 if self.is_cosine else 2, 3) * mpq(2 if self.is_additive else 1, 3)
 
     def at(self, cell: int, sign: int) -> int:
         p = _WHOLE * MIDDLES[cell] // GRID
@@ -128,8 +130,13 @@ class Family:
                 return selection in _ONE_SIDED_SELECTIONS and shape in _ONE_SIDED_SHAPES
             return bool({"linear": self.columns.numbers, "each": self.columns.labels}.get(selection, True))
 
-        available = {kind: share for kind, share in shares.items() if is_available(*kind)}
-        return {kind: mpq(share, sum(available.values())) for kind, share in available.items()}
+        factor = 1 if self.columns.has_features else _WITHOUT_FEATURES
+        available = {
+            kind: mpq(share) * (1 if kind[0] == "everywhere" else factor)
+            for kind, share in shares.items()
+            if is_available(*kind)
+        }
+        return {kind: share / sum(available.values()) for kind, share in available.items()}
 
     def has(self, pattern: Pattern, is_clustered: bool) -> bool:
         if self.side and not (pattern.is_one_sided and pattern.sign == self.side):

@@ -64,6 +64,7 @@ def read_terms(statement: Statement) -> Terms:
     positions = ColumnKinds(
         numbers=[i for i, kind in enumerate(kinds) if kind != "label"],
         labels=[i for i, kind in enumerate(kinds) if kind == "label"],
+        has_features="number" in kinds or "label" in kinds,
     )
     with at("side"):
         side = None if statement["side"] is None else SIDES[fields.choice(statement["side"], SIDES)]

@@ -33,6 +33,7 @@ class ColumnKinds(NamedTuple):
 
     numbers: Sequence[int]
     labels: Sequence[int]
+    has_features: bool = True  # whether any is a feature or a group, and not just the time
 
 
 def label_hash(label: str, bits: int) -> int:

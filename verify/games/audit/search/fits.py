@@ -108,7 +108,7 @@ def _known_values(shape: Shape, sign: int) -> Floats:
 def listed(scored: Sequence[Scored], most: int, findings: Sequence[Scored], until: int | None) -> Fit:
     """The bettors that add most to the sum, and enough of each finding's to certify it."""
     logs = numpy.sort(numpy.concatenate([x.logs for x in scored]))[::-1]
-    least = max(logs[:most][-1], log_sum(logs) - math.log(500))
+    least = max(logs[:most][-1], log_sum(logs) - math.log(25 * most))
     counts = {x.pattern: int(numpy.count_nonzero(x.logs >= min(least, logs[0]))) for x in scored}
     for finding in findings:
         counts[finding.pattern] = max(counts.get(finding.pattern, 0), _SIZES_OF_A_FINDING)

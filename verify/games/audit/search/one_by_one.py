@@ -33,11 +33,14 @@ SHIFT, SLOPE = Plain("shift"), Plain("slope")
 _WAVES = [Wave(*x) for x in product(range(1, MAX_HALF_PERIODS + 1), (False, True), (False, True))]
 _TILTS = [Tilt(Size(centre), is_negative) for centre in CENTRES for is_negative in (False, True)]
 _SIZES = numpy.arange(-52, 24)
-_WAVES_TRIED, _TILTS_TRIED = 3, 10
-_USUALLY_LISTED, _LISTED_NEAR_THRESHOLD, _NEAR = 16, 80, 2.5
+_WAVES_TRIED, _TILTS_TRIED = 2, 8
+_USUALLY_LISTED, _LISTED_NEAR_THRESHOLD = 16, 300
+_JUST_BELOW, _JUST_ABOVE = 1, 0.7  # in nats
 _WORTH_A_TALLY = 4  # in nats below the best: a selection costs the kernel a pass over the rows
 _MOST_CHECKPOINTS = 4_000
-_PASSING_SIZES = numpy.arange(-20, 8, 2)
+_PASSING_SIZES = numpy.arange(-18, 6)
+_PASSING_TILTS = [Tilt(Size(centre), is_negative) for centre in (-10, -6) for is_negative in (False, True)]
+_TILT_NEIGHBOURS = 2  # in nats
 _HIGHEST_LEVEL = 15
 
 
@@ -114,12 +117,12 @@ class OneByOneModel:
             return self._wholes[key]
         return _Sums(bets, self._levels[key], self._way.margins, (steps[bets.rows] <= until).astype(float))
 
-    def _patterns(self, until: int | None) -> Iterator[tuple[Pattern, _Sums]]:
+    def _patterns(self, until: int | None, tilts: int) -> Iterator[tuple[Pattern, _Sums]]:
         for target in self._candidates.bets:
             sums = self._sums(target, Everywhere(), until)
             shapes: list[tuple[Shape, int]] = [*product((SHIFT, SLOPE), (1, -1))]
             if not self._family.side and len(sums.places):
-                shapes += [*sums.promising(_TILTS, _TILTS_TRIED), *sums.promising(_WAVES, _WAVES_TRIED)]
+                shapes += [*sums.promising(_TILTS, tilts), *sums.promising(_WAVES, _WAVES_TRIED)]
             yield from ((Pattern(target, Everywhere(), shape, sign), sums) for shape, sign in shapes)
         for target, selection, sign in self._candidates.selections:
             yield Pattern(target, selection, SHIFT, sign), self._sums(target, selection, until)
@@ -127,17 +130,23 @@ class OneByOneModel:
     def _prior(self, pattern: Pattern, positions: Wholes) -> Floats:
         return log_of(self._family.weight(pattern, is_clustered=False)) + size_logs(positions)
 
-    def fit(self, until: int | None = None) -> Fit:
-        scored = [
+    def _scored(self, until: int | None, tilts: int) -> list[Scored]:
+        return [
             Scored(pattern, _SIZES, self._prior(pattern, _SIZES) + sums.log_capitals(sums.stakes(pattern, _SIZES)))
-            for pattern, sums in self._patterns(until)
+            for pattern, sums in self._patterns(until, tilts)
             if self._family.has(pattern, is_clustered=False)
         ]
+
+    def fit(self, until: int | None = None) -> Fit:
+        """Near the threshold every neighbour counts, so many more are tried and listed."""
+        scored = self._scored(until, _TILTS_TRIED)
+        is_near = -_JUST_BELOW < Fit(scored, until).log - self._threshold < _JUST_ABOVE
+        if is_near:
+            scored = self._scored(until, len(_TILTS))
         logs = {x.pattern: x.log for x in scored}
         findings = [x for x in scored if self._candidates.is_finding(x.pattern) and logs[x.pattern] >= self._threshold]
         best = max(logs.values())
         worthy = [x for x in scored if x.pattern.selection == Everywhere() or logs[x.pattern] > best - _WORTH_A_TALLY]
-        is_near = abs(numpy.logaddexp.reduce(list(logs.values())) - self._threshold) < _NEAR
         fit = listed(worthy, _LISTED_NEAR_THRESHOLD if is_near else _USUALLY_LISTED, findings, until)
         # A report draws the reliability diagram from the tally of all the rows.
         rows = scored[0].pattern.target, Everywhere()
@@ -161,7 +170,7 @@ class OneByOneModel:
     def _followed(self, fits: Sequence[Fit]) -> Mapping[Pattern, Wholes]:
         usual = [
             Pattern(target, Everywhere(), shape, sign)
-            for target, shape, sign in product(self._candidates.bets, (SHIFT, SLOPE), (1, -1))
+            for target, shape, sign in product(self._candidates.bets, (SHIFT, SLOPE, *_PASSING_TILTS), (1, -1))
         ]
         followed = {pattern: _PASSING_SIZES for pattern in usual if self._family.has(pattern, is_clustered=False)}
         for pattern, positions, _ in (x for fit in fits for x in fit.scored):
@@ -179,7 +188,10 @@ class OneByOneModel:
         )
         stakes = numpy.concatenate([sums.stakes(pattern, positions) for pattern, positions in bettors])
         gains = won @ numpy.maximum(stakes, 0).T + (count - lost) @ numpy.minimum(stakes, 0).T
-        priors = numpy.concatenate([self._prior(pattern, positions) for pattern, positions in bettors])
+        # Few of the tilts are followed, so each stands for its neighbours too.
+        priors = numpy.concatenate(
+            [self._prior(x, sizes) + _TILT_NEIGHBOURS * (x.shape in _PASSING_TILTS) for x, sizes in bettors]
+        )
         return cast(Floats, numpy.cumsum(gains - count @ sums.prices(stakes).T, axis=0) + priors)
 
 

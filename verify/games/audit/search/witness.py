@@ -1,12 +1,14 @@
 """From one forecaster to a witness: the ways, the bettors to list in each, and why the audit may be undecided."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy
 
 from verify.games.audit.bets import AuditedTable, Bets, Forecaster
-from verify.games.audit.search.candidates import Candidates, candidates_for
+from verify.games.audit.search.candidates import Candidate, Candidates, candidates_for
 from verify.games.audit.search.fits import Curve, Fit, Model, levels, log_of, shape_values, size_values
 from verify.games.audit.search.in_clusters import ClusterModel
 from verify.games.audit.search.one_by_one import OneByOneModel
@@ -32,6 +34,17 @@ class Account:
     @property
     def log(self) -> float:
         return max(fit.log for fit in self.fits)
+
+    def findings(self, threshold: float) -> set[Candidate]:
+        """Those that pass, in some fit, with the bettors that are listed."""
+        passed = set()
+        for fit in self.fits:
+            logs: dict[Candidate, float] = defaultdict(lambda: -math.inf)
+            for x in (x for x in fit.scored if x.pattern.is_one_sided):
+                key = Candidate(x.pattern.target, x.pattern.selection, x.pattern.sign)
+                logs[key] = float(numpy.logaddexp(logs[key], x.log))
+            passed |= {key for key, log in logs.items() if log >= threshold}
+        return passed
 
 
 @dataclass
@@ -82,7 +95,7 @@ class _Search:
         """At the capital's peak, and where it first passed the threshold."""
         account.curve = steps, logs = model.curve(account.fits)
         top = int(logs.argmax())
-        if top < len(logs) - 1 and logs[top] > max(logs[-1], -1) + _DOUBT:
+        if top < len(logs) - 1 and logs[top] > max(logs[-1], -1):
             peak = model.fit(int(steps[top]))
             if peak.log > max(account.log, 0):
                 account.fits.append(peak)
@@ -128,10 +141,14 @@ def _add_doubts(witness: Witness, search: _Search) -> None:
     if weakest not in assumed and weakest.log < search.threshold + _DOUBT:
         witness.undecided = {"reason": "dependence", "clusters": weakest.way.spelled()["clusters"]}
     elif (margin := half_step(forecaster)) > assumed[0].way.margins.everywhere:
-        widened = min((search.account(x.way.widened(margin)) for x in witness.accounts), key=lambda x: x.log)
-        if widened.log < search.threshold + _DOUBT:
-            witness.accounts.append(widened)
+        found = set.intersection(*(account.findings(search.threshold) for account in witness.accounts))
+        widened = [search.account(account.way.widened(margin)) for account in witness.accounts]
+        weakest = min(widened, key=lambda account: account.log)
+        if weakest.log < search.threshold + _DOUBT:
+            witness.accounts.append(weakest)
             witness.undecided = {"reason": "rounding"}
+        else:  # listing a way in which a finding fails takes that finding away
+            witness.accounts += [x for x in widened if not found <= x.findings(search.threshold + _DOUBT)]
 
 
 def _guessed_ways(search: _Search, one_by_one: Account) -> list[TableWay]:
@@ -161,7 +178,7 @@ def _other_reading(forecaster: Forecaster, terms: Terms) -> Record | None:
             other = AuditedTable(audited.table, audited.settings, as_if_ordered=True) if as_if_ordered else audited
             read = Forecaster(other, forecaster.position, without_blanks=without_blanks)
             if _Search(read, read_terms(other.statement())).passes(assumed_ways(read)):
-                return {"reason": "assumptions", "blanks": without_blanks, "order": as_if_ordered}
+                return {"reason": "assumptions", "blanks": without_blanks, "order": as_if_ordered, "leak": audited.leak}
     return None
 
 
