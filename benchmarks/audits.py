@@ -3,6 +3,8 @@
 import math
 import random
 import statistics
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from statistics import NormalDist
 
@@ -100,10 +102,34 @@ def power_row(seed: int, name: str, runs: int) -> list[str]:
     return [name, *(f"{statistics.median(shares):.1%}" for shares in (ours, theirs))]
 
 
+Truth = Callable[[np.ndarray], np.ndarray]  # from 20 standard normal features to the shift of the logit
+FEATURE_ERRORS: dict[str, Truth] = {
+    "one condition": lambda x: 0.55 * (x[:, 3] > 0.6),
+    "two conditions": lambda x: 0.6 * (x[:, 3] > 0.3) * (x[:, 7] < 0),
+    "linear in a feature": lambda x: 0.25 * x[:, 5],
+    "the XOR of two features": lambda x: 0.25 * np.sign(x[:, 1] * x[:, 2]),
+}
+
+
+def feature_row(seed: int, name: str, runs: int) -> list[str]:
+    shares = []
+    for run in range(runs):
+        chance = np.random.default_rng([seed, run])
+        said, features = chance.uniform(0.05, 0.95, 16_000), chance.normal(size=(16_000, 20))
+        truth = 1 / (1 + (1 - said) / said * np.exp(-FEATURE_ERRORS[name](features)))
+        happened = chance.random(16_000) < truth
+        oracle = np.log10(np.where(happened, truth / said, (1 - truth) / (1 - said))).sum()
+        result = verify.audit(forecast=said, outcome=happened, feature={f"x{i}": features[:, i] for i in range(20)})
+        shares.append(result.forecasters["forecast"]["log10_e"] / oracle)
+    return [name, f"{statistics.median(shares):.1%}"]
+
+
 def delay(chance: random.Random) -> float:
     said = [round(chance.uniform(0.1, 0.8), 3) for _ in range(103_000)]
     happened = [int(chance.random() < p + 0.1 * (i >= 100_000)) for i, p in enumerate(said)]
-    crossing = verify.audit(forecast=said, outcome=happened).forecasters["forecast"]["first_crossing"]
+    crossing = verify.audit(forecast=said, outcome=happened, time=range(len(said))).forecasters["forecast"][
+        "first_crossing"
+    ]
     return crossing - 100_001 if crossing else math.inf
 
 
@@ -112,10 +138,22 @@ def power(run: Run) -> Iterator[str]:
     yield paragraph(f"""The share of the log e-value that a bettor who knows the truth would get, where that is 10⁶⁰:
         the median of {runs} runs. probcal's last three are from 3 runs.""")
     yield table(["fault", "`verify`", "probcal"], (power_row(run.seed, name, runs) for name in ERRORS))
+    yield "The same share with 20 features, on 16,000 rows."
+    yield table(["fault", "`verify`"], (feature_row(run.seed, name, runs) for name in FEATURE_ERRORS))
     delays = [delay(run.chance("drift", number)) for number in range(runs)]
     caught = [x for x in delays if 0 <= x < math.inf]
-    yield paragraph(f"""A bias of 0.1 that starts after 100,000 good rows was caught in {len(caught)} of {runs} runs,
+    yield paragraph(f"""With `--time`, a bias of 0.1 that starts after 100,000 good rows was caught in {len(caught)} of {runs} runs,
         within {max(caught, default=0):,} rows. {sum(x < 0 for x in delays)} had a false alarm before it.""")
+
+
+PANDAS_SCRIPT = """
+import sys, pandas
+from sklearn import calibration, isotonic, metrics
+rows = pandas.read_csv(sys.argv[1])
+metrics.brier_score_loss(rows.y, rows.p)
+isotonic.IsotonicRegression().fit(rows.p, rows.y)
+calibration.calibration_curve(rows.y, rows.p, n_bins=10)
+"""
 
 
 def speed(run: Run) -> Iterator[str]:
@@ -129,10 +167,20 @@ def speed(run: Run) -> Iterator[str]:
         run_command(["audit", shared, *options]),
     )
     rows += [["probcal, in process", count, theirs, None], ["`audit`", count, ours, megabytes]]
-    for verb, more in (("audit", []), ("compare", ["--forecast", "q"])):
-        rows.append(
-            [f"`{verb}`", run.scaled(10**6), *run_command([verb, run.table(run.scaled(10**6)), *options, *more], 1)]
-        )
-    yield paragraph(f"""Whole commands with `--no-report`. On the same rows, `audit` is {theirs / ours:.2f} times as
-        fast as probcal's `CalibrationMonitor` in batches of 100. The target is 2.""")
+    many = run.scaled(10**6)
+    chance = np.random.default_rng(run.seed)
+    p, q = chance.uniform(0.05, 0.95, (2, many))
+    y = (chance.random(many) < 1 / (1 + (1 - p) / p * np.exp(-0.3))).astype(int)
+    (large := run.folder / "large.csv").write_text(
+        "p,q,y\n" + "".join(map("{},{},{}\n".format, p.tolist(), q.tolist(), y))
+    )
+    script = best_time(lambda: subprocess.run([sys.executable, "-c", PANDAS_SCRIPT, large], check=True))
+    audited = run_command(["audit", large, *options[:4], *options[5:]])
+    rows += [["pandas and scikit-learn, as a script", many, script, None], ["`audit`, with its report", many, *audited]]
+    rows.append(["`check` with the table", many, *run_command(["check", run.folder / "out/certificate.jsonl", large])])
+    rows.append(["`compare`", many, *run_command(["compare", large, *options, "--forecast", "q"], 1)])
+    yield paragraph(f"""Whole commands on full-precision floats, with `--no-report` unless it says otherwise. `audit` is
+        {theirs / ours:.1f} times as fast as probcal's `CalibrationMonitor` in batches of 100. It takes
+        {audited[0] / script:.2f} times as long as a script that reads the rows with pandas and computes scikit-learn's
+        Brier score, isotonic fit and calibration curve.""")
     yield table(["job", "rows", "seconds", "peak MB"], rows)

@@ -12,7 +12,7 @@ from typing import Any, cast
 from gmpy2 import mpq
 
 from verify.games.audit.bets import AuditedTable, Forecaster, Settings, read_for_audit
-from verify.games.audit.descriptions import _described_finding
+from verify.games.audit.descriptions import described_finding
 from verify.games.audit.formulas import TableFormulas
 from verify.games.audit.search.witness import witnesses_for
 from verify.games.audit.tallying import Tallier
@@ -95,7 +95,7 @@ class _RunAudit:
 
     def _described(self, forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any] | None:
         """A condition on the time is no part of the rule: the period says it, in ids."""
-        if not (described := _described_finding(forecaster, target, selection)):
+        if not (described := described_finding(forecaster, target, selection)):
             return None
         if isinstance(selection, Rule):
             time_column = len(self._groups)

@@ -138,6 +138,11 @@ class ResultKeys:
     first_crossing: int | str | None
     open: int
     cancelled: int
+    independent: bool
+    rounded_to: str
+    run: int
+    earlier_runs: list[dict[str, Any]]
+    alpha_all_runs: str
 
     # prove
     obligations: list[Obligation]

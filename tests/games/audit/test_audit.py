@@ -23,7 +23,7 @@ def test_bin_means():
 
 
 def test_certain_and_wrong():
-    result = verify.audit(forecast=[0, 1, 0, 0.5], outcome=[0, 1, 1, 1])
+    result = verify.audit(forecast=[0, 1, 0, 0.5], outcome=[0, 1, 1, 1], rounded_to=0)
     found = result.forecasters["forecast"]
     assert (result.verdict, found["brier"], found["impossible"], found["log10_e"]) == ("evidence", 5 / 16, [4], "inf")
     assert "NaN" not in json.dumps(result.to_dict())

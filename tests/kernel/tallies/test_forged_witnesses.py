@@ -48,13 +48,13 @@ def first(game, **terms):
 
 def test_one_bettor_by_hand():
     claims = w.claims_of(alone(cells()))
-    by_hand = log10(0.22 / 2 * 0.09 / 4) + 80 * log10(e) - 100 * log10(1 + (e - 1) / 4)
+    by_hand = log10(22 / 111 / 2 * 0.07 / 4) + 80 * log10(e) - 100 * log10(1 + (e - 1) / 4)
     assert 0 <= by_hand - F(claims["forecasters"][0]["log10_e"]) < 2e-9
     assert w.checked(alone(cells()), claims).claims["verdict"] == "evidence"
 
 
 def test_one_bettor_on_clusters_by_hand():
-    by_hand = log10(0.2 / 2 * 0.19 / 4) + 30 * log10(1.75) + 20 * log10(1.25)
+    by_hand = log10(0.2 / 2 * 0.18 / 4) + 30 * log10(1.75) + 20 * log10(1.25)
     assert 0 <= by_hand - F(first(together(gains()))["log10_e"]) < 2e-9
 
 

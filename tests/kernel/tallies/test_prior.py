@@ -25,7 +25,7 @@ def test_declining_weights_telescope(offset):
 
 def test_sizes():
     sizes = [Size(position) for position in range(codes.LEAST_SIZE, codes.GREATEST_SIZE + 1)]
-    assert sum(size.weight for size in sizes) == 1 - mpq(6, 100) / 13 - mpq(11, 100) * mpq(3, 39)
+    assert sum(size.weight for size in sizes) == 1 - mpq(3, 100) / 13 - mpq(8, 100) * mpq(3, 39)
     assert [Size(position).value for position in range(-2, 2)] == [mpq(3, 4), mpq(7, 8), 1, mpq(5, 4)]
 
 

@@ -17,12 +17,12 @@ from verify.kernel.verdict import Verdict
 
 
 def figures_with_rows(verdict: Verdict, forecaster: Forecaster) -> Figures:
-    figures = forecaster_figures(verdict, forecaster.position, partial(_described_finding, forecaster))
+    figures = forecaster_figures(verdict, forecaster.position, partial(described_finding, forecaster))
     figures["impossible"] = impossible_lines(forecaster).tolist()  # a certificate lists only the first
     return figures | {"first_crossing_time": _time_of_line(forecaster, figures["first_crossing"])}
 
 
-def _described_finding(forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any] | None:
+def described_finding(forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any] | None:
     """The rule in the table's own terms, and what its rows show. None if it has no scored row."""
     audited, bets = forecaster.audited, forecaster.bets(target)
     chosen = bets.where((levels(selection, bets) > 0) & bets.is_scored)

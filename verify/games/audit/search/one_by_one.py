@@ -168,9 +168,10 @@ class OneByOneModel:
         return Curve(ends, _log_sums(numpy.concatenate(logs, axis=1)))
 
     def _followed(self, fits: Sequence[Fit]) -> Mapping[Pattern, Wholes]:
+        shapes: list[Shape] = [SHIFT, SLOPE, *_PASSING_TILTS]
         usual = [
             Pattern(target, Everywhere(), shape, sign)
-            for target, shape, sign in product(self._candidates.bets, (SHIFT, SLOPE, *_PASSING_TILTS), (1, -1))
+            for target, shape, sign in product(self._candidates.bets, shapes, (1, -1))
         ]
         followed = {pattern: _PASSING_SIZES for pattern in usual if self._family.has(pattern, is_clustered=False)}
         for pattern, positions, _ in (x for fit in fits for x in fit.scored):

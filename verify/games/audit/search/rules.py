@@ -157,5 +157,5 @@ def rules_for(
         )
         only.bins = numpy.arange(only.bin_count)
     for sign in signs:
-        if splits and len(bets):
+        if len(bets):
             yield from ((found, sign) for found in RuleSearch(splits, kinds, errors[sign], variances).rules())
