@@ -9,8 +9,8 @@ from itertools import chain
 from verify.kernel.errors import BadInput
 from verify.tables import dates
 from verify.tables.cells import BLANK_GROUP, Missing, cell_number
+from verify.tables.contents import Contents
 from verify.tables.ordering import TimeKind
-from verify.tables.table import Table
 
 _MAX_CHARACTERS = 1_000
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+")
@@ -34,7 +34,7 @@ def label_condition(title: str, label: str, is_equal: bool, cells: Collection[st
 
 
 def probability_formula(
-    table: Table, forecaster: int, outcome: int, cells_of: Callable[[str], Iterable[str]]
+    table: Contents, forecaster: int, outcome: int, cells_of: Callable[[str], Iterable[str]]
 ) -> str | None:
     given, scale = table.given[forecaster], table.options.scale
     titles, lone_outcome = given.place.columns, given.place.lone_outcome
@@ -55,7 +55,7 @@ def probability_formula(
     return formula if len(formula) <= _MAX_CHARACTERS else None
 
 
-def time_condition(table: Table, row: int, is_at_least: bool) -> str:
+def time_condition(table: Contents, row: int, is_at_least: bool) -> str:
     if table.time_column is None:
         raise BadInput("the table has no time")
     column, symbol, kind = column_formula(table.time_column), ">=" if is_at_least else "<", table.schedule.time_kind

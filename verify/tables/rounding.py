@@ -5,14 +5,14 @@ from itertools import chain
 
 from verify.kernel.exact.numbers import GRID
 from verify.tables.cells import cell_number, nearest_float, number_if_any
+from verify.tables.contents import Contents
 from verify.tables.entries import Entries
-from verify.tables.table import Table
 
 _FEWEST_PLACES, _MOST_PLACES = 2, 4
 _FLOAT_NOISE = 1e-7  # as in 1 - 0.7, or in a 32-bit float that was widened
 
 
-def step_of(table: Table, forecaster: int, cells_of: Callable[[str], Iterable[str]]) -> int:
+def step_of(table: Contents, forecaster: int, cells_of: Callable[[str], Iterable[str]]) -> int:
     """In units of 1/GRID. It goes by the values, so 0.5000 is read as 0.5 is. Odds are prices, and exact."""
     if table.options.rounded_to is not None:
         return int(-(-cell_number(table.options.rounded_to) * GRID // 1))
@@ -27,7 +27,7 @@ def step_of(table: Table, forecaster: int, cells_of: Callable[[str], Iterable[st
     return int(GRID // 10**places)
 
 
-def _probabilities(table: Table, cells: Iterable[str]) -> Iterator[float]:
+def _probabilities(table: Contents, cells: Iterable[str]) -> Iterator[float]:
     """As they are written, before any rescaling."""
     seen = set()
     for cell in cells:

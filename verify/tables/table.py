@@ -1,20 +1,14 @@
 """A table, read and put in order of play."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, repeat
 from typing import TYPE_CHECKING, Any
 
 from verify.kernel.betting.protocol import Facts, Forecast, Outcome
-from verify.kernel.exact.numbers import Rational, Scaled
-from verify.tables.cells import Missing
-from verify.tables.columns import Coded, picked
-from verify.tables.counts import Counts
-from verify.tables.options import TableOptions
-from verify.tables.ordering import Schedule
-from verify.tables.probabilities import GivenColumn
-from verify.tables.sheet import Sheet
+from verify.tables.columns import picked
+from verify.tables.contents import Contents
 from verify.tables.store import PlayedForecasts
 
 if TYPE_CHECKING:
@@ -22,30 +16,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Table:
+class Table(Contents):
     """The rows in use, in order of play: one at a time and exact from `batches`, or as arrays from `columnar`."""
-
-    outcomes: tuple[str, ...]
-    forecasters: tuple[str, ...]
-    time_column: str | None
-    skipped: list[dict[str, Any]]  # the line and cause of each bad row
-    rescaled: int  # rows in which a forecast missed a sum of 1
-    worst_miss: Rational
-    warnings: list[str]  # sentences for the user
-    sheet: Sheet
-    missing: Missing
-    schedule: Schedule
-    # Each of these has an entry for every row of the sheet.
-    inputs: list[Coded[Scaled]]
-    given: list[GivenColumn]
-    groups: list[Coded[str | None]]
-    happened: Coded[Outcome | None]
-    forecast_sentence: str = ""  # which outcome a lone forecast column is for
-    clipped: int = 0  # values that float rounding had put just outside [0, 1]
-    margins: dict[str, float] = field(default_factory=dict)  # each forecaster's mean, where forecasts are odds
-    options: TableOptions = field(default_factory=TableOptions)
-    outcome_columns: tuple[str, ...] = ()
-    counts: Counts | None = None  # with --count. A row's outcome in `happened` is then the share of its trials won
 
     @property
     def is_time_named(self) -> bool:

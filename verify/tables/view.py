@@ -17,7 +17,7 @@ from verify.kernel.exact.numbers import GRID, Scaled, to_grid
 from verify.tables import conditions, rounding
 from verify.tables.cells import BLANK_GROUP, nearest_float, number_if_any
 from verify.tables.columns import BLOCK_ROWS, Coded, Probabilities, in_blocks
-from verify.tables.table import Table
+from verify.tables.contents import Contents
 
 BLANK = -1  # the position of no outcome, and the code of no label
 PARTIAL = -2  # the position of a partial win
@@ -60,7 +60,7 @@ class ColumnarView:
     `forecasts`, `numbers` and `labelled` make new arrays on each call.
     """
 
-    _table: Table
+    _table: Contents
     _features: dict[str, NDArray[numpy.float64] | Labelled] = field(default_factory=dict)
 
     @cached_property

@@ -5,8 +5,9 @@ from numbers import Integral
 from typing import Any, Unpack, cast
 
 from verify.games.audit.auditing import audit_by_tallies
-from verify.games.audit.bets import Settings, read_for_audit
+from verify.games.audit.bets import Settings
 from verify.games.audit.game import is_standard
+from verify.games.audit.sources import rows_to_audit
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.audit.replay import MAX_LAG, read_alpha
@@ -15,7 +16,7 @@ from verify.kernel.tallies.records import SIDES
 from verify.results.result import Result
 from verify.runs import sources
 from verify.runs.output import Folder, staged_output
-from verify.tables import TableKeywords, TableOptions, cell_text
+from verify.tables import Table, TableKeywords, TableOptions, cell_text
 
 Level = str | float | Fraction
 
@@ -62,11 +63,16 @@ def audit(
         return audit_by_rows(game, source, chosen, level, steps, out, report)
     with at("--side"):
         settings = Settings(level, steps, None if side is None else fields.choice(side, SIDES))
-    rows = read_for_audit(source, chosen)
-    if not rows.forecasters:
+    rows = rows_to_audit(source, chosen, settings, scheduler)
+    if not chosen.forecast:
         raise BadInput("there is no forecast to audit; name its column with --forecast")
     with staged_output(out, report, [game.spec.path, source]) as output:
-        result = audit_by_tallies(rows, settings, output)
+        if isinstance(rows, Table):
+            result = audit_by_tallies(rows, settings, output)
+        else:
+            from verify.games.audit.folder_auditing import audit_in_parts
+
+            result = audit_in_parts(rows, scheduler, output)
         result.expect(game.spec.expects_refutation)
         output.publish(result, game.spec.about)
     return result

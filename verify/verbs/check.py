@@ -17,6 +17,7 @@ from verify.runs.game import Subject
 from verify.runs.request import require_seconds
 from verify.runs.specs import load_spec
 from verify.tables import UnreadableTable, cell_text
+from verify.tables.sources import is_folder
 
 
 def _ask_solvers(seconds: float, text: str) -> str:
@@ -53,7 +54,7 @@ def checked(
 
 def _require_usable(subject: Subject) -> None:
     """A fault in these is bad input, and no fault of the certificate's. A different spec or table is a mismatch."""
-    if isinstance(subject.table, str | os.PathLike) and subject.table != "-":
+    if isinstance(subject.table, str | os.PathLike) and subject.table != "-" and not is_folder(subject.table):
         Path(subject.table).open("rb").close()
     if subject.epsilon is not None:
         with at("--epsilon"):

@@ -16,6 +16,7 @@ from verify.games.audit.tallying import Tallier
 from verify.kernel.errors import at
 from verify.kernel.referee import Record
 from verify.kernel.tallies.referee import TallyReferee
+from verify.kernel.verdict import Verdict
 from verify.results.pictures import Series
 from verify.results.result import Result
 from verify.results.wording import readings
@@ -43,6 +44,10 @@ def audit_by_tallies(table: Table, settings: Settings, output: Output) -> Result
         if figures["rows"] and figures["first_crossing"] is None:
             figures["hidden_error"] = hidden_error(forecaster)
         forecasters[name] = figures
+    return result_of(verdict, forecasters, table)
+
+
+def result_of(verdict: Verdict, forecasters: dict[str, wording.Figures], table: Table) -> Result:
     summary = " ".join([wording.summary(verdict, forecasters), *readings(table)])
     result = Result(
         verdict, summary, forecasters=forecasters, **wording.settings_figures(verdict), **table_figures(table)

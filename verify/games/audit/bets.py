@@ -108,16 +108,23 @@ def read_for_audit(source: object, options: TableOptions) -> Table:
     return read_table(source, options, {}, max_outcomes=MAX_CLASSES)
 
 
+def leak_in_time(table: Table) -> str | None:
+    """A time that follows the outcomes is no time, even if it was named."""
+    return order_leak(table) if table.is_time_named and table.options.dependence == "guessed" else None
+
+
 class AuditedTable:
     """A table with the settings of its audit."""
 
     def __init__(self, table: Table, settings: Settings, *, as_if_ordered: bool = False) -> None:
         """`as_if_ordered` takes a column of dates that we picked for the time, to see what naming it would show."""
         self.table, self.settings, self.view = table, settings, table.columnar()
-        # A time that follows the outcomes is no time, even if it was named.
-        self.leak = order_leak(table) if table.is_time_named and table.options.dependence == "guessed" else None
+        self.leak = self._leak()
         self.is_ordered = (table.is_time_named and not self.leak) or as_if_ordered
         self.columns = self._columns()
+
+    def _leak(self) -> str | None:
+        return leak_in_time(self.table)
 
     def _columns(self) -> list[KnownColumn]:
         options, view = self.table.options, self.view

@@ -3,9 +3,10 @@
 from typing import Any, cast
 
 from verify.games.audit import wording
-from verify.games.audit.bets import AuditedTable, Settings, read_for_audit
+from verify.games.audit.bets import AuditedTable, Settings
 from verify.games.audit.descriptions import figures_with_rows
 from verify.games.audit.search.witness import Witness, witnesses_for
+from verify.games.audit.sources import rows_to_audit
 from verify.games.audit.tallying import Tallier
 from verify.kernel import fields
 from verify.kernel.audit.replay import MAX_LAG
@@ -15,17 +16,27 @@ from verify.kernel.referee import Record
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.verdict import Verdict
 from verify.runs.matching import read_with, recorded_options
+from verify.tables import Table
 
 
 def checked_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, dict[str, wording.Figures], str]:
     """The verdict, each forecaster's figures, and a sentence on how the table was read."""
     statement, terms = certificate.statement, cast(TallyReferee, certificate.replay).terms
     options = recorded_options(certificate)
-    table = read_for_audit(source, options)
     lag = fields.whole(statement["settings"].get("lag"), 1, MAX_LAG)
-    audited = AuditedTable(table, Settings(terms.alpha, lag, statement["side"]))
+    settings = Settings(terms.alpha, lag, statement["side"])
+    rows = rows_to_audit(source, options, settings)
+    audited = AuditedTable(rows, settings) if isinstance(rows, Table) else rows.sample
+    table = audited.table
     if audited.statement() != statement | {"alpha": str(terms.alpha)}:
         raise BadInput(f"its outcomes, forecasters, columns or time differ from those of {table.name}")
+    if not isinstance(rows, Table):
+        from verify.games.audit.parts import results as in_parts
+
+        verdict, ways = in_parts.checked(certificate, rows, terms)
+        if verdict.word == "evidence":
+            _require_every_doubt(in_parts.witnesses_for(rows, terms, None), ways, table.name)
+        return verdict, in_parts.figures_of(rows, verdict), read_with(table, options)
     tallier = Tallier(audited, terms.family)
 
     listed_ways: list[list[Record]] = []

@@ -28,18 +28,22 @@ def described_finding(forecaster: Forecaster, target: int, selection: Selection)
     chosen = bets.where((levels(selection, bets) > 0) & bets.is_scored)
     if not len(chosen):
         return None
-    conditions = selection.conditions if isinstance(selection, Rule) and not selection.is_exclusive else ()
-    group = {audited.columns[x.column].name: x.label for x in conditions if isinstance(x, Category) and x.is_equal}
     ends, trials = (int(chosen.rows.min()), int(chosen.rows.max())), chosen.count.sum()
-    return {
-        "rule": TableFormulas(forecaster).rule(selection, target),
+    return named_rows(forecaster, target, selection) | {
         "p_range": [float(chosen.p[0]), float(chosen.p[-1])],
-        "group": group or None,
         "period": [audited.view.time_label(row) or f"line {audited.view.lines[row]}" for row in ends],
         "rows": len(chosen),
         "said": float(chosen.p @ chosen.count / trials),
         "happened": float(chosen.won.sum() / trials),
     }
+
+
+def named_rows(forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any]:
+    """A finding's rule, and the groups that it keeps to."""
+    columns = forecaster.audited.columns
+    conditions = selection.conditions if isinstance(selection, Rule) and not selection.is_exclusive else ()
+    group = {columns[x.column].name: x.label for x in conditions if isinstance(x, Category) and x.is_equal}
+    return {"rule": TableFormulas(forecaster).rule(selection, target), "group": group or None}
 
 
 def _time_of_line(forecaster: Forecaster, line: int | None) -> str | None:

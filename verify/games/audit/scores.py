@@ -5,7 +5,7 @@ import math
 import numpy
 from numpy.typing import NDArray
 
-from verify.tables.view import BLANK, ColumnarView
+from verify.tables.view import BLANK, ColumnarView, Forecasts
 
 Floats = NDArray[numpy.float64]
 _NO_SCORES = dict.fromkeys(["mcb", "dsc", "unc", "log_loss"])
@@ -22,15 +22,23 @@ def described_scores(view: ColumnarView, forecaster: int) -> dict[str, float | s
     if p.shape[1] == 2:
         wins = view.outcomes.wins[rows] / (1e18 if view.trials is None else 1)
         sums += _squared_errors(p[:, 1], wins, trials, wins**2 if view.trials is None else wins)
-        loss = _log_loss(p[:, 1], wins) + _log_loss(p[:, 0], trials - wins)
     else:
         for outcome in range(p.shape[1]):
             wins = (positions[rows] == outcome).astype(float)
             sums += _squared_errors(p[:, outcome], wins, trials, wins)
-        loss = _log_loss(p[numpy.arange(len(rows)), positions[rows]], trials)
     brier, fitted, base = (sums / total).tolist()
+    loss = total_log_loss(view, forecasts)
     log_loss = loss / total if math.isfinite(loss) else "inf"  # JSON has no such number
     return {"mcb": max(0.0, brier - fitted), "dsc": max(0.0, base - fitted), "unc": base, "log_loss": log_loss}
+
+
+def total_log_loss(view: ColumnarView, forecasts: Forecasts) -> float:
+    rows = numpy.flatnonzero(forecasts.is_given & (view.outcomes.positions != BLANK))
+    p, trials = forecasts.floats, numpy.ones(len(rows)) if view.trials is None else view.trials[rows].astype(float)
+    if p.shape[1] > 2:
+        return _log_loss(p[rows, view.outcomes.positions[rows]], trials)
+    wins = view.outcomes.wins[rows] / (1e18 if view.trials is None else 1)
+    return _log_loss(p[rows, 1], wins) + _log_loss(p[rows, 0], trials - wins)
 
 
 def _log_loss(p: Floats, weights: Floats) -> float:

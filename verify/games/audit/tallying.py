@@ -50,7 +50,7 @@ class Tallier:
             "rows": len(scored),
             "trials": len(scored) if view.trials is None else int(view.trials[scored].sum()),
             "times": int(numpy.count_nonzero(numpy.diff(view.batches[scored], prepend=-1))),
-            "loss": str(_brier_loss(forecaster)),
+            "loss": str(brier_loss(forecaster)),
             "impossible": impossible_lines(forecaster)[: records.MAX_IMPOSSIBLE].tolist(),
         }
 
@@ -86,7 +86,7 @@ def _up_to(bets: Bets, way: TableWay, until: int | None) -> Bets:
     return bets if until is None or way.steps is None else bets.where(way.steps[bets.rows] <= until)
 
 
-def _brier_loss(forecaster: Forecaster) -> int:
+def brier_loss(forecaster: Forecaster) -> int:
     if forecaster.is_binary:
         return counting.binary_brier_loss(forecaster.bets(1).for_kernel())
     units, positions, total = forecaster.forecasts.units, forecaster.audited.view.outcomes.positions, 0

@@ -63,6 +63,8 @@ def _clusters(way: Record) -> Figures:
 
 def _described(recipe: Any) -> str:
     """The kernel does not read a recipe, so a stranger's may be anything."""
+    if recipe == {"by": "place"}:  # only a large folder has these
+        return "rows at the same place in different files"
     try:
         return described(recipe)
     except (BadInput, LookupError, TypeError, ValueError):

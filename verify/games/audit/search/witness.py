@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy
 
@@ -18,7 +19,7 @@ from verify.kernel.referee import Record
 from verify.kernel.tallies.records import Terms, read_terms
 from verify.tables.dependence import guessed_clusterings
 
-_DOUBT = 0.05  # in nats: how far these floats may be from the kernel's bound
+DOUBT = 0.05  # in nats: how far these floats may be from the kernel's bound
 _CROSSING_MARGINS = (0, 0.15, 0.5, 1.5)
 _ENOUGH_TRIALS = 200  # taken one by one, the worst outcomes of so many are always evidence
 
@@ -69,7 +70,7 @@ class Witness:
                 yield {"way": number, "until": fit.until, "tallies": tallies}
 
 
-class _Search:
+class Search:
     """Fits one forecaster's candidates in any way."""
 
     def __init__(self, forecaster: Forecaster, terms: Terms, candidates: Candidates | None = None) -> None:
@@ -105,7 +106,7 @@ class _Search:
             first = int((logs >= self.threshold + margin).argmax())
             if logs[first] < self.threshold + margin or first >= top:
                 return
-            if (crossing := model.fit(int(steps[first]))).log >= self.threshold + _DOUBT:
+            if (crossing := model.fit(int(steps[first]))).log >= self.threshold + DOUBT:
                 account.fits.append(crossing)
                 return
 
@@ -116,42 +117,56 @@ class _Search:
 def witnesses_for(forecaster_at: Callable[[int], Forecaster], terms: Terms) -> list[Witness]:
     """One for each forecaster."""
     witnesses = [_witness_for(forecaster_at(position), terms) for position in range(len(terms.forecasters))]
-    if not any(x.undecided or _could_show_a_gross_error(forecaster_at(x.position), terms, x) for x in witnesses):
+    if not any(x.undecided or could_show_a_gross_error(forecaster_at(x.position), terms, x) for x in witnesses):
         for witness in witnesses:
             witness.undecided = {"reason": "too few"}
     return witnesses
 
 
 def _witness_for(forecaster: Forecaster, terms: Terms) -> Witness:
-    search = _Search(forecaster, terms)
+    search = Search(forecaster, terms)
     witness = Witness(forecaster.position, list(map(search.account, assumed_ways(forecaster))))
-    if witness.log >= search.threshold - _DOUBT:
+    if witness.log >= search.threshold - DOUBT:
         _add_doubts(witness, search)
     else:
         witness.undecided = _other_reading(forecaster, terms)
     return witness
 
 
-def _add_doubts(witness: Witness, search: _Search) -> None:
+def _add_doubts(witness: Witness, search: Search) -> None:
     """Evidence must survive the dependence that the table shows, and the rounding of its forecasts."""
-    forecaster, assumed = search.forecaster, list(witness.accounts)
-    if forecaster.audited.table.options.dependence == "guessed":
-        witness.accounts += [search.account(way) for way in _guessed_ways(search, assumed[0])]
+    forecaster, one_by_one = search.forecaster, witness.accounts[0]
+    guessed = guessed_ways(search, one_by_one) if forecaster.audited.table.options.dependence == "guessed" else []
+    weigh_doubts(witness, search, guessed, half_step(forecaster))
+
+
+class Accountant(Protocol):
+    """Whatever fits bettors in any way."""
+
+    threshold: float
+
+    def account(self, way: TableWay) -> Account: ...
+
+
+def weigh_doubts(witness: Witness, search: Accountant, guessed: Sequence[TableWay], margin: int) -> None:
+    """Adds the guessed ways, and those that are widened by the margin of rounding where that matters."""
+    assumed = list(witness.accounts)
+    witness.accounts += map(search.account, guessed)
     weakest = min(witness.accounts, key=lambda account: account.log)
-    if weakest not in assumed and weakest.log < search.threshold + _DOUBT:
+    if weakest not in assumed and weakest.log < search.threshold + DOUBT:
         witness.undecided = {"reason": "dependence", "clusters": weakest.way.spelled()["clusters"]}
-    elif (margin := half_step(forecaster)) > assumed[0].way.margins.everywhere:
+    elif margin > assumed[0].way.margins.everywhere:
         found = set.intersection(*(account.findings(search.threshold) for account in witness.accounts))
         widened = [search.account(account.way.widened(margin)) for account in witness.accounts]
         weakest = min(widened, key=lambda account: account.log)
-        if weakest.log < search.threshold + _DOUBT:
+        if weakest.log < search.threshold + DOUBT:
             witness.accounts.append(weakest)
             witness.undecided = {"reason": "rounding"}
         else:  # listing a way in which a finding fails takes that finding away
-            witness.accounts += [x for x in widened if not found <= x.findings(search.threshold + _DOUBT)]
+            witness.accounts += [x for x in widened if not found <= x.findings(search.threshold + DOUBT)]
 
 
-def _guessed_ways(search: _Search, one_by_one: Account) -> list[TableWay]:
+def guessed_ways(search: Search, one_by_one: Account) -> list[TableWay]:
     """Dependence is sought in what the best bettor does not explain."""
     pattern, positions, _ = max(one_by_one.fits, key=lambda fit: fit.log).scored[0]
     bets, audited = search.candidates.bets[pattern.target], search.forecaster.audited
@@ -177,12 +192,12 @@ def _other_reading(forecaster: Forecaster, terms: Terms) -> Record | None:
         if (has_blanks or not without_blanks) and (has_dates or not as_if_ordered):
             other = AuditedTable(audited.table, audited.settings, as_if_ordered=True) if as_if_ordered else audited
             read = Forecaster(other, forecaster.position, without_blanks=without_blanks)
-            if _Search(read, read_terms(other.statement())).passes(assumed_ways(read)):
+            if Search(read, read_terms(other.statement())).passes(assumed_ways(read)):
                 return {"reason": "assumptions", "blanks": without_blanks, "order": as_if_ordered, "leak": audited.leak}
     return None
 
 
-def _could_show_a_gross_error(forecaster: Forecaster, terms: Terms, witness: Witness) -> bool:
+def could_show_a_gross_error(forecaster: Forecaster, terms: Terms, witness: Witness) -> bool:
     """Whether some outcomes would have given evidence: all wins, all losses, or the less likely ones."""
     if witness.log >= log_of(len(terms.forecasters) / terms.alpha):
         return True
@@ -191,7 +206,7 @@ def _could_show_a_gross_error(forecaster: Forecaster, terms: Terms, witness: Wit
     if len(ways) == 1 and bets.count @ bets.is_scored >= _ENOUGH_TRIALS:
         return True
     for wins in (numpy.ones(len(bets), bool), numpy.zeros(len(bets), bool), bets.p < 0.5):
-        search = _Search(forecaster, terms._replace(is_ordered=False), Candidates({bets.target: _with(bets, wins)}))
+        search = Search(forecaster, terms._replace(is_ordered=False), Candidates({bets.target: _with(bets, wins)}))
         if search.passes(ways):
             return True
     return False

@@ -1,0 +1,28 @@
+"""The standard audit of a folder that is read in parts."""
+
+import math
+
+from verify.games.audit.auditing import result_of
+from verify.games.audit.game import StandardAudit
+from verify.games.audit.parts.records import filled
+from verify.games.audit.parts.results import figures_of, witnesses_for
+from verify.games.audit.parts.survey import Survey
+from verify.kernel.tallies.referee import TallyReferee
+from verify.results.result import Result
+from verify.runs.output import Output, replaying
+
+
+def audit_in_parts(survey: Survey, scheduler: str | None, output: Output) -> Result:
+    table, referee = survey.sample.table, TallyReferee(survey.sample.statement())
+    proposed = (record for witness in witnesses_for(survey, referee.terms, scheduler) for record in witness.records())
+    records = filled(survey, referee.terms.family, proposed, scheduler)
+    verdict = output.record(StandardAudit(), referee, replaying(referee, records), table.options.to_mapping())
+    forecasters = figures_of(survey, verdict)
+    for figures, scores in zip(forecasters.values(), survey.scores, strict=True):
+        mean = scores.log_loss / scores.trials if scores.trials else None
+        figures |= {"mcb": None, "dsc": None, "unc": None, "log_loss": "inf" if mean == math.inf else mean}
+    result = result_of(verdict, forecasters, table)
+    result.details.append(
+        f"The folder was read in parts. All its rows were tallied; rules were searched for in {table.size:,} of them."
+    )
+    return result
