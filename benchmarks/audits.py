@@ -142,8 +142,9 @@ def power(run: Run) -> Iterator[str]:
     yield table(["fault", "`verify`"], (feature_row(run.seed, name, runs) for name in FEATURE_ERRORS))
     delays = [delay(run.chance("drift", number)) for number in range(runs)]
     caught = [x for x in delays if 0 <= x < math.inf]
-    yield paragraph(f"""With `--time`, a bias of 0.1 that starts after 100,000 good rows was caught in {len(caught)} of {runs} runs,
-        within {max(caught, default=0):,} rows. {sum(x < 0 for x in delays)} had a false alarm before it.""")
+    yield paragraph(f"""With `--time`, a bias of 0.1 that starts after 100,000 good rows was caught in {len(caught)} of
+        {runs} runs, within {max(caught, default=0):,} rows.
+        {sum(x < 0 for x in delays)} had a false alarm before it.""")
 
 
 PANDAS_SCRIPT = """

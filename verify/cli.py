@@ -107,13 +107,16 @@ def _add_alpha(parser: _Parser) -> None:
     parser.add_argument("--alpha", metavar="A", default="0.05", help="the chance of a false alarm (default: 0.05)")
 
 
+def _add_lag(parser: _Parser) -> None:
+    purpose = "forecasts were made H steps ahead (default: 1)"
+    parser.add_argument("--lag", metavar="H", type=int, default=1, help=purpose)
+
+
 def _audit(purpose: str) -> _Parser:
     parser = _command("audit", purpose, writes=True)
     parser.add_argument("spec", metavar="SPEC.toml", nargs="?", help="the Sceptic (default: the standard one)")
     parser.add_argument("table", metavar="TABLE", nargs="?", help="forecasts and outcomes")
-    parser.add_argument(
-        "--lag", metavar="H", type=int, default=1, help="forecasts were made H steps ahead (default: 1)"
-    )
+    _add_lag(parser)
     parser.add_argument("--side", choices=["low", "high"], help="look only for forecasts that are too low, or too high")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="tally a folder of Parquet files on this Dask cluster")
     _add_alpha(parser)
@@ -124,6 +127,7 @@ def _audit(purpose: str) -> _Parser:
 def _compare(purpose: str) -> _Parser:
     parser = _command("compare", purpose, writes=True)
     parser.add_argument("table", metavar="TABLE", help="two forecasts and the outcomes")
+    _add_lag(parser)
     _add_alpha(parser)
     _add_table_options(parser)
     return parser

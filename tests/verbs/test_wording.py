@@ -70,7 +70,7 @@ def test_check_shows_the_lag_and_the_level(outcomes, tmp_path):
     result = verify.audit(forecast=forecasts, outcome=outcomes, lag=3, alpha="0.999", out=tmp_path)
     checked = verify.check(result.certificate)
     assert (checked.lag, checked.alpha) == (3, "999/1000")
-    assert "level 0.999" in checked.summary and "at least 3 times earlier" in checked.summary
+    assert "level 0.999" in checked.summary and "over 3 times" in checked.summary
 
 
 def test_an_audit_names_the_inputs_that_its_sceptic_reads(tmp_path):
@@ -112,7 +112,7 @@ def test_a_name_in_a_file_cannot_steer_the_terminal(name, tmp_path, capsys):
     statement = {"kind": "proofs", "specs": [{"name": name, "about": {}, "body": {"kind": "x"}}]}
     path = write_records(tmp_path / "c.jsonl", [{"format": FORMAT, "version": 1, "statement": statement}])
     assert main(["check", str(path)]) == 1
-    table = verify.audit(forecast={name: P}, outcome=Y, out=tmp_path / "out")
+    table = verify.audit(forecast={name: P * 3}, outcome=Y * 3, dependence="named", out=tmp_path / "out")
     assert main(["check", table.certificate]) == 0
     printed = capsys.readouterr().out
     assert printed.replace("\n", "").isprintable() and "\nvalid: all" not in printed

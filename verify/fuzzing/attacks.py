@@ -75,7 +75,7 @@ class ForecasterTrial:
         stretches = data.draw(
             st.lists(st.tuples(policies, st.sampled_from(_LENGTHS), st.integers(0, 4)), min_size=1, max_size=4)
         )
-        case = Case(self.spec, ("audit", "--alpha", str(1 / self.threshold)))
+        case = Case(self.spec, ("audit", "--alpha", str(1 / self.threshold), "--rounded-to", "0"))
         with case.blaming("the forecaster"):
             opponent = _Opponent(self.make, referee.size, bool(self.rows))
         for policy, length, quarter in stretches:

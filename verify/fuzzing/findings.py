@@ -31,7 +31,10 @@ class Case:
 
     def require(self, holds: object, cause: str) -> None:
         if not holds:
-            raise Failure(Finding(cause, self.spec, self.rows, self.command))
+            # The rows are a play, in its true order, so a replay must guess nothing about them.
+            is_forecasting = self.rows and self.spec.get("kind") in ("continuous", "randomized", "decision")
+            command = (*self.command, "--dependence", "named") if is_forecasting else self.command
+            raise Failure(Finding(cause, self.spec, self.rows, command))
 
     @contextmanager
     def blaming(self, who: str) -> Iterator[None]:

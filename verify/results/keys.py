@@ -130,6 +130,8 @@ class ResultKeys:
     difference: float
     interval: list[float]
     better: str | None
+    clusters: list[dict[str, Any]]
+    blank: int
 
     # Monitor
     log10_e: float | str

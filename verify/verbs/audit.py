@@ -1,8 +1,7 @@
 """`verify audit`: bets against forecasts that someone else has made."""
 
 from fractions import Fraction
-from numbers import Integral
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 from verify.games.audit.auditing import audit_by_tallies
 from verify.games.audit.bets import Settings
@@ -10,13 +9,14 @@ from verify.games.audit.game import is_standard
 from verify.games.audit.sources import rows_to_audit
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
-from verify.kernel.audit.replay import MAX_LAG, read_alpha
+from verify.kernel.audit.replay import read_alpha
 from verify.kernel.errors import BadInput, at
 from verify.kernel.tallies.records import SIDES
 from verify.results.result import Result
 from verify.runs import sources
 from verify.runs.output import Folder, staged_output
 from verify.tables import Table, TableKeywords, TableOptions, cell_text
+from verify.verbs.lags import steps_ahead
 
 Level = str | float | Fraction
 
@@ -28,12 +28,6 @@ def _read(spec: Any, table: Any, flags: dict[str, Any]) -> tuple[ForecastingSpec
     if source is None:
         raise BadInput("give a table of forecasts and outcomes")
     return game, source, game.table_options(flags)
-
-
-def _steps_ahead(lag: object) -> int:
-    with at("--lag"):
-        is_whole = isinstance(lag, Integral) and not isinstance(lag, bool)  # NumPy's too
-        return fields.whole(int(cast(int, lag)) if is_whole else 1 if lag is None else lag, 1, MAX_LAG)
 
 
 def audit(
@@ -53,7 +47,7 @@ def audit(
     `lag` is how many times ahead the forecasts were made. `side` tests only for forecasts that are too "low", or too
     "high". `scheduler` is a Dask cluster on which to tally a folder of Parquet files. `options` are the table options.
     """
-    level, steps = read_alpha(cell_text(alpha)), _steps_ahead(lag)
+    level, steps = read_alpha(cell_text(alpha)), steps_ahead(lag)
     game, source, chosen = _read(spec, table, dict(options))
     if not is_standard(game):
         from verify.games.audit.played.auditing import audit_by_rows

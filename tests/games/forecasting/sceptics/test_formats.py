@@ -22,7 +22,13 @@ STANDARD = game(use="standard")
 
 
 def audited(folder, spec=None, table=TINY):
-    verify.audit(spec, table, forecast="p", outcome="y", out=folder, report=False)
+    """The standard online bettors are a Monitor's."""
+    if spec in (None, STANDARD):
+        with verify.Monitor(log=folder / "certificate.jsonl") as monitor:
+            for p, y in zip(table["p"], table["y"], strict=True):
+                monitor.observe(p, y)
+    else:
+        verify.audit(spec, table, forecast="p", outcome="y", out=folder, report=False)
     return folder / "certificate.jsonl"
 
 

@@ -21,6 +21,7 @@ from verify.tables.dependence import guessed_clusterings
 
 DOUBT = 0.05  # in nats: how far these floats may be from the kernel's bound
 _CROSSING_MARGINS = (0, 0.15, 0.5, 1.5)
+_PEAKS_TRIED, _NEARLY = 8, 0.4
 _ENOUGH_TRIALS = 200  # taken one by one, the worst outcomes of so many are always evidence
 
 
@@ -95,11 +96,15 @@ class Search:
     def _add_earlier_fits(self, account: Account, model: Model) -> None:
         """At the capital's peak, and where it first passed the threshold."""
         account.curve = steps, logs = model.curve(account.fits)
-        top = int(logs.argmax())
-        if top < len(logs) - 1 and logs[top] > max(logs[-1], -1):
-            peak = model.fit(int(steps[top]))
-            if peak.log > max(account.log, 0):
-                account.fits.append(peak)
+        top, peak = int(logs.argmax()), account.fits[0]
+        # The curve is rough, so where its top is just short of the threshold, the next highest steps are fitted too.
+        for step in numpy.argsort(-logs, kind="stable")[:_PEAKS_TRIED].tolist():
+            if step < len(logs) - 1 and logs[step] > max(logs[-1] - _NEARLY, -1):
+                peak = max(peak, model.fit(int(steps[step])), key=lambda fit: fit.log)
+            if not self.threshold - _NEARLY < peak.log < self.threshold + _DOUBT:
+                break
+        if peak.until is not None and peak.log > 0:
+            account.fits.append(peak)
         if account.log < self.threshold:
             return
         for margin in _CROSSING_MARGINS:
