@@ -101,7 +101,7 @@ class Search:
         for step in numpy.argsort(-logs, kind="stable")[:_PEAKS_TRIED].tolist():
             if step < len(logs) - 1 and logs[step] > max(logs[-1] - _NEARLY, -1):
                 peak = max(peak, model.fit(int(steps[step])), key=lambda fit: fit.log)
-            if not self.threshold - _NEARLY < peak.log < self.threshold + _DOUBT:
+            if not self.threshold - _NEARLY < peak.log < self.threshold + DOUBT:
                 break
         if peak.until is not None and peak.log > 0:
             account.fits.append(peak)
