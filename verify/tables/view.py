@@ -1,5 +1,6 @@
 """A table as NumPy arrays."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from verify.tables.cells import BLANK_GROUP, nearest_float, number_if_any
 from verify.tables.columns import BLOCK_ROWS, Coded, Probabilities, in_blocks
 from verify.tables.contents import Contents
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?(e[+-]?[0-9]{1,2})?")
 BLANK = -1  # the position of no outcome, and the code of no label
 PARTIAL = -2  # the position of a partial win
 
@@ -223,7 +225,11 @@ class ColumnarView:
         is_odd = numpy.isnan(floats) & (numpy.bincount(codes, minlength=len(cells)) > 0)
         for block in in_blocks(numpy.flatnonzero(is_odd).tolist()):
             for code, text in zip(block, map(str.strip, cells.as_read(block)[0]), strict=True):
-                if text not in self._table.missing:
+                if text in self._table.missing:
+                    continue
+                if _PLAIN_NUMBER.fullmatch(text):  # Python rounds it as the exact reader would, many times as fast
+                    floats[code] = float(text)
+                else:
                     if (number := number_if_any(text)) is None:
                         return None
                     floats[code] = nearest_float(number)

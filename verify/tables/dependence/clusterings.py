@@ -25,7 +25,8 @@ class Clustering(NamedTuple):
 
 def named_clusterings(table: Table, lag: int) -> list[Clustering]:
     """Those that the options and a column of dates call for."""
-    has_counted_times = table.options.count is not None and table.time_column is not None
+    is_counted = table.options.count is not None and table.options.same_time == "dependent"
+    has_counted_times = is_counted and table.time_column is not None
     kinds = ["time"] if table.largest_batch > 1 or has_counted_times or lag > 1 else []
     if table.options.event is not None:
         kinds.append("event")

@@ -35,6 +35,7 @@ _SIZES_BELOW, _SIZES_ABOVE = 8, 3
 _FIRST_FORECASTS = (1, 2, 5, 10)
 _MOST_PATTERNS, _ROWS_TALLIED = 4, 400_000  # each pattern costs the kernel a pass over the rows
 _MOST_LISTED = 30
+_SAFE = 1 - 1e-9  # of the capital, for one cluster to risk
 
 
 class _Gains(NamedTuple):
@@ -83,7 +84,7 @@ class ClusterModel:
 
     def _sizes(self, gains: Floats, risks: Floats) -> Wholes:
         """Those that no cluster could ruin, near the one that would have made most."""
-        safe = _ALL_SIZES[size_values(_ALL_SIZES) * risks.max(initial=0) < 1 - 1e-9]
+        safe = _ALL_SIZES[size_values(_ALL_SIZES) * risks.max(initial=0) < _SAFE]
         sizes, spread = size_values(safe), float(gains @ gains)
 
         def is_too_large(i: int) -> bool:
@@ -115,15 +116,18 @@ class ClusterModel:
         return listed(scored[:how_many], _MOST_LISTED, list(findings.values()), until)
 
     def curve(self, fits: Sequence[Fit]) -> Curve:
-        total = None
+        total = numpy.full(int(self._ids.max(initial=0)) + 1, -numpy.inf)
+        listed_patterns = {x.pattern for fit in fits for x in fit.scored}
         for pattern, (gains, risks) in self._by_pattern.items():
-            positions = self._sizes(gains, risks)[::2]
-            if isinstance(pattern.selection, Everywhere) or any(
-                x.pattern == pattern for fit in fits for x in fit.scored
-            ):
-                # Every other size is followed, so each stands for two.
+            if isinstance(pattern.selection, Everywhere) or pattern in listed_patterns:
+                positions, worst_so_far = self._followed_sizes(gains, risks), numpy.maximum.accumulate(risks)
                 for size, prior in zip(size_values(positions), self._prior(pattern, positions), strict=True):
-                    logs = numpy.cumsum(numpy.log1p(size * gains)) + prior + math.log(2)
-                    total = logs if total is None else numpy.logaddexp(total, logs)
-        logs = numpy.zeros(0) if total is None else total
-        return Curve(numpy.arange(len(logs)), logs)
+                    safe = int(worst_so_far.searchsorted(_SAFE / size))  # it is followed until a cluster could ruin it
+                    logs = numpy.cumsum(numpy.log1p(size * gains[:safe])) + prior + math.log(2)
+                    total[:safe] = numpy.logaddexp(total[:safe], logs)
+        return Curve(numpy.arange(len(total)), total)
+
+    def _followed_sizes(self, gains: Floats, risks: Floats) -> Wholes:
+        """Every other one, so each stands for two. Larger sizes than the best at the end may have done well early."""
+        best = self._sizes(gains, risks)
+        return numpy.arange(best[0], max(best[-1], 0) + 1, 2)
