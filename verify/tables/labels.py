@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from operator import eq
 from os.path import commonprefix
 from string import ascii_lowercase
-from typing import TypeVar
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational
@@ -22,7 +21,6 @@ _NEGATIONS = frozenset(("no", "not", "non"))
 _HAPPENED = frozenset(("y", "t", "pos", "positive", "win", "won", "success"))
 _DID_NOT = frozenset(("n", "f", "neg", "negative", "loss", "lose", "lost", "failure", "fail"))
 
-T = TypeVar("T")
 Pairs = dict[int, int]  # a label's position -> its outcome's position
 
 
@@ -59,6 +57,11 @@ def _meaning(name: str) -> str | Rational:
     return " ".join(folded(name).replace("_", " ").split()) if number is None else number
 
 
+def _meaning_as_text(name: str) -> str:
+    """Texts compare many times as fast as fractions, and a thousand labels meet a thousand outcomes."""
+    return repr(_meaning(name))
+
+
 def _are_same(label: str, outcome: str) -> bool:
     return _meaning(label) == _meaning(outcome)
 
@@ -71,7 +74,7 @@ def _one_abbreviates(label: str, outcome: str) -> bool:
     return bool(words(short)) and (long.startswith(short) or set(words(short)) <= set(words(long)))
 
 
-def _add_pairs(pairs: Pairs, labels: Sequence[T], outcomes: Sequence[T], fits: Callable[[T, T], bool]) -> None:
+def _add_pairs(pairs: Pairs, labels: Sequence[str], outcomes: Sequence[str], fits: Callable[[str, str], bool]) -> None:
     """Of the labels and outcomes still free, pairs those that fit each other and nothing else."""
     free = sorted(set(range(len(outcomes))) - set(pairs.values()))
     fitting = {i: [w for w in free if fits(label, outcomes[w])] for i, label in enumerate(labels) if i not in pairs}
@@ -91,7 +94,7 @@ def match_labels(labels: Sequence[str], outcomes: Sequence[str]) -> list[int] | 
     pairs: Pairs = {}
     _add_pairs(pairs, labels, outcomes, eq)
     for left, right in ((labels, outcomes), (ours, outcomes), (labels, theirs), (ours, theirs)):
-        _add_pairs(pairs, list(map(_meaning, left)), list(map(_meaning, right)), eq)
+        _add_pairs(pairs, list(map(_meaning_as_text, left)), list(map(_meaning_as_text, right)), eq)
     named = len(pairs)
     if named < len(labels):
         if sorted(labels) == sorted(positions(len(labels))):  # an array's positions, perhaps shuffled

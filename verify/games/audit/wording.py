@@ -259,8 +259,11 @@ def details(forecasters: Mapping[str, Figures], outcomes: Sequence[str]) -> list
         f"- {name}: {finding_sentence(x, outcomes)}" for name, found in forecasters.items() for x in found["findings"]
     ]
     lines = ["Findings:", *lines] if lines else []
-    lines.append(f"  {'':{width}}      rows     Brier  log loss       mcb       dsc       unc  log10 e  p-value")
+    digits = max(10, *(len(f" {x['rows']:,}") for x in forecasters.values()))
+    lines.append(
+        f"  {'':{width}}{'rows':>{digits}}     Brier  log loss       mcb       dsc       unc  log10 e  p-value"
+    )
     for name, x in forecasters.items():
         scores = "".join(f"{'-' if x.get(key) is None else format(float(x[key]), '.5f'):>10}" for key in keys)
-        lines.append(f"  {name:{width}}{x['rows']:>10,}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
+        lines.append(f"  {name:{width}}{x['rows']:>{digits},}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
     return lines

@@ -1,5 +1,6 @@
 """Reading a large folder a part at a time, here or on a cluster."""
 
+import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -27,9 +28,9 @@ class Extent(NamedTuple):
         return max(1, min(self.rows, self.cells // len(folder.schema)))
 
 
-HELD_WHOLE = Extent(rows=2_000_000, cells=16_000_000)
-PART = Extent(rows=2**19, cells=2**22)
-SAMPLE = Extent(rows=2**18, cells=2**21)
+HELD_WHOLE = Extent(rows=1_000_000, cells=16_000_000)
+PART = Extent(rows=2**17, cells=2**21)
+SAMPLE = Extent(rows=2**17, cells=2**22)
 _MOST_TASKS = 64  # a cluster holds the answers of all at once
 
 
@@ -66,6 +67,7 @@ class LargeFolder:
         return _added(self._answer(work, part) for part in parts)
 
     def _answer(self, work: Callable[[FolderRows], Answer], part: Part) -> Answer:
+        gc.collect()  # the last part's cells are held in cycles, and arrays are too few to wake the collector
         try:
             with at(self.folder.name):
                 rows = self.folder.read(part)
