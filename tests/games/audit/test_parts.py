@@ -75,10 +75,13 @@ def repeated(layout, seed):
     names = [f"q{i % 2_000}" for i in range(ROWS)]
     if layout == "questions":
         frame = frame.with_columns(p=polars.col("p") + noise, question=polars.Series(names))
+    if layout == "two keys":
+        number = numpy.arange(ROWS) % 2_000
+        frame = frame.with_columns(p=polars.col("p") + noise, year=number % 40, state=number // 40)
     return frame[numpy.random.default_rng(seed).permutation(ROWS)], 3
 
 
-@pytest.mark.parametrize("layout", ["files", "neighbours", "copies", "rounded copies", "questions"])
+@pytest.mark.parametrize("layout", ["files", "neighbours", "copies", "rounded copies", "questions", "two keys"])
 def test_repeated_events_raise_no_alarm(tmp_path, layout):
     folder = saved(tmp_path, *repeated(layout, seed=SEED))
     assert verify.audit(folder, **COLUMNS, dependence="named", rounded_to=0).verdict == "evidence"

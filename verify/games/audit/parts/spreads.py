@@ -5,6 +5,7 @@ so this is measured on all the rows of a folder.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy
@@ -20,7 +21,7 @@ BLOCKS = 4_096
 _SMALL_CLUSTERS = 2_000  # a cluster with a greater share of the rows is left to the sample, which sees it well
 _LEAST_SHARE = 1 / 10  # of the rows, in small clusters
 _LEAST_KINDS, _MOST_COPIES, _STRAYS = 16, 12, 1 / 10
-_MOST_COLUMNS = 50
+_MOST_COLUMNS, _MOST_PAIRED_COLUMNS = 50, 5
 
 
 def recipes_watched(folder: Folder, forecaster: Forecaster) -> Iterator[Record]:
@@ -28,10 +29,12 @@ def recipes_watched(folder: Folder, forecaster: Forecaster) -> Iterator[Record]:
     table = forecaster.audited.table
     yield {"by": "forecast", "forecaster": forecaster.position, "mirrored": True}
     named = {table.sheet.title(x) for x in (table.time_column, table.options.event, table.options.count) if x}
-    # A column that is all lists or records in Python's hands would take longer than the audit.
+    # Hashing lists and records would take longer than the audit.
     kinds = dict(zip(table.sheet.header, folder.schema.values(), strict=True))
     others = [name for name in keys.other_columns(table) if not kinds[name].is_nested()][:_MOST_COLUMNS]
     yield from ({"by": "column", "column": name} for name in others if name not in named)
+    paired = [name for name in others if name not in named and not kinds[name].is_float()][:_MOST_PAIRED_COLUMNS]
+    yield from ({"by": "columns", "columns": list(pair), "forecaster": None} for pair in combinations(paired, 2))
     if others:
         yield {"by": "columns", "columns": others, "forecaster": forecaster.position}
     if folder.files[1:]:
