@@ -19,18 +19,19 @@ def table(first="model", second="market"):
     chance = random.Random(0)
     truth = [chance.random() for _ in range(600)]
     columns = {first: [round(0.3 + 0.4 * p, 3) for p in truth], second: [round(p, 3) for p in truth]}
-    return columns | {"won": [int(chance.random() < p) for p in truth], "place": ["here", MARKUP] * 300}
+    won = [int(chance.random() < p) for p in truth]
+    return columns | {"won": won, "place": ["here", MARKUP] * 300, "day": list(range(600))}
 
+
+BOTH = {"outcome": "won", "forecast": ["model", "market"]}
 
 # Each kind of page, and a picture or a phrase that it must have.
 PAGES = {
     "certify": (lambda out: verify.certify(None, table(), outcome="won", forecast="model", out=out), "before: model"),
     "randomized": (lambda out: verify.certify(THREE, rounds=200, out=out), "KKM sets"),
-    "audit": (
-        lambda out: verify.audit(None, table(), outcome="won", forecast=["model", "market"], out=out),
-        "threshold",
-    ),
-    "compare": (lambda out: verify.compare(table(), outcome="won", forecast=["model", "market"], out=out), "so far"),
+    "audit": (lambda out: verify.audit(None, table(), **BOTH, out=out), "Reliability"),
+    "audit in time": (lambda out: verify.audit(None, table(), **BOTH, time="day", out=out), "threshold"),
+    "compare": (lambda out: verify.compare(table(), **BOTH, out=out), "so far"),
     "approach": (lambda out: verify.certify(SPECS / "games/corner.toml", rounds=100, out=out), "payoff's path"),
     "regret": (lambda out: verify.certify(SPECS / "games/swap-regret.toml", rounds=100, out=out), "its bound"),
     "matrix": (lambda out: verify.certify(SPECS / "games/rock-paper-scissors.toml", out=out), "1/4, 1/2, 1/4"),
@@ -88,7 +89,8 @@ def test_markup_stays_text(folders, browser, file):
     assert MARKUP in page.inner_text("body") and not page.query_selector("img, script")
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if name != "fuzz"])
+# These three are drawn from rows or examples that no certificate holds.
+@pytest.mark.parametrize("name", [name for name in PAGES if name not in ("audit in time", "compare", "fuzz")])
 def test_a_certificate_alone_gives_the_same_pictures(folders, tmp_path, name):
     def pictures(folder):
         page = (folder / "report.html").read_text(encoding="utf-8")

@@ -121,7 +121,7 @@ def test_an_input_from_the_run_before_stays(table, out):
     before = certify(table, out)
     run("audit", out / "forecasts.csv", "--forecast", "p_1", "--outcome", "y", "--out", out)
     assert (files(out)["forecasts.csv"], files(out / "previous")) == (before["forecasts.csv"], before)
-    assert verify.check(out / "certificate.jsonl", out / "forecasts.csv").verdict == "valid"
+    assert verify.check(out / "certificate.jsonl", out / "forecasts.csv").claim == "unknown"  # too few rows to bet on
 
 
 @pytest.mark.parametrize("place", ["forecasts.csv", "previous/forecasts.csv"])
