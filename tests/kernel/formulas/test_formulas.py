@@ -57,7 +57,7 @@ values = st.sampled_from([Fraction(k, d) for k in (-3, -1, 0, 1, 2) for d in (1,
 
 
 @settings(max_examples=600)
-@given(formulas, values, values, st.sampled_from([1, 42, 10**18]))
+@given(formulas, values, values, st.sampled_from([1, 42, 10**18, 10**200]))
 def test_compiled_code_agrees_with_python(text, x, z, scale):
     try:
         value = evaluate(text, x, z, scale)

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from gmpy2 import gcd, lcm, mpq
+from gmpy2 import gcd, lcm, mpq, mpz
 
 from verify.kernel.errors import BadInput
 from verify.kernel.exact import numbers
@@ -25,6 +25,7 @@ Scales: TypeAlias = Mapping[Term, int]
 
 _ONE = mpq(1)
 _MAX_UNIT_BITS = 4_096  # past this, reduced fractions are cheaper than a common unit
+_MAX_SHORT_BITS = 640  # past this, GMP's integers multiply faster than Python's
 _MAX_INLINE = 120
 _SUM_LENGTH = 32  # Python's own compiler recurses along a sum
 _OPERATORS = {"le": "<=", "lt": "<", "eq": "=="}
@@ -60,7 +61,8 @@ def compile_function(
     `analytic` gives the meaning of exp, log and sqrt, where they may occur.
     """
     flat = [part for result in results for part in (result if isinstance(result, list) else [result])]
-    compiler = Compiler(leaves([result.shape for result in flat]))
+    is_long = any(scale.bit_length() > _MAX_SHORT_BITS for scale in scales.values())
+    compiler = (_LongCompiler if is_long else Compiler)(leaves([result.shape for result in flat]))
     compiler.globals.update(analytic or {})
     signature = compiler.receive(arguments, scales)
     compiler.emit(walk(compiler.roots))
@@ -217,3 +219,19 @@ class Compiler:
             case "and" | "or":
                 return Held("(" + f" {term.op} ".join(arg.code for arg in args) + ")")
         raise BadInput(f"{term.value or term.op} has no exact value here")
+
+
+class _LongCompiler(Compiler):
+    """The same arithmetic on GMP's integers, which spread from the constants to all that is computed from them."""
+
+    def literal(self, value: Rational) -> str:
+        return self.constant(mpz(value) if value.denominator == 1 else value)
+
+    def receive(self, arguments: Sequence[Shape], scales: Scales) -> str:
+        """An argument that is read often is converted once. Multiplying by 1 leaves any other kind of number be."""
+        signature = super().receive(arguments, scales)
+        for term in leaves(arguments):
+            if self.uses[term] > 2:
+                code, unit = self.held[term]
+                self.held[term] = Held(self.store(f"{code} * {self.literal(_ONE)}"), unit)
+        return signature

@@ -4,12 +4,10 @@ For a legal move, p is defensive where both outcomes gain the same (the stake is
 is negative, and at 1 if it is positive. Try a float root, then sharpen it exactly, then search every piece.
 """
 
-from math import lcm
-
 from gmpy2 import mpq
 
 from verify.games.forecasting.solvers.floats import compile_floats
-from verify.games.forecasting.solvers.polynomial_form import horner_form
+from verify.games.forecasting.solvers.polynomial_form import cheapest, equal_forms
 from verify.games.forecasting.solvers.slack import Judge, room
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.errors import Undecided
@@ -17,10 +15,12 @@ from verify.kernel.exact.numbers import GRID, Scaled
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.formulas import terms
-from verify.kernel.formulas.compiler import Result, compile_function, natural_scales
+from verify.kernel.formulas.compiler import Result, compile_function
 from verify.search.float_root import falling_root
 
 _FLOAT_GRID = float(GRID)
+_FINENESS = 10**18  # how much finer than the grid the exact stake is read
+_USUAL_EVALUATIONS = 7  # of the float stake, in one search for a root
 _SHARPENINGS = (1, 10**9, 10**27, 10**63)  # how much finer than the grid each exact secant step lands
 
 
@@ -31,11 +31,10 @@ class BinaryFormulaSolver:
         self.referee, self.sceptic = referee, sceptic
         (rest, p), (lost, won) = sceptic.strategy.p, sceptic.strategy.gains
         [stake] = terms.substitute([terms.sub(won, lost)], {rest: terms.sub(terms.ONE, p)})
-        stake = horner_form(stake, p)
-        self.float_stake = compile_floats(sceptic, [p], stake)
-        scale = lcm(GRID, *natural_scales([stake], sceptic.scales))
-        self.per_grid_step = scale // GRID
-        self.exact_stake = compile_function([sceptic.move_shape, p], sceptic.scales, [Result(stake, scale)])
+        forms = equal_forms(stake, p)
+        self.float_stake = compile_floats(sceptic, [p], cheapest(forms, p, _USUAL_EVALUATIONS))
+        fine_stake = terms.floor(terms.mul(terms.const(GRID * _FINENESS), cheapest(forms, p, 1)))
+        self.fine_stake = compile_function([sceptic.move_shape, p], sceptic.scales, [Result(fine_stake)])
         self.has_slack = referee.game.epsilon > 0
 
     def play(self, move: Move, start: Forecast) -> Forecast:
@@ -46,7 +45,7 @@ class BinaryFormulaSolver:
             root, run = falling_root(self.float_stake(move), origin)
             second = start[1] if root == origin else int(root * _FLOAT_GRID)
             if run:  # float error alone would use up the slack within a few hundred thousand rounds
-                second -= round(float(self.exact_stake(move, second)[0] / self.per_grid_step) * run)
+                second -= round(float(self.fine_stake(move, second)[0]) * run / _FINENESS)
         except (ArithmeticError, ValueError):  # past the range of floats
             return self._search(move, start)
         if not 0 <= second <= GRID:
