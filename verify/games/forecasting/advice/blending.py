@@ -1,0 +1,46 @@
+"""Weighing forecasts by their record on rows that they were not fitted to."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from verify.games.forecasting.advice.plain import storable
+from verify.games.forecasting.advice.rows import Floats
+
+_RATE = 0.5  # below Bayes's 1, so that parts with like records are averaged
+_HEAD_START = 3.0  # in nats, for the first part: the forecast that the others try to improve
+
+
+@storable
+@dataclass(frozen=True)
+class Record:
+    """Each part's log loss, in which old rows count for less."""
+
+    losses: Floats
+
+    @classmethod
+    def opening(cls, parts: int) -> Self:
+        return cls(np.array([0.0] + [_HEAD_START] * (parts - 1)))
+
+    def after(self, forecasts: Floats, counts: Floats, kept: float = 1) -> "Record":
+        """`forecasts` are parts by outcomes by rows. `kept` is how much the record so far still counts."""
+        outcome, row = np.nonzero(counts)
+        losses = -(np.log(forecasts[:, outcome, row] + 1e-7) * counts[outcome, row]).sum(axis=1)
+        return Record(kept * self.losses + losses)
+
+    def weights(self) -> Floats:
+        weights: Floats = np.exp(_RATE * (self.losses.min() - self.losses))
+        weights /= weights.sum()
+        return weights
+
+
+def blend(weights: Floats, forecasts: Floats) -> Floats:
+    return np.asarray(np.einsum("j,jkn->kn", weights, forecasts))
+
+
+def floored(forecasts: Floats, seen: Floats) -> Floats:
+    """Keeps half a row's worth of doubt for all outcomes, and as much again for those that have not been `seen`."""
+    unseen = seen == 0
+    floor = (1 / len(seen) + unseen / max(1, unseen.sum())) * 0.5 / (seen.sum() + 50)
+    return np.asarray(forecasts * (1 - floor.sum()) + floor[:, None])

@@ -1,0 +1,91 @@
+"""The transforms of some rows that the learners see."""
+
+from functools import cached_property
+
+import numpy as np
+
+from verify.games.forecasting.advice.regression import Inputs
+from verify.games.forecasting.advice.rows import Floats, Rows
+
+_BIAS_RIDGE = 4.0
+_BUMP_CENTRES = np.linspace(0, 1, 13)[:, None]
+_MAX_LINEAR_FEATURES = 45
+
+
+class Views:
+    """Transforms of some rows, each worked out once. `scales` holds each numeric feature's centre and spread."""
+
+    def __init__(self, rows: Rows, base_rate: Floats, scales: Floats) -> None:
+        self.rows, self._scales = rows, scales
+        self._absent = np.isnan(rows.given).any(axis=1)
+        self.pooled: Floats = rows.given[0] if len(rows.given) == 1 else np.nansum(rows.given, axis=0)
+        """The mean of the given forecasts, or the base rate where there are none."""
+        if len(rows.given) != 1 or self._absent.any():
+            present = (~self._absent).sum(axis=0)
+            self.pooled = np.where(present > 0, self.pooled / np.maximum(present, 1), base_rate[:, None])
+
+    @cached_property
+    def each_given(self) -> Floats:
+        return np.where(self._absent[:, None], self.pooled, self.rows.given)
+
+    @cached_property
+    def _logs(self) -> Floats:
+        return np.log(self.pooled + 1e-300)
+
+    @cached_property
+    def _logits(self) -> Floats:
+        return self._logs - np.log(np.maximum(1 - self.pooled, 1e-16))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Log odds, drawn in so that 1e-300 and 1e-30 differ, but not by much."""
+        return np.arcsinh(np.maximum(self._logits, -36) if len(self.pooled) == 2 else self._logits)
+
+    @cached_property
+    def _softened(self) -> Floats:
+        return np.log(self.pooled + 0.001)
+
+    @cached_property
+    def _shapes(self) -> Floats:
+        shapes = [self._softened, self.scores, 2 * self.pooled, np.clip(self._logits, -12, 12) / 2]
+        if len(self.rows.given) > 1:
+            shapes += list(np.log(self.each_given + 0.001) - self._softened)
+        return np.array(shapes)
+
+    def _inputs(self, offset: Floats, shared: Floats, free: list[Floats], ridge: float) -> Inputs:
+        inputs = np.vstack([np.ones(len(self.rows)), *free])
+        return Inputs(offset, shared, inputs, np.array([_BIAS_RIDGE] + [ridge] * (len(inputs) - 1)))
+
+    def temperature(self) -> Inputs:
+        logs = np.maximum(self._logs, -28)
+        return self._inputs(logs, logs[None], [], 0)._replace(ridge=np.array([10 * _BIAS_RIDGE]))
+
+    def shape(self) -> Inputs:
+        """One curve for all outcomes, and a weight for each forecaster."""
+        return self._inputs(self._softened, self._shapes, [], 0)
+
+    def flexible(self) -> Inputs:
+        """With two outcomes the curve may take any shape. With more, each probability bears on every outcome."""
+        if len(self.pooled) == 2:
+            bumps = np.maximum(0, 1 - np.abs(self.pooled[1] - _BUMP_CENTRES) * (len(_BUMP_CENTRES) - 1))
+            free = [2 * bumps, self._softened]
+        else:
+            free = [self.scores - self.scores.mean(axis=0), 3 * self.pooled]
+        return self._inputs(self._softened, self._shapes, [*free, 3.0 * self._absent], 15.0)
+
+    def linear(self) -> Inputs:
+        """The numeric features, and whether each is missing."""
+        used = np.flatnonzero(self._scales[1] > 0)[:_MAX_LINEAR_FEATURES]
+        centre, spread = self._scales[:, used, None]
+        standard = np.clip((self.rows.numbers[used] - centre) / spread, -4, 4)
+        return self._inputs(self._softened, self._shapes, [np.nan_to_num(standard), 1.0 * np.isnan(standard)], 15.0)
+
+
+def scales_of(numbers: Floats) -> Floats:
+    """Each feature's centre and spread, which a few wild values do not move. The spread is 0 if it has no numbers."""
+    scales = np.zeros((2, len(numbers)))
+    for place, column in enumerate(numbers):
+        if len(present := column[~np.isnan(column)]):
+            tamed = np.clip(present, *np.quantile(present, [0.01, 0.99]))
+            scales[:, place] = tamed.mean(), tamed.std()
+    return scales
