@@ -11,6 +11,7 @@ All that is trusted, lowest first. Each part imports only those above it in this
     matrices            matrices and mixed strategies
     proof/              the rules of proof, and witnesses
     betting/            what all games of bets on forecasts share: terms, moves, records, scores
+    advised/            the accounts of the standard Sceptic, which back logged advice
     families/           the online bettors of format 1, frozen
     forecasting/        the continuous and the randomized game
     audit/              bets against someone else's forecasts, and comparisons

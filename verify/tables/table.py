@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice, repeat
 from typing import TYPE_CHECKING, Any
 
-from verify.kernel.betting.protocol import Facts, Forecast, Outcome
+from verify.kernel.betting.protocol import Facts, Feature, Forecast, Outcome
 from verify.tables.columns import picked
 from verify.tables.contents import Contents
 from verify.tables.store import PlayedForecasts
@@ -55,21 +55,33 @@ class Table(Contents):
 
         return ColumnarView(replace(self))  # a copy, since a cycle would keep the cells until a garbage collection
 
-    def batches(self) -> Iterator[Sequence[tuple[int, Facts, Outcome | None]]]:
-        """Each row's line, facts and outcome. The rows of a batch are all forecast before any is settled."""
+    def batches(
+        self, advice: Iterable[Forecast] | None = None, features: Sequence[Iterable[Feature]] = ()
+    ) -> Iterator[Sequence[tuple[int, Facts, Outcome | None]]]:
+        """Each row's line, facts and outcome. The rows of a batch are all forecast before any is settled.
+
+        The advice and the columns of features, in order of play, are added to the facts.
+        """
         order, sizes = self.schedule.order, self.schedule.batch_sizes
-        rows = zip(picked(self.sheet.lines, order), self._facts(), self.happened.at(order), strict=False)
+        rows = zip(
+            picked(self.sheet.lines, order), self._facts(advice, features), self.happened.at(order), strict=False
+        )
         return zip(rows) if sizes is None else map(tuple, map(islice, repeat(rows), sizes))
 
-    def _facts(self) -> Iterator[Facts]:
+    def _facts(self, advice: Iterable[Forecast] | None, features: Sequence[Iterable[Feature]]) -> Iterator[Facts]:
         order = self.schedule.order
-        if not (self.inputs or self.given or self.groups):
+        if not (self.inputs or self.given or self.groups or advice or features):
             return repeat(Facts())
         inputs = _across([column.at(order) for column in self.inputs])
         given = _across([column.at(order) for column in self.given])
         groups = _across([column.at(order) for column in self.groups])
+        advised: Iterable[Forecast | None] = advice or repeat(None)
         # Facts(...) would run Python code for each row.
-        return map(tuple.__new__, repeat(Facts), zip(inputs, given, groups, strict=False))
+        return map(
+            tuple.__new__,
+            repeat(Facts),
+            zip(inputs, given, groups, advised, _across(features), strict=False),
+        )
 
     def in_input_order(self, forecasts: PlayedForecasts) -> Iterator[Forecast | None]:
         """One entry for each row of the input; None where no forecast was played."""

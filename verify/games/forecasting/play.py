@@ -41,11 +41,11 @@ class Play:
         self.preferred = _on_simplex([1] * referee.size)  # where no forecast is given
 
     def forecast(self, bet: BetId, facts: Facts, draw: Draw | None = None) -> Forecast:
-        """In the randomized game, `draw` replaces the referee's usual one for this round."""
+        """The facts hold any advice. In the randomized game, `draw` replaces the referee's usual one."""
         referee = self.referee
         move = self.drawing.announce(bet, facts, draw) if self.drawing else referee.announce(bet, facts)
         try:  # noqa: SIM105 (suppress is slow)
-            self.solver.play(move, self._consensus(facts) if facts.given else self.preferred)
+            self.solver.play(move, facts.advice or (self._consensus(facts) if facts.given else self.preferred))
         except Foul:
             pass  # what happened is read from the referee, whatever the solver says
         if foul := referee.foul:

@@ -29,8 +29,7 @@ def outcome_value(y: Outcome | None) -> int | str | None:
 def _forecast(p: Forecast | None) -> str:
     if p is None:
         return "null"
-    value = forecast_value(p)
-    return f'"{value}"' if type(value) is str else _encode(value)
+    return f'"{scaled_text(p[1])}"' if len(p) == 2 else '["' + '","'.join(map(scaled_text, p)) + '"]'
 
 
 class RoundWriter:
@@ -46,7 +45,7 @@ class RoundWriter:
     def opened(self, bet: BetId, facts: Facts, p: Forecast, mixture: Mixture = ()) -> None:
         if self.held:
             self.flush()
-        inputs, given, groups = facts
+        inputs, given, groups, advice, features = facts
         text = f'{{"id":{bet if type(bet) is int else _encode(bet)},"p":'
         is_algebraic = type(sum(p)) is not int and any(isinstance(q, Ordered) for q in p)
         text += self._algebraic(p) if is_algebraic else _forecast(p)
@@ -58,6 +57,10 @@ class RoundWriter:
             text += f',"given":[{",".join(map(_forecast, given))}]'
         if groups:
             text += f',"groups":{_encode(groups)}'
+        if advice:
+            text += f',"advice":{_forecast(advice)}'
+            if features:
+                text += f',"features":{_encode(features)}'
         self.held_bet, self.held = bet, text
 
     def _algebraic(self, p: Forecast) -> str:

@@ -72,6 +72,11 @@ class ForecastingSpec:
         """No spec means the standard Sceptic."""
         return cls(spec_or_standard(source), epsilon)
 
+    @property
+    def takes_advice(self) -> bool:
+        """Whether its Sceptic is the standard one. With no slack that is the portfolio, which has rational roots."""
+        return str(self.sceptic.get("use")).lower() == "standard" and self.epsilon > 0
+
     def _input_ranges(self) -> dict[str, tuple[Rational, Rational]]:
         with at("sceptic.inputs"):
             inputs = fields.mapping(self.sceptic.get("inputs", {}))
@@ -104,9 +109,19 @@ class ForecastingSpec:
         outcomes: Sequence[str] | None = None,
         given: Sequence[str] = (),
         groups: Sequence[str] = (),
-        max_open: int = 1,
+        max_open: int | None = 1,
         as_given: bool = False,
+        *,
+        advised: bool = False,
+        features: Sequence[str] = (),
     ) -> dict[str, Any]:
+        """`advised` says that the caller can give advice: without it, `standard` is the portfolio of format 1.
+
+        A `max_open` of None grows as needed in a game that allows that, and is 1 in any other.
+        """
+        is_advised = advised and self.takes_advice and not as_given
+        if max_open is None and not (is_advised and self.spec.kind == "continuous"):
+            max_open = 1
         statement = {
             "kind": self.spec.kind,
             "outcomes": list(self.outcomes_with(outcomes)),
@@ -115,14 +130,16 @@ class ForecastingSpec:
             "given": list(given),
             "groups": list(groups),
             "as_given": as_given,
-            "sceptic": self.sceptic,
+            "sceptic": {"advised": {}} if is_advised else self.sceptic,
         }
+        if features:
+            statement["features"] = list(features)
         if isinstance(self._keys, RandomizedSpec):
             statement["diameter"] = None if self._keys.diameter is None else str(self._keys.diameter)
             statement["schedule"] = self._keys.schedule
         with at(self.spec.name):
             game = read_game(statement)
-            sceptic = sceptics.expand(game)
+            sceptic = sceptics.expand(replace(game, sceptic=self.sceptic), is_advised)
         ranges = {name: list(map(str, ends)) for name, ends in self.inputs.items()}
         return statement | {"sceptic": sceptic | ({"inputs": ranges} if "inputs" in sceptic else {})}
 

@@ -1,5 +1,6 @@
 """The verdict on a forecasting game, as figures and as plain sentences."""
 
+import math
 from typing import Any
 
 from gmpy2 import mpq
@@ -14,6 +15,11 @@ def _score(exact: str | None) -> float | None:
     return None if exact is None else float(mpq(exact))
 
 
+def _log_loss(exact: str | None) -> float | str | None:
+    """JSON has no number for an infinite one."""
+    return exact if exact == "inf" else _score(exact)
+
+
 def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
     """The JSON keys. `row_word` is what a bet's id counts: a line or a round."""
     claims, statement = verdict.claims, verdict.statement
@@ -21,16 +27,22 @@ def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
         name: {"rows": rival["rows"]} | {key: _score(rival[key]) for key in ("brier", "brier_given", "regret_bound")}
         for name, rival in zip(statement["given"], claims["given"], strict=True)
     }
-    bounds: list[Any] = [rival["regret_bound"] for rival in rivals.values()]
+    for rival, logs in zip(rivals.values(), claims.get("log_given", ()), strict=False):
+        rival.update({key: _log_loss(value) for key, value in logs.items()})
     keys = {
         "rows": claims["rows"],
         "unscored": claims["open"] + claims["withdrawn"],
         "brier": _score(claims["brier"]),
         "brier_given": {name: rival["brier_given"] for name, rival in rivals.items()},
         "comparisons": rivals,
-        "regret_bound": None if None in bounds else max(bounds, default=None),  # it speaks of every column
+        "regret_bound": _for_every_column(rivals, "regret_bound"),
+        "log_loss": _log_loss(claims.get("log_loss")),
+        "log_loss_given": {name: rival.get("log_loss_given") for name, rival in rivals.items()},
+        "log_regret_bound": _for_every_column(rivals, "log_regret_bound"),
         **{key: claims[key] for key in ("max_capital", "capital", "slack_used")},
-        **{key: statement[key] for key in ("epsilon", "max_open", "outcomes")},
+        "epsilon": statement["epsilon"],
+        "max_open": statement["max_open"] or claims["most_open"],
+        "outcomes": statement["outcomes"],
     }
     if statement["kind"] == "randomized":
         keys |= {key: claims[key] for key in _RANDOMIZED_KEYS}
@@ -47,6 +59,11 @@ def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
             witness["outcome"] = statement["outcomes"][foul["outcome"]]
         keys["witness"] = witness
     return keys
+
+
+def _for_every_column(rivals: dict[str, dict[str, Any]], bound: str) -> float | None:
+    bounds: list[Any] = [rival.get(bound) for rival in rivals.values()]
+    return None if None in bounds else max(bounds, default=None)
 
 
 def summary(verdict: Verdict, row_word: str) -> str:
@@ -69,13 +86,16 @@ def summary(verdict: Verdict, row_word: str) -> str:
     if diameter := verdict.statement.get("diameter"):
         sentences.append(f"Each mixture's forecasts are within {diameter} of each other.")
     if keys["max_open"] > 1:
-        sentences.append(f"Up to {keys['max_open']:,} bets may be open together, so each counts 1/{keys['max_open']}.")
+        verb = "may be" if verdict.statement["max_open"] else "were"
+        sentences.append(f"Up to {keys['max_open']:,} bets {verb} open together, so each counts 1/{keys['max_open']}.")
     if keys["unscored"]:
         sentences.append(f"{keys['unscored']:,} of them had no outcome to score.")
     if keys["rows"]:
         sentences.append(f"Their Brier score is {keys['brier']:.6f} (lower is better).")
     if not verdict.statement["as_given"]:
         sentences += _comparison(keys)
+    if keys["log_loss"] is not None:
+        sentences += _log_losses(keys)
     return " ".join(sentences)
 
 
@@ -112,6 +132,26 @@ def _comparison(keys: dict[str, Any]) -> list[str]:
         # With draws, the kernel has tested the bound on this play, and other draws could have passed it.
         verb = "is no" if "side_capital" in keys else "could not have been"
         sentence += f"; our total loss {verb} more than {rival['regret_bound'] + 0.005:.2f} above it"
+    return [sentence + "."]
+
+
+def _log_losses(keys: dict[str, Any]) -> list[str]:
+    def shown(loss: float | str) -> str:
+        return "infinite" if loss == "inf" else f"{loss:.6f}"
+
+    def excess(name: str) -> float:
+        theirs = float(rivals[name]["log_loss_given"])
+        return -theirs if theirs == math.inf else float(rivals[name]["log_loss"]) - theirs
+
+    sentence = f"Our log loss is {shown(keys['log_loss'])}"
+    if rivals := {name: rival for name, rival in keys["comparisons"].items() if rival["rows"]}:
+        rival = rivals[name := max(rivals, key=excess)]
+        sentence += f", and that of {name} is {shown(rival['log_loss_given'])}"
+        if rival["rows"] < keys["rows"]:
+            sentence += f" on its {plural(rival['rows'], 'row')}, where ours is {shown(rival['log_loss'])}"
+        if rival["log_regret_bound"] is not None and rival["log_loss_given"] != "inf":
+            verb = "is no" if "side_capital" in keys else "could not have been"
+            sentence += f"; our total {verb} more than {rival['log_regret_bound'] + 0.005:.2f} above its total"
     return [sentence + "."]
 
 

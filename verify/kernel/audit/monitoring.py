@@ -96,7 +96,7 @@ class MonitorReferee(AuditReferee):
     # Its steps.
 
     def _require_room(self) -> None:
-        if (waiting := len(self._now.open_bets)) >= self._game.max_open:
+        if (waiting := len(self._now.open_bets)) >= self._game.opening_slots:
             raise FalseRecord(f"{waiting} forecasts are waiting for outcomes, which is all max_open allows")
 
     def _batch_for(self, bet: BetId) -> Batch:

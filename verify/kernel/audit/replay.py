@@ -31,6 +31,8 @@ class AuditReplay:
         self.statement = fields.table(statement, ["kind", "alpha", "lag", "game"], optional)
         self.may_restart = statement["lag"] is None  # and the format is not 1
         self.game, self.alpha = read_game(statement["game"]), read_alpha(statement["alpha"])
+        if self.game.is_advised or self.game.log_loss:
+            raise BadInput("an audit has no advice, and claims no log loss")
         with at("game.kind"):
             fields.choice(statement["game"]["kind"], ["continuous"])
         count = len(self.game.given)

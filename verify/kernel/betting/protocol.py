@@ -9,6 +9,8 @@ from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 
 MAX_OUTCOMES = 12
+MAX_ADVISED_OUTCOMES = 100  # against the advised Sceptic
+MAX_FEATURES = 200
 MAX_FORECASTERS = 100
 MAX_GROUP_COLUMNS = 20
 MAX_GROUPS = 1_000  # values in one group column
@@ -20,6 +22,7 @@ Gains: TypeAlias = tuple[Scaled, ...]  # one per outcome, in units of 1/Sceptic.
 # The position of an outcome; or, with two outcomes, a partial win strictly between 0 and 1 (not scaled).
 Outcome: TypeAlias = int | Rational
 BetId: TypeAlias = int | str
+Feature: TypeAlias = float | str | None  # a finite number, a label, or no value
 
 # `new_record(OpenBet, (...))` makes a NamedTuple in a third of the usual time. It is for those made in every round.
 new_record = tuple.__new__
@@ -32,6 +35,8 @@ class Facts(NamedTuple):
     inputs: tuple[Scaled, ...] = ()
     given: tuple[Forecast | None, ...] = ()  # None: that forecaster sits the round out
     groups: tuple[str | None, ...] = ()  # None: the row is in no group of that column
+    advice: Forecast | None = None  # for the advised Sceptic alone: on the grid, and above 0
+    features: tuple[Feature, ...] = ()  # what the advice was made from; nothing is claimed of them
 
 
 @in_snapshots
@@ -108,6 +113,10 @@ class Sceptic(ABC, Generic[Move, Placed]):
 
     def regret_bound(self, forecaster: int, capital: Rational) -> Rational | None:
         """The total Brier regret against a given forecaster that a capital so bounded allows, if it bounds any."""
+        return None
+
+    def log_regret_bound(self, forecaster: int, capital: Rational) -> Rational | None:
+        """The same for the total log loss."""
         return None
 
     def reported(self) -> dict[str, str | None]:

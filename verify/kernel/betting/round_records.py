@@ -1,11 +1,12 @@
 """Reads what a record says of one round: the facts, the forecast and the outcome."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import TYPE_CHECKING
 
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
-from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome, not_a_distribution
+from verify.kernel.betting.protocol import BetId, Facts, Feature, Forecast, Outcome, not_a_distribution
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import GRID, MAX_PLAYED_DIGITS, Scaled, read_scaled
 from verify.kernel.referee import Record
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from verify.kernel.algebraic.roots import Root
 
 _NO_FACTS = Facts()
-_FACT_KEYS = ("inputs", "given", "groups")
+_FACT_KEYS = ("inputs", "given", "groups", "features")
 
 
 def _scaled(value: object, root: "Root | None" = None) -> Scaled:
@@ -38,6 +39,12 @@ def read_outcome(value: object) -> Outcome | None:
     return value if type(value) is int or value is None else fields.number(value)
 
 
+def _feature(value: object) -> Feature:
+    if value is None or type(value) is str or (type(value) is float and isfinite(value)):
+        return value
+    raise BadInput(f"a feature is text, null, or a finite number with a point or an exponent, not {quoted(value)}")
+
+
 @dataclass(slots=True)
 class RoundRecord:
     """What one record says: that a bet opens, that it is settled, or both."""
@@ -54,10 +61,18 @@ class RoundReader:
 
     def __init__(self, game: Game, has_given: bool = True) -> None:
         self._size = len(game.outcomes)
-        self._counts = len(game.sceptic.get("inputs", ())), len(game.given) * has_given, len(game.groups)
+        self._counts = (
+            len(game.sceptic.get("inputs", ())),
+            len(game.given) * has_given,
+            len(game.groups),
+            len(game.features),
+        )
+        self._is_advised = game.is_advised
         opening = {"id", "p", *(key for key, count in zip(_FACT_KEYS, self._counts, strict=True) if count)}
+        if game.is_advised:
+            opening.add("advice")
         self._shapes = [opening | {"y"}, opening, {"id", "y"}]
-        self._has_facts = any(self._counts)
+        self._has_facts = any(self._counts) or game.is_advised
 
     def read(self, record: Record, root: "Root | None" = None) -> RoundRecord:
         """An algebraic forecast is written as a polynomial in `root`."""
@@ -76,7 +91,7 @@ class RoundReader:
         return RoundRecord(bet, facts, p, "y" in record, y if type(y) is int else read_outcome(y))
 
     def _facts(self, record: Record) -> Facts:
-        inputs, given, groups = (
+        inputs, given, groups, features = (
             fields.sequence(record[key], count, count) if count else ()
             for key, count in zip(_FACT_KEYS, self._counts, strict=True)
         )
@@ -84,4 +99,6 @@ class RoundReader:
             tuple(map(_scaled, inputs)),
             tuple([None if forecast is None else read_forecast(forecast, self._size) for forecast in given]),
             tuple([None if value is None else fields.text(value) for value in groups]),
+            read_forecast(record["advice"], self._size) if self._is_advised else None,
+            tuple(map(_feature, features)),
         )

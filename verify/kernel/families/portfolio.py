@@ -50,7 +50,7 @@ class Portfolio(Sceptic[Move, PlacedBet]):
 
     def __init__(self, game: Game) -> None:
         self._game, self._size = game, len(game.outcomes)
-        self._shares, self._free_slots = mpq(0), game.max_open
+        self._shares, self._free_slots = mpq(0), game.opening_slots
         self._families: list[Follow | Recalibrate | Calibrate] = []
         self._groups_seen: list[set[str | None]] = [{None} for _ in game.groups]
         with at("sceptic.accounts"):
@@ -67,7 +67,7 @@ class Portfolio(Sceptic[Move, PlacedBet]):
         return share
 
     def _family(self, entry: dict[str, Any]) -> Follow | Recalibrate | Calibrate:
-        game, slots = self._game, self._game.max_open
+        game, slots = self._game, self._game.opening_slots
         if entry.get("family") == "follow" or (entry.get("family") == "pool" and self._size == 2):
             fields.table(entry, ["family", "given", "share"])
             given = fields.whole(entry["given"], 0, len(game.given) - 1)
@@ -91,7 +91,7 @@ class Portfolio(Sceptic[Move, PlacedBet]):
     def _stage(self, stage: object) -> Stage:
         entry = fields.table(stage, ["share", "group", "priors"])
         priors = [fields.whole(prior, 1, 10**6) for prior in fields.sequence(entry["priors"], 2, 2)]
-        accounts = Accounts(self._share(entry["share"]), [STAKE], self._game.max_open)
+        accounts = Accounts(self._share(entry["share"]), [STAKE], self._game.opening_slots)
         return Stage(accounts, _position(entry["group"], len(self._game.groups)), priors, {})
 
     def move(self, facts: Facts, n: int, capital: Rational | None = None) -> Move:
@@ -146,7 +146,7 @@ class Portfolio(Sceptic[Move, PlacedBet]):
                 ratio = capital / family.share
                 logarithm = mpq(_ROUND_UP.log(_ROUND_UP.div(ratio.numerator, ratio.denominator)))
                 constant = mpq(1, 2) if isinstance(family, Pool) else 2 if self._size == 2 else 4
-                bounds.append(mpq(logarithm * 10**8 // 1 + 2, 10**8) * constant * self._game.max_open)
+                bounds.append(mpq(logarithm * 10**8 // 1 + 2, 10**8) * constant * self._game.opening_slots)
         return min(bounds, default=None)
 
     def learned(self) -> tuple[Any, ...]:

@@ -6,6 +6,9 @@
         Reality gives the outcome, and the capital changes by the gain                              settle
 
 Up to `max_open` rounds may be waiting for their outcomes. The arithmetic is in rules.py.
+
+With no `max_open`, Sceptic gets a new slot with a capital of 1 whenever all of its slots are in open bets. Gains are
+tallied in full, so all slots together win at most epsilon. The capital is their mean, which never passes 1 + epsilon.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,7 +18,9 @@ from typing import Final
 from gmpy2 import mpq
 
 from verify.kernel.betting.game import Game, read_game
+from verify.kernel.betting.log_scores import LogScores
 from verify.kernel.betting.protocol import (
+    MAX_ROWS,
     AnySceptic,
     BetId,
     Facts,
@@ -53,6 +58,8 @@ class _Position:
     capital: Scaled
     max_capital: Scaled
     scores: Scores
+    log_scores: LogScores | None = None
+    most_open: int = 1
     spent: Scaled = 0  # the slack used
     n: int = 1  # the number of the next bet
     withdrawn: int = 0
@@ -85,6 +92,8 @@ class ContinuousReferee:
         self._rules = ContinuousRules(game, self.sceptic.scale)
         self.units: Final = self._rules.units  # in a capital of 1
         self._now = _Position(capital=self.units, max_capital=self.units, scores=Scores(len(game.given)))
+        if game.is_advised or game.log_loss:
+            self._now.log_scores = LogScores(len(game.given))
         self._announced: Announcement | None = None
         self._observers: list[Observer] = []
         try:
@@ -140,6 +149,8 @@ class ContinuousReferee:
             if now.capital > now.max_capital:
                 now.max_capital = now.capital
             now.scores.add(settled.forecast, settled.facts.given, y)
+            if now.log_scores:
+                now.log_scores.add(settled.forecast, settled.facts.given, y)
         try:
             self.sceptic.settle(settled.placed, settled.forecast, settled.gains, y)
         except Foul as foul:
@@ -158,7 +169,7 @@ class ContinuousReferee:
         waiting = self._now.open_bets
         if bet in waiting:
             raise FalseRecord(f"the forecast {quoted(bet)} is still waiting for its outcome")
-        if len(waiting) >= self.game.max_open:
+        if len(waiting) >= (self.game.max_open or MAX_ROWS):
             raise FalseRecord(f"{len(waiting)} forecasts are waiting for outcomes, which is all max_open allows")
 
     def _current_round(self) -> Announcement:
@@ -188,6 +199,8 @@ class ContinuousReferee:
 
     def _open(self, bet: OpenBet) -> None:
         now = self._now
+        if now.open_bets:
+            now.most_open = max(now.most_open, len(now.open_bets) + 1)
         now.open_bets[bet.id] = bet
         now.spent += bet.charge
         now.n += 1
@@ -208,9 +221,15 @@ class ContinuousReferee:
         self._now.foul, self._announced = Refutation(foul.kind, foul.details, bet, p), None
         return foul
 
+    def _per_slot(self, tally: Scaled) -> Rational:
+        """The capital that a tally stands for. With no `max_open`, the winnings are spread over all the slots."""
+        capital = mpq(tally, self.units)
+        return capital if self.game.max_open else 1 + (capital - 1) / self._now.most_open
+
     def _claims(self) -> dict[str, object]:
         now, game = self._now, self.game
         bounds = [self.sceptic.regret_bound(i, 1 + game.epsilon) for i in range(len(game.given))]
+        log_bounds = [self.sceptic.log_regret_bound(i, 1 + game.epsilon) for i in range(len(game.given))]
         return {
             "verdict": "refuted" if now.foul else "certified",
             "foul": now.foul.claim() if now.foul else None,
@@ -220,6 +239,8 @@ class ContinuousReferee:
             "max_capital": str(self.max_capital),
             "slack_used": str(self.slack_used),
             **now.scores.claims(bounds),
+            **(now.log_scores.claims(log_bounds) if now.log_scores else {}),
+            **({} if game.max_open else {"most_open": now.most_open}),
             **({"reported": self.sceptic.reported()} if "report" in game.sceptic else {}),
         }
 
@@ -259,11 +280,11 @@ class ContinuousReferee:
 
     @property
     def capital(self) -> Rational:
-        return mpq(self._now.capital, self.units)
+        return self._per_slot(self._now.capital)
 
     @property
     def max_capital(self) -> Rational:
-        return mpq(self._now.max_capital, self.units)
+        return self._per_slot(self._now.max_capital)
 
     @property
     def slack_used(self) -> Rational:

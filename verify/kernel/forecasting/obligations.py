@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from verify.kernel.betting.game import Game, read_game
+from verify.kernel.errors import BadInput
 from verify.kernel.families.portfolio import Portfolio
 from verify.kernel.forecasting import rules
 from verify.kernel.forecasting.plays import Dynamics
@@ -20,6 +21,8 @@ SEMICONTINUOUS = "lower semicontinuous"
 
 def sceptic_obligations(statement: Statement) -> list[Obligation]:
     game = read_game(statement)
+    if game.is_advised:
+        raise BadInput("the advised Sceptic has no obligations; its bounds are tested on each play")
     own = _of_accounts(game) if "accounts" in game.sceptic else FormulaObligations(statement).obligations
     return own + referee_obligations(game)
 

@@ -139,7 +139,7 @@ class RandomizedReferee(ContinuousReferee):
             chances,
             [[q * _PER_GRID for q in p] for p in forecasts],
             [[gain * per_gain for gain in row] for row in gains],
-            Scalars(game.epsilon, mpq(1, game.max_open), unit, self.slack_used, allowance, diameter),
+            Scalars(game.epsilon, mpq(1, game.opening_slots), unit, self.slack_used, allowance, diameter),
         )
         return _Judgement._make(values)
 

@@ -89,7 +89,7 @@ class RoundReplay:
     def _take_root(self, record: Record) -> None:
         from verify.kernel.algebraic import numbers as algebraic
 
-        if self._drawing or "p" not in record or "accounts" in self.referee.game.sceptic:
+        if self._drawing or "p" not in record or "move" not in self.referee.game.sceptic:
             raise BadInput("only a forecast of the continuous game, against formulas, may be algebraic")
         earlier, self._root = self._root, algebraic.read_root(record.pop("root"))
         if earlier and "previous" in record:

@@ -65,7 +65,7 @@ class ContinuousRules:
         self.units = int(1 / unit)
         p, gain = vector("p", size), vector("gain", size)
         spent, won, n, capital = map(terms.var, ("spent", "won", "n", "capital"))
-        constants = {"epsilon": game.epsilon, "weight": mpq(1, game.max_open), "unit": unit}
+        constants = {"epsilon": game.epsilon, "weight": mpq(1, game.opening_slots), "unit": unit}
         scope = {name: terms.const(value) for name, value in constants.items()}
         rule = read_rules(CONTINUOUS, size, scope | {"spent": spent, "won": won, "n": n, "capital": capital})
         scales = dict.fromkeys(p, GRID) | dict.fromkeys([*gain, won], gain_scale)

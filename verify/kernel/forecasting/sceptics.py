@@ -2,6 +2,7 @@
 
 from gmpy2 import mpq
 
+from verify.kernel.advised.sceptic import AdvisedSceptic
 from verify.kernel.betting.game import Game
 from verify.kernel.betting.protocol import AnySceptic
 from verify.kernel.families.portfolio import Portfolio
@@ -10,6 +11,8 @@ from verify.kernel.forecasting.strategy import Strategy
 
 
 def read_sceptic(game: Game) -> AnySceptic:
+    if game.is_advised:
+        return AdvisedSceptic(game)
     if "accounts" in game.sceptic:
         return Portfolio(game)
-    return FormulaSceptic(Strategy(game.sceptic, game.outcomes, game.epsilon), mpq(1, game.max_open))
+    return FormulaSceptic(Strategy(game.sceptic, game.outcomes, game.epsilon), mpq(1, game.opening_slots))

@@ -48,7 +48,7 @@ class FeatureSceptic:
         self.game, self.inputs = game, dict(inputs)
         self.categories = {name: len(x.values) for name, x in inputs.items() if isinstance(x, Categories)}
         self.unbounded = [name for name, x in inputs.items() if x == "any"]
-        if self.unbounded and game.max_open > 1:
+        if self.unbounded and game.opening_slots > 1:
             raise BadInput('an input of "any" range needs one bet at a time; give a range, or --same-time independent')
         self.numeric = [name for name in inputs if name not in self.categories]
         # The outcomes that it bets on. Of two, one is enough.
@@ -92,7 +92,7 @@ class FeatureSceptic:
 
     def table(self, damping: Rational) -> dict[str, Any]:
         """The [sceptic] table. A block f has its summed errors in the state ef, with a row for each outcome bet on."""
-        first, max_open = int(self.bets == "[1]"), self.game.max_open
+        first, max_open = int(self.bets == "[1]"), self.game.opening_slots
         row, by_outcome = f"[w_ - {first}]", f"for w_ in {self.bets}"
 
         def over_features(term: str) -> str:

@@ -56,7 +56,7 @@ def _from_features(settings: KernelFeatureSettings, game: Game) -> dict[str, Any
 
 def _from_formula(settings: KernelFormulaSettings, game: Game) -> dict[str, Any]:
     """The past is kept as state, so a round costs `memory` kernel values. When it is full, the sums start afresh."""
-    if len(game.outcomes) != 2 or game.max_open > 1 or not game.epsilon:
+    if len(game.outcomes) != 2 or game.opening_slots > 1 or not game.epsilon:
         raise BadInput("a kernel's formula needs two outcomes, one bet at a time, and epsilon > 0")
     now = {"p": "p[1]"} | {name: name for name in settings.inputs}  # this round's coordinates
     each, damping = f"for t_ in range({settings.memory})", read_damping(settings.damping)

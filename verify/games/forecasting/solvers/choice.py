@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+from verify.games.forecasting.solvers.advised import AdvisedSolver
 from verify.games.forecasting.solvers.binary_formula import BinaryFormulaSolver
 from verify.games.forecasting.solvers.binary_portfolio import BinaryPortfolioSolver, PoolingSolver
 from verify.games.forecasting.solvers.slack import Judge
@@ -31,6 +32,8 @@ class AsGiven:
 def solver_for(referee: Judge) -> Solver:
     if referee.game.as_given:
         return AsGiven(referee)
+    if referee.game.is_advised:
+        return AdvisedSolver(referee)
     sceptic, is_binary = referee.sceptic, len(referee.game.outcomes) == 2
     # Solvers that are slow to load are imported only for the games that need them.
     if not isinstance(sceptic, FormulaSceptic):  # a portfolio is continuous, so one forecast is enough in either game

@@ -16,7 +16,7 @@ def room(judge: Judge) -> Rational:
     """A gain that is sure to be allowed in this round of the continuous game."""
     game, unit = judge.game, tally_unit(judge.game.epsilon)
     allowance = game.epsilon * judge.n / (judge.n + 1) // unit * unit
-    return max(mpq(0), allowance - judge.slack_used) * game.max_open
+    return max(mpq(0), allowance - judge.slack_used) * game.opening_slots
 
 
 def fair_share(judge: Judge) -> Rational:
@@ -26,4 +26,4 @@ def fair_share(judge: Judge) -> Rational:
         return room(judge) / parts
     allowance, unit = judge.schedule()
     share = (allowance - judge.slack_used) / (parts if judge.game.schedule == "harmonic" else 2)
-    return max(share, unit) * judge.game.max_open
+    return max(share, unit) * judge.game.opening_slots

@@ -1,4 +1,4 @@
-"""The standard Sceptic: who gets which share of the capital. docs/sceptics.md gives the reasons."""
+"""The portfolio, which is the standard Sceptic of format 1: who gets which share of the capital."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -22,7 +22,7 @@ _PRIORS, _GROUP_PRIORS = [4, 4], [32, 4]
 _PRIORS_WITHOUT_FORECAST = [4, 1]
 
 
-def standard(settings: dict[str, Any], game: Game) -> dict[str, Any]:
+def portfolio(settings: dict[str, Any], game: Game) -> dict[str, Any]:
     """Accounts that follow each given forecast, recalibrate it, and test calibration. Their shares sum to 1."""
     read_keys(NoSettings, settings)
     outcomes = [1] if len(game.outcomes) == 2 else range(len(game.outcomes))
