@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from verify.kernel import fields
+from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES, MAX_OUTCOMES
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at
 from verify.tables import Table, TableOptions, read_table
@@ -55,7 +56,8 @@ def recorded_table(certificate: Certificate, game: Mapping[str, Any], source: An
         raise BadInput("it was not made from a table")
     options = recorded_options(certificate)
     ranges = {name: fields.interval(bounds) for name, bounds in game.get("sceptic", {}).get("inputs", {}).items()}
-    table = read_table(source, options, ranges, format_1=certificate.version == 1)
+    most = MAX_ADVISED_OUTCOMES if "advised" in game.get("sceptic", {}) else MAX_OUTCOMES
+    table = read_table(source, options, ranges, format_1=certificate.version == 1, max_outcomes=most)
     found = [list(names) for names in (table.outcomes, table.forecasters, options.group)]
     if found != [game["outcomes"], game["given"], game.get("groups", [])]:
         raise BadInput(f"its outcomes, forecasters or groups differ from {table.name}")

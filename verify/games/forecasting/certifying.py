@@ -12,7 +12,7 @@ from verify.games.forecasting.play import Play, new_referee
 from verify.games.forecasting.reality import SimulatedReality, TableReality
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
-from verify.kernel.betting.protocol import Forecast, Foul
+from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES, MAX_OUTCOMES, Forecast, Foul
 from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.decisions import with_regret_bounds
@@ -50,16 +50,23 @@ def certify(presenter: Presenter, request: Request) -> Result:
         table = sources.table_of(game.spec, table)
         if table is None or request.reality is not None:
             raise BadInput("give either a table of outcomes, or --rounds N with --reality random or adversary")
-        _refuse_unused(chosen, options)
-        order = OrderOfPlay.chosen_for(rows := read_table(table, chosen, game.inputs), as_given)
+        is_advised = game.takes_advice and not as_given
+        _refuse_unused(chosen, options, is_advised)
+        rows = read_table(table, chosen, game.inputs, max_outcomes=MAX_ADVISED_OUTCOMES if is_advised else MAX_OUTCOMES)
+        order = OrderOfPlay.chosen_for(rows, as_given)
         played, read_with = TableReality(rows, order), chosen.to_mapping()
         if order.precautions != Precautions():
             read_with["play"] = order.precautions.spelled()
-        statement = game.statement(rows.outcomes, rows.forecasters, chosen.group, order.max_open, as_given)
+        max_open = None if is_advised and game.spec.kind == "continuous" else order.max_open
+        statement = game.statement(
+            rows.outcomes, rows.forecasters, chosen.group, max_open, as_given, advised=True, features=chosen.feature
+        )
     else:
         _require_no_table(table, options)
         played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
-        statement = game.statement(chosen.outcomes, as_given=as_given)
+        statement = game.statement(chosen.outcomes, as_given=as_given, advised=True)
+    if "accounts" in statement["sceptic"]:
+        statement["log_loss"] = True
     _require_schedule_lasts(statement, played.rounds)
     is_decision = request.spec.kind == "decision"
     writes = [*USUAL_FILES, ACTIONS] if is_decision else USUAL_FILES
@@ -103,12 +110,15 @@ def _require_schedule_lasts(statement: dict[str, Any], rounds: int) -> None:
         raise BadInput(f'{rounds:,} rounds are past the limit of {MAX_HALVING_ROUNDS:,} for the "halving" schedule')
 
 
-def _refuse_unused(options: TableOptions, flags: dict[str, Any]) -> None:
+def _refuse_unused(options: TableOptions, flags: dict[str, Any], is_advised: bool) -> None:
     """A spec's [data] may also serve its audits, so what only an audit reads is refused only as a flag."""
     if options.count is not None:
         raise BadInput("--count has no meaning in certify, which needs a row for each trial")
-    if options.feature:
-        raise BadInput("certify does not take --feature; use --group for a category, or a spec's inputs for a number")
+    if options.feature and not is_advised:
+        raise BadInput(
+            "--feature is read only by the standard Sceptic, with an epsilon above 0 and without --as-given; "
+            "use --group for a category, or a spec's inputs for a number"
+        )
     for key in ("blank_outcomes", "rounded_to"):
         if flags.get(key) is not None:
             raise BadInput(f"--{key.replace('_', '-')} has no meaning in certify; it is for audits")

@@ -10,6 +10,7 @@ from verify.games.forecasting.order_of_play import OrderOfPlay, Precautions
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
 from verify.kernel.betting.game import Game
+from verify.kernel.betting.protocol import Facts
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at
 from verify.kernel.forecasting.decisions import with_regret_bounds
@@ -33,7 +34,7 @@ def check(certificate: Certificate, subject: Subject) -> Result:
     if subject.table is not None:
         order, options = _order_of_play(certificate, subject.table)
         rows = match = _matched(order, options, game)
-        replay.watch(Watcher(lambda bet, facts, _: match.see(bet, facts), match.see))
+        replay.watch(Watcher(lambda bet, facts, _: match.see(bet, _without_advice(facts)), match.see))
         matched += [match.sentence, *order.sentences()]
     verdict = certificate.check()
     if rows and verdict.word == "certified":
@@ -48,6 +49,11 @@ def check(certificate: Certificate, subject: Subject) -> Result:
     return result
 
 
+def _without_advice(facts: Facts) -> Facts:
+    """A table does not hold the advice, and no claim depends on where that came from."""
+    return Facts(facts.inputs, facts.given, facts.groups, None, facts.features) if facts.advice else facts
+
+
 def _follows_data(recorded: object, spec: ForecastingSpec) -> bool:
     """Flags may override a spec's table options, so a difference is reported and not refused."""
     wanted = spec.table_options({}).to_mapping()
@@ -55,7 +61,12 @@ def _follows_data(recorded: object, spec: ForecastingSpec) -> bool:
 
 
 def _match_spec(statement: dict[str, Any], game: Game, spec: ForecastingSpec) -> None:
-    expected = spec.statement(game.outcomes, game.given, game.groups, game.max_open, game.as_given)
+    """`standard` stands for the advised Sceptic and for the portfolio, which it was in format 1."""
+    if game.is_advised and not spec.takes_advice:
+        raise BadInput(f"it differs from {spec.spec.name} in its sceptic")
+    expected = spec.statement(
+        game.outcomes, game.given, game.groups, game.max_open, game.as_given, advised=game.is_advised
+    )
     for key, value in expected.items():
         if key != "epsilon" and value != statement.get(key):
             raise BadInput(f"it differs from {spec.spec.name} in its {key}")
@@ -81,7 +92,9 @@ def _order_of_play(certificate: Certificate, source: Any) -> tuple[OrderOfPlay, 
 
 
 def _matched(order: OrderOfPlay, options: TableOptions, game: Game) -> TableMatch:
-    if order.max_open != game.max_open:
+    if tuple(options.feature) != game.features:
+        raise BadInput(f"its features differ from those that {order.table.name} is read with")
+    if game.max_open is not None and order.max_open != game.max_open:
         raise BadInput(f"its largest batch differs from that of {order.table.name}")
     return TableMatch(order.table, options, _moves(order, game.as_given))
 

@@ -1,13 +1,13 @@
 """When `certify` forecasts each row of a table and when it sees the outcome, so that it learns none too soon."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from verify.games.forecasting.arranging import SHUFFLED, leak_of, rearranged, shuffle_sentence
 from verify.kernel import fields
-from verify.kernel.betting.protocol import Facts, Outcome
+from verify.kernel.betting.protocol import Facts, Forecast, Outcome
 from verify.tables import Table
 
 Rows: TypeAlias = Sequence[tuple[int, Facts, Outcome | None]]
@@ -40,7 +40,7 @@ class OrderOfPlay:
 
             events = clustering_of(table, precautions.events).ids.tolist()
         self.table = rearranged(table, events, True, SHUFFLED) if precautions.is_shuffled else table
-        self._events: list[int] | None = None if precautions.is_shuffled else events  # else each is one batch
+        self.events: list[int] | None = None if precautions.is_shuffled else events  # else each is one batch
 
     @classmethod
     def chosen_for(cls, table: Table, as_given: bool) -> "OrderOfPlay":
@@ -53,16 +53,22 @@ class OrderOfPlay:
         leak = leak_of(table)
         return cls(table, Precautions(leak is not None, events or guessed_events(table)), leak)
 
-    def steps(self) -> Iterator[tuple[Rows, Rows]]:
+    def steps(self, advice: Iterable[Forecast] | None = None) -> Iterator[tuple[Rows, Rows]]:
         """For each batch: its rows, to be forecast; and the rows whose outcomes are shown after that."""
-        if self._events is None:
-            return ((batch, batch) for batch in self.table.batches())
-        return self._steps_by_event(self._events)
+        features = []
+        if self.table.options.feature:
+            from verify.games.forecasting.advising import feature_facts  # it needs NumPy, which `check` may not
 
-    def _steps_by_event(self, events: list[int]) -> Iterator[tuple[Rows, Rows]]:
+            features = feature_facts(self.table)
+        batches = self.table.batches(advice, features)
+        if self.events is None:
+            return ((batch, batch) for batch in batches)
+        return self._steps_by_event(batches, self.events)
+
+    def _steps_by_event(self, batches: Iterable[Rows], events: list[int]) -> Iterator[tuple[Rows, Rows]]:
         last_place = {event: place for place, event in enumerate(events)}
         places, waiting = enumerate(events), defaultdict[int, list[tuple[int, Facts, Outcome | None]]](list)
-        for batch in self.table.batches():
+        for batch in batches:
             shown = []
             for row, (place, event) in zip(batch, islice(places, len(batch)), strict=True):
                 waiting[event].append(row)
@@ -72,7 +78,7 @@ class OrderOfPlay:
 
     @property
     def max_open(self) -> int:
-        if self._events is None:
+        if self.events is None:
             return self.table.largest_batch
         most = waiting = 0
         for batch, shown in self.steps():

@@ -57,9 +57,14 @@ class TableReality:
         """All rows of a batch, or of an event, are forecast before any of their outcomes is shown."""
         forecast, observe, keep = game.forecast, game.observe, _keeper(self.forecasts, game)
         as_given = game.referee.game.as_given
+        advice = None
+        if game.referee.game.is_advised:
+            from verify.games.forecasting.advising import advice_for  # other Sceptics are spared the import of NumPy
+
+            advice = advice_for(self.order)
         line: BetId = 0
         try:
-            for batch, shown in with_progress(self.order.steps(), self.table.batch_count, "batches"):
+            for batch, shown in with_progress(self.order.steps(advice), self.table.batch_count, "batches"):
                 for line, facts, _ in batch:
                     keep(None if as_given and not facts.given[0] else forecast(line, facts))
                 for line, facts, y in shown:
@@ -120,13 +125,20 @@ class SimulatedReality:
         self.outcomes = game.referee.game.outcomes
         draw, size, is_random = random.Random(self.seed).random, len(self.outcomes), self.kind == "random"
         rounds, n = with_progress(range(1, self.rounds + 1), self.rounds, "rounds"), 0
+        adviser = None
+        if game.referee.game.is_advised:
+            from verify.games.forecasting.advice import Adviser
+
+            adviser = Adviser(size, 0, 0, 0)
         try:
             for n, facts in zip(rounds, self._facts(), strict=False):
-                p = forecast(n, facts)
+                p = forecast(n, Facts(advice=adviser.advise_one((), (), ())) if adviser else facts)
                 y = int(draw() * size) if is_random else _least_likely(p, game.mixture)
                 keep(p)
                 note(y)
                 observe(n, y)
+                if adviser:
+                    adviser.learn_one((), (), (), y)
         except (BadInput, Undecided) as error:
             raise _placed(error, f"round {n}") from None
 

@@ -1,0 +1,94 @@
+"""Runs the Adviser over a table, in blocks. It learns a row only once the play has shown that row's outcome."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy
+from numpy.typing import NDArray
+
+from verify.games.forecasting.advice import Adviser, Known
+from verify.games.forecasting.order_of_play import OrderOfPlay
+from verify.kernel.betting.protocol import Feature, Forecast
+from verify.kernel.exact.numbers import GRID
+from verify.tables import Table
+from verify.tables.view import BLANK, Labelled
+
+_BLOCK_PROBABILITIES = 2**15  # it bounds the memory that a block of advice takes
+
+
+def feature_facts(table: Table) -> list[Iterator[Feature]]:
+    """Each feature column in order of play, as records hold it."""
+
+    def values(column: NDArray[numpy.float64] | NDArray[numpy.object_]) -> Iterator[Feature]:
+        for start in range(0, len(column), _BLOCK_PROBABILITIES):
+            block = column[start : start + _BLOCK_PROBABILITIES]
+            yield from (block if block.dtype == object else numpy.where(numpy.isnan(block), None, block)).tolist()
+
+    return list(map(values, _features(table)))
+
+
+def advice_for(order: OrderOfPlay) -> Iterator[Forecast]:
+    """One for each row, in order of play."""
+    return chain.from_iterable(map(tuple, block.tolist()) for block in _advice_blocks(order))
+
+
+def _advice_blocks(order: OrderOfPlay) -> Iterator[NDArray[numpy.int64]]:
+    table, view = order.table, order.table.columnar()
+    size, given, groups, features = (
+        len(table.outcomes),
+        _given(table),
+        list(map(_labels, view.groups)),
+        _features(table),
+    )
+
+    def known(rows: slice | NDArray[numpy.intp]) -> Known:
+        return Known(
+            given[rows],
+            [column[rows].tolist() for column in groups],
+            [column[rows].tolist() if column.dtype == object else column[rows] for column in features],
+        )
+
+    happened = view.outcomes.wins / GRID if size == 2 else view.outcomes.positions
+    shown, shown_before = _showing(order)
+    adviser = Adviser(size, len(table.forecasters), len(groups), len(features))
+    start = learned = 0
+    while start < table.size:
+        if len(settled := shown[learned : shown_before[start]]):
+            adviser.learn(known(settled), happened[settled])
+            learned += len(settled)
+        next_change = int(numpy.searchsorted(shown_before, learned + max(1, adviser.rows_until_change)))
+        end = min(next_change, start + _BLOCK_PROBABILITIES // size)
+        yield adviser.advise(known(slice(start, end)))
+        start = end
+
+
+def _showing(order: OrderOfPlay) -> tuple[NDArray[numpy.intp], NDArray[numpy.intp]]:
+    """The rows with an outcome, in the order that those are shown; and for each row, how many precede its forecast."""
+    view = order.table.columnar()
+    waits_for = numpy.arange(order.table.size)  # the row after whose batch each outcome is shown
+    if order.events is not None:
+        events = numpy.unique(order.events, return_inverse=True)[1]
+        last_rows = numpy.zeros(events.max() + 1, numpy.intp)
+        numpy.maximum.at(last_rows, events, waits_for)
+        waits_for = last_rows[events]
+    shown = numpy.argsort(waits_for, kind="stable")
+    shown = shown[view.outcomes.positions[shown] != BLANK]
+    return shown, numpy.searchsorted(view.batches[waits_for[shown]], view.batches)
+
+
+def _given(table: Table) -> NDArray[numpy.float64]:
+    given = numpy.empty((table.size, len(table.forecasters), len(table.outcomes)))
+    for forecaster in range(len(table.forecasters)):
+        forecasts = table.columnar().forecasts(forecaster)
+        given[:, forecaster] = numpy.where(forecasts.is_given[:, None], forecasts.floats, numpy.nan)
+    return given
+
+
+def _features(table: Table) -> list[NDArray[numpy.float64] | NDArray[numpy.object_]]:
+    """A number too large for a float counts as missing."""
+    columns = map(table.columnar().feature, table.options.feature)
+    return [_labels(x) if isinstance(x, Labelled) else numpy.where(numpy.isfinite(x), x, numpy.nan) for x in columns]
+
+
+def _labels(column: Labelled) -> NDArray[numpy.object_]:
+    return numpy.array([*column.labels, None], object)[column.codes]  # the code BLANK picks the last
