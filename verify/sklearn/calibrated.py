@@ -1,0 +1,163 @@
+"""`verify.sklearn.Calibrated`: a scikit-learn classifier whose probabilities are calibrated once, on held-out rows."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+from sklearn.base import clone
+from sklearn.model_selection import check_cv, cross_val_predict
+from sklearn.utils.multiclass import unique_labels
+from sklearn.utils.validation import check_is_fitted
+
+from verify.games.forecasting.advice import Calibration, calibration
+from verify.kernel.errors import BadInput
+from verify.online.defence import Defence
+from verify.results.result import Result
+from verify.results.wording import plural
+from verify.sklearn.wrapper import Wrapper, is_frozen, positions, refuse_unused, require_class_count, shuffled_rows
+
+Floats = NDArray[np.float64]
+_LOG_TEMPERATURES = (-3, 1)  # the range searched, in units of the scores' spread
+
+
+class Calibrated(Wrapper):
+    """Calibrates a classifier's probabilities, in place of scikit-learn's `CalibratedClassifierCV`.
+
+    **What `predict_proba` returns is not certified.** It is a fixed function, and later rows can beat any such
+    function. `result()` and `save(path)` certify something else: a game in which the same learners forecast the
+    held-out rows one at a time. For certified predictions, use `Defended` or `verify.Forecaster`.
+
+    Parameters
+    ----------
+    estimator : classifier with `predict_proba` or `decision_function`, default: logistic regression
+        For one that is already trained, give `FrozenEstimator(model)`, and fit on rows that it was not trained on.
+        Any other is calibrated on its cross-validated predictions, and then trained on all the rows.
+    cv : int, splitter or iterable of splits, default: 5 stratified folds
+        Each row must be in exactly one test fold. A frozen model needs none.
+    n_jobs : int, default: 1
+        How many folds are trained at once.
+
+    Attributes
+    ----------
+    estimator_ : the trained classifier
+    classes_ : its labels, from 2 to 100 of them, in the order of the columns of `predict_proba`
+
+    Examples
+    --------
+    >>> model = Calibrated(FrozenEstimator(trained)).fit(X_held_out, y_held_out)
+    >>> probabilities = model.predict_proba(X_new)
+    """
+
+    __module__ = "verify.sklearn"  # so that a pickle has the public name
+
+    def __init__(self, estimator: Any = None, *, cv: Any = None, n_jobs: int | None = None) -> None:
+        self.estimator = estimator
+        self.cv = cv
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, **params: Any) -> Self:
+        """`groups` is for the splitter, and `params` are for the classifier. `sample_weight` is refused."""
+        labels, model = self._labels(X, y), clone(self._model())
+        method = _response_method(model)
+        if params.pop("sample_weight", None) is not None:
+            raise BadInput("sample_weight would be ignored: calibration counts each row once")
+        if is_frozen(model):
+            refuse_unused(params | {"groups": groups}, model)
+            require_class_count(model.fit(X, labels).classes_)
+            response = getattr(model, method)(X)
+        else:
+            require_class_count(unique_labels(labels))
+            model.fit(X, labels, **params)
+            response = self._cross_validated(X, labels, groups, method, params)
+        classes = np.asarray(model.classes_)
+        happened, scores = np.array(positions(labels, classes)), _by_class(response, method, len(classes))
+        if len(np.unique(happened)) < 2:
+            raise BadInput(f"every row has the class {labels[0]}; calibration needs rows of at least 2 classes")
+        temperature = None if method == "predict_proba" else _best_temperature(scores, happened)
+        given, order = _probabilities(scores, temperature), shuffled_rows(len(happened))
+        self._given, self._happened = given[order], happened[order]
+        self._calibration = calibration(self._given, self._happened)
+        self._method, self._temperature, self.estimator_, self.classes_ = method, temperature, model, classes
+        self._games: list[Defence] = []  # the game, once it has been played
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """One probability for each row and class. None is 0, and none is certified."""
+        check_is_fitted(self)
+        scores = _by_class(getattr(self.estimator_, self._method)(X), self._method, len(self.classes_))
+        return self._calibration.apply(_probabilities(scores, self._temperature))
+
+    def result(self) -> Result:
+        """The verdict on the game over the held-out rows, which is played when it is first asked for."""
+        result = self._game().result()
+        result.keys["covers_predict_proba"] = False
+        result.summary = (
+            f"This is about a game over the {plural(len(self._happened), 'held-out row')}, shuffled and forecast one "
+            f"at a time. It does not cover what predict_proba returns, for those rows or any others. {result.summary}"
+        )
+        return result
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificate of that game."""
+        self._game().save(path)
+
+    def _game(self) -> Defence:
+        check_is_fitted(self)
+        if not self._games:
+            game = Defence(self.classes_.tolist(), max_open=1)
+            game.learn(self._given.tolist(), self._happened.tolist())
+            self._games.append(game)
+        return self._games[0]
+
+    def _cross_validated(
+        self, X: ArrayLike, labels: NDArray[Any], groups: ArrayLike | None, method: str, params: dict[str, Any]
+    ) -> Any:
+        folds = list(check_cv(self.cv, labels, classifier=True).split(X, labels, groups))
+        return cross_val_predict(self._model(), X, labels, cv=folds, method=method, n_jobs=self.n_jobs, params=params)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: dict[str, Any] = super().__getstate__()
+        return state | {"_calibration": self._calibration.state(), "_games": []} if "_calibration" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_calibration" in state:
+            self._calibration = Calibration.restore(state["_calibration"])
+
+
+def _response_method(model: Any) -> str:
+    for method in ("predict_proba", "decision_function"):
+        if hasattr(model, method):
+            return method
+    raise BadInput(f"{type(model).__name__} has neither predict_proba nor decision_function")
+
+
+def _by_class(response: ArrayLike, method: str, classes: int) -> Floats:
+    """What the classifier said, with a column for each class. With two, a lone score is for the second."""
+    scores = np.asarray(response, dtype=np.float64)
+    if classes == 2 and method == "decision_function" and scores.shape[1:] in ((), (1,)):
+        scores = np.column_stack([np.zeros(len(scores)), scores])
+    if scores.shape[1:] != (classes,):
+        raise BadInput(f"{method} gave an array of shape {scores.shape}, not one column for each of {classes} classes")
+    if not np.isfinite(scores).all():
+        row = np.isfinite(scores).all(axis=1).argmin()
+        raise BadInput(f"{method} gave NaN or infinity for row {row}, counting from 0")
+    return scores
+
+
+def _probabilities(scores: Floats, temperature: float | None) -> Floats:
+    return scores if temperature is None else np.asarray(softmax(scores / temperature, axis=1))
+
+
+def _best_temperature(scores: Floats, happened: NDArray[np.int64]) -> float:
+    """A decision function has no natural scale, and on a wrong one its probabilities round to 0 and 1."""
+    spread = float(scores.std(axis=1).mean()) or 1.0
+
+    def log_loss(log_temperature: float) -> float:
+        logs = log_softmax(scores / (spread * np.exp(log_temperature)), axis=1)
+        return -float(logs[np.arange(len(happened)), happened].mean())
+
+    return spread * float(np.exp(minimize_scalar(log_loss, bounds=_LOG_TEMPERATURES, method="bounded").x))
