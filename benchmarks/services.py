@@ -1,12 +1,17 @@
-"""`Forecaster` and `Monitor` with a log, and the wrappers beside the classifiers that they wrap."""
+"""`Forecaster` and `Monitor` with a log, and the wrappers beside what they wrap or replace."""
 
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from river import datasets, naive_bayes
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_classification
+from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 from timing import Run, best_time, paragraph, run_python, table
 
@@ -59,6 +64,17 @@ def sklearn_round(make: Callable[[], object]) -> float:
     return 1e6 * best_time(lambda: [model.partial_fit(X[[i]], y[[i]]).predict_proba(X[[i]]) for i in range(300)]) / 300
 
 
+def calibrator_rows(classes: int, rows: int) -> Iterator[list[object]]:
+    X, y = make_classification(3 * rows, n_informative=10, n_redundant=10, n_classes=classes, random_state=0)
+    train, held_out, (X_test, y_test) = zip(np.split(X, 3), np.split(y, 3), strict=True)
+    frozen = FrozenEstimator(GaussianNB().fit(*train))
+    peers = {method: CalibratedClassifierCV(frozen, method=method) for method in ("sigmoid", "isotonic")}
+    for name, model in (peers | {"`Calibrated`": verify.sklearn.Calibrated(frozen)}).items():
+        calls = [partial(model.fit, *held_out), *(partial(model.predict_proba, x) for x in (X_test, X_test[:1]))]
+        milliseconds = [1_000 * best_time(call) for call in calls]
+        yield [classes, name, *milliseconds, log_loss(y_test, model.predict_proba(X_test))]
+
+
 def section(run: Run) -> Iterator[str]:
     sizes = [(run.scaled(100_000), False), (run.scaled(100_000), True), (run.scaled(10**6), True)]
     yield paragraph("""One forecast and its label, with random 32-character ids and the standard Sceptic. The slowest
@@ -70,3 +86,8 @@ def section(run: Run) -> Iterator[str]:
     sklearns = [sklearn_round(x) for x in (GaussianNB, lambda: verify.sklearn.Defended(GaussianNB()))]
     yield "Microseconds to predict and learn one row, with Gaussian naive Bayes on river's Phishing data."
     yield table(["library", "bare", "`Defended`"], [["river", *rivers], ["scikit-learn", *sklearns]])
+    rows = max(run.scaled(20_000), 2_000)
+    yield paragraph(f"""`Calibrated` beside `CalibratedClassifierCV`, on a frozen Gaussian naive Bayes, with {rows:,}
+        synthetic rows each to train, calibrate and test. The target is to predict within twice scikit-learn's time.""")
+    header = ["classes", "calibrator", "fit ms", "predict ms", "one row ms", "log loss"]
+    yield table(header, (line for classes in (2, 10, 100) for line in calibrator_rows(classes, rows)))

@@ -24,9 +24,12 @@ def use_river():
 
 def use_scikit_learn():
     for classifier in (GaussianNB(), FrozenEstimator(GaussianNB().fit(ROWS, LABELS))):
-        model = verify.sklearn.Defended(classifier, max_open=4).fit(ROWS, LABELS)
+        model = verify.sklearn.Defended(classifier).partial_fit(ROWS, LABELS, classes=[0, 1])
         assert model.predict_proba(ROWS).shape == (4, 2)
-        assert pickle.loads(pickle.dumps(model.partial_fit(ROWS, LABELS))).forecaster_.result().rows == 4
+        assert pickle.loads(pickle.dumps(model.partial_fit(ROWS, LABELS))).forecaster_.result().rows == 8
+        model = pickle.loads(pickle.dumps(verify.sklearn.Calibrated(classifier, cv=2).fit(ROWS * 2, LABELS * 2)))
+        assert model.predict_proba(ROWS).min() > 0
+        assert model.result().rows == 8
 
 
 def use_dask():

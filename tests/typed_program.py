@@ -24,7 +24,7 @@ assert_type(verify.defend(lambda p: [-p[1], p[0]]), list[tuple[Fraction, tuple[F
 assert_type(verify.__version__, str)
 
 with verify.Forecaster() as forecaster:
-    assert_type(forecaster.forecast(0.7), verify.ExactForecast)
+    assert_type(forecaster.forecast(0.7, features={"age": 41}), verify.ExactForecast)
     forecaster.observe(1)
     assert_type(forecaster.close(), verify.Result)
 

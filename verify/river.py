@@ -20,7 +20,7 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
     classifier
         Any classifier that has `predict_proba_one`.
     classes
-        Every label that can occur, from 2 to 12 of them.
+        Every label that can occur, from 2 to 100 of them.
 
     Attributes
     ----------

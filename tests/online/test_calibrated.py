@@ -126,3 +126,10 @@ def test_what_it_cannot_honour_is_refused():
     ]:
         with pytest.raises(verify.BadInput, match=cause):
             Calibrated(model).fit(X, labels, **params)
+
+
+@pytest.mark.filterwarnings("ignore:.*class")
+def test_a_class_with_one_row_does_not_spoil_a_decision_function():
+    (X, y), _, (X_test, y_test) = rows()
+    model = Calibrated(RidgeClassifier()).fit(X, ["eel", *y[1:]])
+    assert log_loss(y_test, model.predict_proba(X_test), labels=model.classes_) < 0.95 * np.log(3)

@@ -37,7 +37,7 @@ def test_late_labels_in_any_order_stay_within_the_regret_bound(tmp_path):
 
 
 def test_a_mistake_loses_nothing():
-    forecaster = verify.Forecaster(outcomes=["dry", "rain"])
+    forecaster = verify.Forecaster(outcomes=["dry", "rain"], max_open=1)
     with pytest.raises(verify.BadInput, match="not a forecast"):
         forecaster.forecast(1.2)
     p = forecaster.forecast(0.6)

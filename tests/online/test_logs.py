@@ -230,7 +230,7 @@ def test_only_its_own_kind_of_log_resumes(log, tmp_path):
     [
         ({"spec": KELLY}, "different spec"),
         ({"spec": game("(x - p) * (y - p)", inputs={"x": {"values": ["high", "low"]}})}, "different spec"),
-        ({"max_open": 2}, "max_open = 1, not 2"),
+        ({"max_open": 2}, "max_open = None, not 2"),
         ({"epsilon": 0.5}, "epsilon"),
         ({"outcomes": ["no", "yes"]}, "outcomes"),
         ({"given": ["rival"]}, "given"),

@@ -65,8 +65,21 @@ def test_a_repeated_outcome_does_not_go_to_the_forecast_that_was_left(tmp_path):
     assert labels(log) == {1: 0, 2: 1}
 
 
+def test_with_no_limit_a_forecast_that_was_left_waits_until_an_outcome_has_no_id(tmp_path):
+    for _ in range(2):
+        killed_after_a_forecast(verify.Forecaster, log := tmp_path / "run.jsonl")
+    with verify.Forecaster(log=log) as forecaster:
+        forecaster.forecast(0.5)
+        forecaster.observe(0, id=1)
+        with pytest.raises(verify.BadInput):
+            forecaster.observe("snow")
+        assert list(forecaster.waiting) == [2, 3]
+        forecaster.observe(1)
+    assert labels(log) == {1: 0, 2: None, 3: 1}
+
+
 def test_nothing_else_cancels_a_forecast(tmp_path):
-    killed_after_a_forecast(verify.Forecaster, log := tmp_path / "run.jsonl")
+    killed_after_a_forecast(verify.Forecaster, log := tmp_path / "run.jsonl", max_open=1)
     with verify.Forecaster(log=log) as forecaster:
         with pytest.raises(verify.BadInput):
             forecaster.forecast(7)

@@ -41,11 +41,11 @@ def certified(forecaster, folder):
     return [record["p"] for record in read_records(folder / "run.jsonl") if "p" in record]
 
 
-@pytest.mark.parametrize("batch", [1, 5])
-def test_scikit_learn_certifies_what_it_predicted_and_mends_an_overconfident_model(tmp_path, batch):
+@pytest.mark.parametrize(("batch", "max_open"), [(1, None), (5, 5), (50, None)])
+def test_scikit_learn_certifies_what_it_predicted_and_mends_an_overconfident_model(tmp_path, batch, max_open):
     X, y = make_classification(900, n_informative=3, n_redundant=15, n_classes=3, flip_y=0.2, random_state=0)
     y = np.array(["ant", "bee", "cat"])[y]
-    model, said = verify.sklearn.Defended(GaussianNB(), max_open=batch).fit(X[:100], y[:100]), []
+    model, said = verify.sklearn.Defended(GaussianNB(), max_open=max_open).fit(X[:100], y[:100]), []
     for start in range(100, 900, batch):
         if start == 500:
             model = pickle.loads(pickle.dumps(model))
@@ -133,7 +133,7 @@ def test_scikit_learn_refuses_weights_that_no_one_would_use(is_frozen):
     for method in [model.partial_fit, model.fit] if is_frozen else [model.partial_fit]:
         with pytest.raises(verify.BadInput, match="sample_weight would be ignored"):
             method(X, y, sample_weight=np.arange(20))
-    assert model.partial_fit(X, y, sample_weight=None).forecaster_.result().rows == 20
+    assert model.partial_fit(X, y, sample_weight=None).forecaster_.result().rows == (40 if is_frozen else 20)
 
 
 def test_scikit_learn_hands_weights_to_a_model_that_learns():
@@ -145,6 +145,6 @@ def test_scikit_learn_hands_weights_to_a_model_that_learns():
 def test_scikit_learn_refuses_a_new_max_open_in_mid_game():
     X, y = make_classification(20, random_state=0)
     model = verify.sklearn.Defended(GaussianNB()).fit(X, y).set_params(max_open=20)
-    with pytest.raises(verify.BadInput, match="max_open is 1"):
+    with pytest.raises(verify.BadInput, match="max_open is None"):
         model.partial_fit(X, y)
     assert model.fit(X, y).partial_fit(X, y).forecaster_.max_open == 20

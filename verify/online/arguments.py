@@ -1,17 +1,20 @@
 """From the Python values of one call to what the referee takes."""
 
+import math
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 from verify.kernel import fields
 from verify.kernel.betting.game import read_game
-from verify.kernel.betting.protocol import BetId, Forecast, Outcome
+from verify.kernel.betting.protocol import BetId, Feature, Forecast, Outcome
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Scaled, read_scaled
 from verify.tables import cell_text, outcome_reader
-from verify.tables.cells import BLANK_GROUP
+from verify.tables.cells import BLANK_GROUP, nearest_float
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 from verify.tables.labels import lone_outcome
@@ -27,6 +30,30 @@ def read_id(value: object) -> BetId:
         return str(value)
     if abs(number := int(value)) >= _MAX_WHOLE_ID:
         raise BadInput("the id is past the limit of 1,000 digits")
+    return number
+
+
+def named_features(features: object) -> Mapping[str, object]:
+    """From a dictionary, or anything else whose entries have labels, such as a row of a frame."""
+    if features is None:
+        return {}
+    if (pairs := labelled(features)) is None:
+        raise BadInput(f"features: expected a dictionary of names and values, found {quoted(features)}")
+    return dict(pairs)
+
+
+def _feature(name: str, value: object) -> Feature:
+    """A number is a quantity, and anything else a label. True and False are 1 and 0."""
+    if is_sequence(value) or isinstance(value, Mapping):
+        raise BadInput(f"the feature {quoted(name)} is {quoted(value)}, not one number or label")
+    if not (text := cell_text(value)):
+        return None
+    if text in ("0", "1") and not isinstance(value, str):
+        return float(text)
+    if not isinstance(value, Real | Decimal):
+        return text
+    if math.isinf(number := nearest_float(value)):
+        raise BadInput(f"the feature {quoted(name)} is {quoted(text)}; give a finite number, or None")
     return number
 
 
@@ -101,6 +128,12 @@ class Arguments:
         if not low * GRID <= value <= high * GRID:
             raise BadInput(f"{name} is {quoted(text)}, outside its range [{low}, {high}]")
         return value
+
+    def features(self, features: Mapping[str, object]) -> tuple[Feature, ...]:
+        for name in features:
+            if name not in self.game.features:
+                raise BadInput(f"the feature {quoted(name)} is new; name them all at the start, in features=[...]")
+        return tuple([_feature(name, features.get(name)) for name in self.game.features])
 
     def groups(self, groups: Mapping[str, object] | None) -> tuple[str | None, ...]:
         if not groups:

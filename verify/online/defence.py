@@ -1,14 +1,18 @@
 """What the wrappers of classifiers share: the standard Sceptic, with a model's probabilities as the given forecast."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from itertools import takewhile
 from operator import eq
 from typing import Any
 
-from verify.kernel.betting.protocol import Facts
+from verify.games.forecasting.play import Play
+from verify.games.forecasting.round_writer import RoundWriter
+from verify.kernel.betting.protocol import Facts, Forecast
 from verify.kernel.errors import BadInput
+from verify.kernel.exact.numbers import GRID
 from verify.kernel.verdict import Verdict
 from verify.online.forecaster import Forecaster
-from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.results.wording import plural
 from verify.tables import cell_text
@@ -33,30 +37,49 @@ class Defence(Forecaster):
     _previewed: list[Reading | None] | None = None
     _not_as_served = 0
 
-    def __init__(self, classes: Sequence[object], max_open: int) -> None:
+    def __init__(self, classes: Sequence[object], max_open: int | None) -> None:
         names = [cell_text(label).strip() for label in classes]
         super().__init__(outcomes=names, given=["model"], groups=[], max_open=max_open)
 
     def preview(self, said: Sequence[Said]) -> list[list[float]]:
-        """What `forecast` would return now, for each row. Nothing is played."""
+        """What `forecast` would return now, for each row in turn. Nothing is played."""
         given = list(map(_read, said))
         with self._guard, self._alone():
             self._catch_up()
             self._previewed = given
-            forecasts = [self._play.preview(Facts((), (p and p.forecast,))) for p in given]
-        return [list(map(float, ExactForecast(p, self.outcomes))) for p in forecasts]
+            rounds = [self._advised(Facts((), (p and p.forecast,))) for p in given]
+            is_growing = self.max_open is None and len(rounds) > 1
+            forecasts = self._rehearse(rounds) if is_growing else list(map(self._play.preview, rounds))
+        return [[float(q / GRID) for q in p] for p in forecasts]
 
     def learn(self, said: Sequence[Said], happened: Sequence[int]) -> None:
-        """Rows are forecast `max_open` at a time before any of them is settled, just as they were previewed."""
-        given, size = list(map(_read, said)), self._arguments.game.max_open
+        """Rows that were previewed together are all forecast before any of them is settled."""
+        given = list(map(_read, said))
         with self._guard:
-            if self._previewed is not None:
-                self._not_as_served += len(given) - sum(map(eq, given[:size], self._previewed))
-                self._previewed = None
-            for start in range(0, len(given), size):
-                bets = [self.forecast({"model": p}).id for p in given[start : start + size]]
-                for bet, y in zip(bets, happened[start : start + size], strict=True):
+            previewed, self._previewed = self._previewed, None
+            is_as_previewed = list(map(eq, given[: self.max_open], previewed or ()))
+            if self.max_open is None:  # a forecast then depends on the rows before it
+                is_as_previewed = list(takewhile(bool, is_as_previewed))
+            if previewed is not None:
+                self._not_as_served += len(given) - sum(is_as_previewed)
+            start, end = 0, self.max_open or len(is_as_previewed) or 1
+            while start < len(given):
+                bets = [self.forecast({"model": p}).id for p in given[start:end]]
+                for bet, y in zip(bets, happened[start:end], strict=True):
                     self.observe(self.outcomes[y], id=bet)
+                start, end = end, end + (self.max_open or 1)
+
+    def _rehearse(self, rounds: Sequence[Facts]) -> list[Forecast]:
+        """Open the bets on a copy of the position: one that finds no free slot meets a Sceptic with other money."""
+        referee = self._play.referee
+        position = referee.snapshot()
+        self._is_current = False
+        referee.restore(deepcopy(position))
+        play = Play(referee, RoundWriter(lambda _: None))
+        forecasts = [play.forecast(f"rehearsal {row}", facts) for row, facts in enumerate(rounds)]
+        referee.restore(position)
+        self._is_current = True
+        return forecasts
 
     def _describe(self, verdict: Verdict) -> Result:
         result = super()._describe(verdict)
@@ -64,8 +87,8 @@ class Defence(Forecaster):
         if self._not_as_served:
             result.summary += (
                 f" This does not cover what was served: for {plural(self._not_as_served, 'row')}, the probabilities "
-                "played were not those predicted last. Wrap the whole pipeline, and learn from each prediction, of at "
-                "most max_open rows, before the next."
+                "played were not those predicted last. Wrap the whole pipeline, and learn from each prediction before "
+                "the next: the same rows in the same order, and at most max_open of them if that is set."
             )
         return result
 

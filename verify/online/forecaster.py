@@ -15,7 +15,7 @@ from verify.kernel.betting.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.forecasting.replay import RoundReplay
 from verify.kernel.verdict import Verdict
-from verify.online.arguments import Arguments, read_id
+from verify.online.arguments import Arguments, named_features, read_id
 from verify.online.logged_game import LoggedGame
 from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
 from verify.results.exact_forecast import ExactForecast
@@ -26,15 +26,21 @@ from verify.runs.specs import SpecSource
 def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
     """Pickles of release 0.2.0 refer to this function by its module and name."""
     return spec.statement(
-        terms.get("outcomes"), terms.get("given", ()), terms.get("groups", ()), terms.get("max_open", 1)
+        terms.get("outcomes"),
+        terms.get("given", ()),
+        terms.get("groups", ()),
+        terms.get("max_open"),
+        advised=terms.get("version") != 1,
+        features=terms.get("features", ()),
     )
 
 
 class Forecaster(LoggedGame):
     """Plays the spec's Sceptic, or the standard one. An existing `log` is resumed, with the settings left out here.
 
-    `given` and `groups` name the forecasters and group columns; left out, the first call of `forecast` fixes
-    them. Up to `max_open` forecasts (default 1) may wait for their outcomes; the regret bound grows by that factor.
+    `given`, `groups` and `features` name the forecasters, group columns and features; left out, the first call of
+    `forecast` fixes them. With the standard Sceptic any number of forecasts may wait for their outcomes, and the
+    regret bounds grow with the most that have waited together. `max_open` sets a limit; for other Sceptics it is 1.
     """
 
     __module__ = "verify"  # so that a pickle has the public name
@@ -48,13 +54,13 @@ class Forecaster(LoggedGame):
         epsilon: str | float | Fraction | None = None,
         given: Sequence[str] | None = None,
         groups: Sequence[str] | None = None,
+        features: Sequence[str] | None = None,
         max_open: int | None = None,
         seed: int | None = None,
         sync: bool = False,
     ) -> None:
-        settings = Settings(
-            "Forecaster", _statement, spec, outcomes, epsilon, seed, given=given, groups=groups, max_open=max_open
-        )
+        names = {"given": given, "groups": groups, "features": features}
+        settings = Settings("Forecaster", _statement, spec, outcomes, epsilon, seed, max_open=max_open, **names)
         super().__init__(settings, log, sync)
 
     def forecast(
@@ -63,31 +69,39 @@ class Forecaster(LoggedGame):
         *,
         inputs: Mapping[str, object] | None = None,
         groups: Mapping[str, object] | None = None,
+        features: Mapping[str, object] | None = None,
+        feature: Mapping[str, object] | None = None,
         id: BetId | None = None,
     ) -> ExactForecast:
         """`given` is someone else's forecast, or a dictionary of several; None sits a forecaster out.
 
         A forecast is the probability of the second outcome, or a list with one probability per outcome.
+        `features`, or `feature` as in `certify`, has numbers and labels for the standard Sceptic's learners.
         Asked again with an `id` that is waiting, it gives the same answer.
         """
+        if feature is not None and features is not None:
+            raise BadInput("give features or feature, not both")
+        known = named_features(features if feature is None else feature)
         with self._guard, self._alone():
             self._get_ready()
             named = self._arguments.named(given)
 
             def read(arguments: Arguments) -> Facts:
-                return Facts(arguments.inputs(inputs), arguments.given(named), arguments.groups(groups))
+                shown = arguments.inputs(inputs), arguments.given(named), arguments.groups(groups)
+                return Facts(*shown, None, arguments.features(known))
 
-            facts = self._read_call(read, given=named, groups=groups or ())
+            facts = self._read_call(read, given=named, groups=groups or (), features=known)
             bet = self._new_id() if id is None else read_id(id)
             if bet not in self._ledger.waiting:
                 self._begin_forecast(has_id=id is not None)
+                facts = self._advised(facts)
                 try:
                     self._play.forecast(bet, facts, partial(draw, self._stream()) if self._play.drawing else None)
                     self._ledger.note_forecast(bet)
                 except Foul:
                     pass  # `_end_move` reports it
                 self._end_move()
-            elif self._ledger.waiting[bet].facts != facts:
+            elif self._ledger.waiting[bet].facts._replace(advice=None) != facts:
                 raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome, and had other arguments")
             return self._exact(bet)
 
@@ -95,6 +109,9 @@ class Forecaster(LoggedGame):
         """The outcome, by name or as 0 or 1. None cancels the forecast. `id` says which, if several wait."""
         with self._guard, self._alone():
             self._label(outcome, id)
+
+    def _advised(self, facts: Facts) -> Facts:
+        return advising.advised(facts) if (advising := self._ledger.advising) else facts
 
     def _stream(self) -> object:
         """Reality must not be able to guess a draw, and a cancelled forecast has shown the one with its number."""

@@ -13,6 +13,7 @@ from verify.kernel.certificate import FORMAT, MAX_LINE_BYTES, VERSION, Certifica
 from verify.kernel.errors import BadInput
 from verify.kernel.forecasting.replay import RoundReplay
 from verify.kernel.referee import Record
+from verify.online.advising import Advising
 from verify.online.settled_ids import SettledIds, digest
 from verify.online.snapshots import SnapshotStore, freeze, thaw
 
@@ -24,7 +25,7 @@ Mark = Callable[[Forecast], int]  # what to remember of a forecast once it is se
 
 
 class Ledger:
-    """A referee that stands just where a log says, and what became of each id."""
+    """A referee that stands just where a log says, what became of each id, and what was learned."""
 
     def __init__(
         self, certificate: Certificate, snapshot: SnapshotStore, mark: Mark, file: BinaryIO | None = None
@@ -34,6 +35,7 @@ class Ledger:
         self.replay = cast(RoundReplay | AuditReplay, certificate.replay)
         self.referee = self.replay.referee
         self.settled = SettledIds()
+        self.advising = self._new_advising()
         self.opened = 0  # how many forecasts there have been
         self.latest: BetId | None = None  # the id of the last one
         self.due, self._saved_lines = _SNAPSHOT_LINES, 0  # in lines of the log: the next snapshot, and the last
@@ -44,6 +46,8 @@ class Ledger:
         self.waiting: Mapping[BetId, OpenBet] = self.referee.open_bets
         # An observer that held the ledger would make a cycle, and a dropped game would keep its log locked.
         self.referee.watch(partial(_note_outcome, self.settled, mark))
+        if self.advising:
+            self.referee.watch(self.advising.learn)
         if file:
             self._catch_up(file)
 
@@ -55,19 +59,27 @@ class Ledger:
         """Write a snapshot, if there is anything new and it can be done."""
         if self._log.lines == self._saved_lines or not self._log.is_held:
             return
-        state = freeze(self.referee.snapshot(), self.opened, self.latest)
+        state = None
+        with suppress(Exception):  # a learner that cannot be saved learns from the log again
+            state = freeze(self.referee.snapshot(), self.opened, self.latest, self.advising and self.advising.state())
         if state and self._snapshot.write(state, self.settled):
             self._mark_saved(state)
         else:
             self.due = 2 * self._log.lines - self._saved_lines
 
+    def _new_advising(self) -> Advising | None:
+        is_advised = isinstance(self.replay, RoundReplay) and self.replay.referee.game.is_advised
+        return Advising(self.referee.game) if is_advised else None
+
     def _restore(self, file: BinaryIO) -> bool:
         with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
             if found := self._snapshot.read(file):
                 state, settled = found
-                position, opened, latest = thaw(state)
+                position, opened, latest, learned = thaw(state)
+                if advising := self._new_advising():
+                    advising.restore(learned)
                 self.referee.restore(position)
-                self.settled, self.opened, self.latest = settled, opened, latest
+                self.settled, self.opened, self.latest, self.advising = settled, opened, latest, advising
                 self._mark_saved(state)
                 return True
         return False

@@ -81,8 +81,8 @@ class LoggedGame(ABC):
         return self._arguments.game.outcomes
 
     @property
-    def max_open(self) -> int:
-        """How many forecasts may wait for their outcomes."""
+    def max_open(self) -> int | None:
+        """How many forecasts may wait for their outcomes. None: as many as need to."""
         return self._arguments.game.max_open
 
     @property
@@ -205,7 +205,7 @@ class LoggedGame(ABC):
         ):
             # The program has started over, so the outcome that comes next is the new forecast's.
             self._label(None, next(iter(self._ledger.waiting)))
-        if len(waiting := self._ledger.waiting) >= self.max_open:
+        if (limit := self.max_open) and len(waiting := self._ledger.waiting) >= limit:
             raise BadInput(
                 f"{len(waiting):,} forecasts are waiting for outcomes, which is all max_open allows; "
                 f"observe or cancel one, such as the oldest, {quoted(next(iter(waiting)))}"
@@ -232,6 +232,13 @@ class LoggedGame(ABC):
         if bet not in waiting:
             self._require_repeated(bet, y)
             return
+        if id is None and len(waiting) > 1 and self.max_open is None:
+            # Only now is it plain that the program gives no ids, and so can never settle what it left.
+            for left in [other for other in waiting if other != bet]:
+                self._settle(left, None)
+        self._settle(bet, y)
+
+    def _settle(self, bet: BetId, y: Outcome | None) -> None:
         self._begin_move()
         self._play_outcome(bet, y)
         self._left_waiting.discard(bet)

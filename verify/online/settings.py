@@ -6,7 +6,7 @@ from typing import Any, Self, SupportsIndex, TypeAlias
 
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel import fields
-from verify.kernel.betting.protocol import MAX_OUTCOMES
+from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
 from verify.runs.recording import header_line
@@ -17,8 +17,8 @@ Statement = dict[str, Any]
 PlainSettings = dict[str, Any]  # only text, numbers, lists and dictionaries, so that any release can unpickle it
 Outcomes: TypeAlias = SupportsIndex | Iterable[object]  # how many there are, or their names in order
 _REMEDY = "leave that out to go on with the log's own game, or start a new log"
-_NAMES = {"outcomes", "given", "groups"}
-UNSTATED = {"independent": False, "rounded_to": "0"}  # a Monitor's statement leaves these values out
+_NAMES = {"outcomes", "given", "groups", "features"}
+UNSTATED = {"independent": False, "rounded_to": "0", "features": []}  # a statement leaves these values out
 _OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule")
 
 
@@ -36,7 +36,7 @@ def _role(statement: Statement) -> str | None:
 def _outcome_names(outcomes: Any) -> list[str]:
     with at("outcomes"):
         if isinstance(outcomes, Integral) and not isinstance(outcomes, bool):
-            outcomes = range(fields.whole(int(outcomes), 2, MAX_OUTCOMES))
+            outcomes = range(fields.whole(int(outcomes), 2, MAX_ADVISED_OUTCOMES))
         if isinstance(outcomes, str | bytes | Set) or not isinstance(outcomes, Iterable):
             raise BadInput(f"{quoted(outcomes)} is neither a number of outcomes nor a list of their names, in order")
         return list(map(cell_text, outcomes))
@@ -99,7 +99,7 @@ class Settings:
     def renamed(self, logged: Certificate, names: Mapping[str, Collection[str]]) -> Statement | None:
         """The defaults for a game like this one with those names, where it has none yet and is free to take them."""
         terms = _flat(logged.statement)
-        new = {key: list(x) for key, x in names.items() if x and not terms[key] and key not in self.chosen}
+        new = {key: list(x) for key, x in names.items() if x and not terms.get(key) and key not in self.chosen}
         return terms | new if new and (self._is_restored or self._restated(logged) == logged.statement) else None
 
     def _restated(self, logged: Certificate) -> Statement:

@@ -21,7 +21,8 @@ from verify.online.logs import Log, LogFile
 from verify.online.settled_ids import SettledIds
 from verify.system.locks import open_or_create
 
-_SOURCES = [path for part in ("kernel", "online") for path in sorted(Path(__file__).parents[1].glob(f"{part}/**/*.py"))]
+_PARTS = "kernel", "online", "games/forecasting/advice"
+_SOURCES = [path for part in _PARTS for path in sorted(Path(__file__).parents[1].glob(f"{part}/**/*.py"))]
 _CODE = crc32(b"".join(map(Path.read_bytes, _SOURCES)))
 _HEAD = struct.Struct("<QQI")  # the lengths of the log and of the ids, and the checksum
 _BLOCK = 2**20

@@ -5,8 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 from sklearn.model_selection import check_cv, cross_val_predict
 from sklearn.utils.multiclass import unique_labels
@@ -17,10 +15,8 @@ from verify.kernel.errors import BadInput
 from verify.online.defence import Defence
 from verify.results.result import Result
 from verify.results.wording import plural
+from verify.sklearn.scores import Floats, Link, by_class, fitted_link, response_method
 from verify.sklearn.wrapper import Wrapper, is_frozen, positions, refuse_unused, require_class_count, shuffled_rows
-
-Floats = NDArray[np.float64]
-_LOG_TEMPERATURES = (-3, 1)  # the range searched, in units of the scores' spread
 
 
 class Calibrated(Wrapper):
@@ -61,7 +57,7 @@ class Calibrated(Wrapper):
     def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, **params: Any) -> Self:
         """`groups` is for the splitter, and `params` are for the classifier. `sample_weight` is refused."""
         labels, model = self._labels(X, y), clone(self._model())
-        method = _response_method(model)
+        method = response_method(model)
         if params.pop("sample_weight", None) is not None:
             raise BadInput("sample_weight would be ignored: calibration counts each row once")
         if is_frozen(model):
@@ -73,22 +69,23 @@ class Calibrated(Wrapper):
             model.fit(X, labels, **params)
             response = self._cross_validated(X, labels, groups, method, params)
         classes = np.asarray(model.classes_)
-        happened, scores = np.array(positions(labels, classes)), _by_class(response, method, len(classes))
+        happened, scores = np.array(positions(labels, classes)), by_class(response, method, len(classes))
         if len(np.unique(happened)) < 2:
             raise BadInput(f"every row has the class {labels[0]}; calibration needs rows of at least 2 classes")
-        temperature = None if method == "predict_proba" else _best_temperature(scores, happened)
-        given, order = _probabilities(scores, temperature), shuffled_rows(len(happened))
+        link = None if method == "predict_proba" else fitted_link(scores, happened)
+        given, order = link.apply(scores) if link else scores, shuffled_rows(len(happened))
         self._given, self._happened = given[order], happened[order]
         self._calibration = calibration(self._given, self._happened)
-        self._method, self._temperature, self.estimator_, self.classes_ = method, temperature, model, classes
+        self._link = link._asdict() if link else None  # plain values, for a pickle
+        self._method, self.estimator_, self.classes_ = method, model, classes
         self._games: list[Defence] = []  # the game, once it has been played
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """One probability for each row and class. None is 0, and none is certified."""
         check_is_fitted(self)
-        scores = _by_class(getattr(self.estimator_, self._method)(X), self._method, len(self.classes_))
-        return self._calibration.apply(_probabilities(scores, self._temperature))
+        scores = by_class(getattr(self.estimator_, self._method)(X), self._method, len(self.classes_))
+        return self._calibration.apply(Link(**self._link).apply(scores) if self._link else scores)
 
     def result(self) -> Result:
         """The verdict on the game over the held-out rows, which is played when it is first asked for."""
@@ -116,7 +113,10 @@ class Calibrated(Wrapper):
         self, X: ArrayLike, labels: NDArray[Any], groups: ArrayLike | None, method: str, params: dict[str, Any]
     ) -> Any:
         folds = list(check_cv(self.cv, labels, classifier=True).split(X, labels, groups))
-        return cross_val_predict(self._model(), X, labels, cv=folds, method=method, n_jobs=self.n_jobs, params=params)
+        said = cross_val_predict(self._model(), X, labels, cv=folds, method=method, n_jobs=self.n_jobs, params=params)
+        # A class that a fold was not trained on gets the lowest float for a score, which would swamp all others.
+        is_unknown = said == np.finfo(said.dtype).min
+        return np.where(is_unknown, said[~is_unknown].min(), said)
 
     def __getstate__(self) -> dict[str, Any]:
         state: dict[str, Any] = super().__getstate__()
@@ -126,38 +126,3 @@ class Calibrated(Wrapper):
         super().__setstate__(state)
         if "_calibration" in state:
             self._calibration = Calibration.restore(state["_calibration"])
-
-
-def _response_method(model: Any) -> str:
-    for method in ("predict_proba", "decision_function"):
-        if hasattr(model, method):
-            return method
-    raise BadInput(f"{type(model).__name__} has neither predict_proba nor decision_function")
-
-
-def _by_class(response: ArrayLike, method: str, classes: int) -> Floats:
-    """What the classifier said, with a column for each class. With two, a lone score is for the second."""
-    scores = np.asarray(response, dtype=np.float64)
-    if classes == 2 and method == "decision_function" and scores.shape[1:] in ((), (1,)):
-        scores = np.column_stack([np.zeros(len(scores)), scores])
-    if scores.shape[1:] != (classes,):
-        raise BadInput(f"{method} gave an array of shape {scores.shape}, not one column for each of {classes} classes")
-    if not np.isfinite(scores).all():
-        row = np.isfinite(scores).all(axis=1).argmin()
-        raise BadInput(f"{method} gave NaN or infinity for row {row}, counting from 0")
-    return scores
-
-
-def _probabilities(scores: Floats, temperature: float | None) -> Floats:
-    return scores if temperature is None else np.asarray(softmax(scores / temperature, axis=1))
-
-
-def _best_temperature(scores: Floats, happened: NDArray[np.int64]) -> float:
-    """A decision function has no natural scale, and on a wrong one its probabilities round to 0 and 1."""
-    spread = float(scores.std(axis=1).mean()) or 1.0
-
-    def log_loss(log_temperature: float) -> float:
-        logs = log_softmax(scores / (spread * np.exp(log_temperature)), axis=1)
-        return -float(logs[np.arange(len(happened)), happened].mean())
-
-    return spread * float(np.exp(minimize_scalar(log_loss, bounds=_LOG_TEMPERATURES, method="bounded").x))

@@ -13,7 +13,7 @@ from sklearn.utils import check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from verify.kernel.betting.protocol import MAX_OUTCOMES
+from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES
 from verify.kernel.errors import BadInput
 
 
@@ -67,8 +67,8 @@ def is_frozen(model: Any) -> bool:
 
 
 def require_class_count(classes: NDArray[Any]) -> None:
-    if not 2 <= len(classes) <= MAX_OUTCOMES:
-        raise BadInput(f"there must be from 2 to {MAX_OUTCOMES} classes, and y has {len(classes)} class(es)")
+    if not 2 <= len(classes) <= MAX_ADVISED_OUTCOMES:
+        raise BadInput(f"there must be from 2 to {MAX_ADVISED_OUTCOMES} classes, and y has {len(classes)} class(es)")
 
 
 def refuse_unused(params: dict[str, Any], model: Any) -> None:
