@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from decimal import Decimal
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 from verify.kernel import fields
@@ -14,7 +12,7 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Scaled, read_scaled
 from verify.tables import cell_text, outcome_reader
-from verify.tables.cells import BLANK_GROUP, nearest_float
+from verify.tables.cells import BLANK_GROUP
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 from verify.tables.labels import lone_outcome
@@ -42,17 +40,21 @@ def named_features(features: object) -> Mapping[str, object]:
     return dict(pairs)
 
 
-def _feature(name: str, value: object) -> Feature:
+def _feature(name: str, value: Any) -> Feature:
     """A number is a quantity, and anything else a label. True and False are 1 and 0."""
     if is_sequence(value) or isinstance(value, Mapping):
         raise BadInput(f"the feature {quoted(name)} is {quoted(value)}, not one number or label")
-    if not (text := cell_text(value)):
+    if not (text := scalar_text(value)):
         return None
-    if text in ("0", "1") and not isinstance(value, str):
-        return float(text)
-    if not isinstance(value, Real | Decimal):
+    if isinstance(value, str | bytes):
         return text
-    if math.isinf(number := nearest_float(value)):
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        return text
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
         raise BadInput(f"the feature {quoted(name)} is {quoted(text)}; give a finite number, or None")
     return number
 
