@@ -8,8 +8,8 @@ import numpy as np
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats
 
+_DOUBT = 0.1
 _RATE = 0.5  # below Bayes's 1, so that parts with like records are averaged
-_HEAD_START = 3.0  # in nats, for the first part: the forecast that the others try to improve
 
 
 @storable
@@ -20,8 +20,9 @@ class Record:
     losses: Floats
 
     @classmethod
-    def opening(cls, parts: int) -> Self:
-        return cls(np.array([0.0] + [_HEAD_START] * (parts - 1)))
+    def opening(cls, parts: int, head_start: float) -> Self:
+        """The first part is the forecast that the others try to improve. Its head start is in nats."""
+        return cls(np.array([0.0] + [head_start] * (parts - 1)))
 
     def after(self, forecasts: Floats, counts: Floats, kept: float = 1) -> "Record":
         """`forecasts` are parts by outcomes by rows. `kept` is how much the record so far still counts."""
@@ -40,7 +41,7 @@ def blend(weights: Floats, forecasts: Floats) -> Floats:
 
 
 def floored(forecasts: Floats, seen: Floats) -> Floats:
-    """Keeps half a row's worth of doubt for all outcomes, and as much again for those that have not been `seen`."""
+    """Keeps some doubt for all outcomes, and half a row's worth for those that have not been `seen`."""
     unseen = seen == 0
-    floor = (1 / len(seen) + unseen / max(1, unseen.sum())) * 0.5 / (seen.sum() + 50)
+    floor = (_DOUBT / len(seen) + 0.5 * unseen / max(1, unseen.sum())) / (seen.sum() + 50)
     return np.asarray(forecasts * (1 - floor.sum()) + floor[:, None])

@@ -9,9 +9,11 @@ from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.regression import softmax
 from verify.games.forecasting.advice.rows import Floats
 
-# Two filters correct the given forecast, and two the fitted one. This is the variance that a row adds to a weight.
-_WANDERING = np.array([3e-7, 5e-5, 2e-6, 2e-4])[:, None, None]
-_OPENING_VARIANCE = np.array([0.1, 0.1, 0.003, 0.003])[:, None, None]
+# Two filters correct the given forecast, and two the fitted one. This is the variance that a row adds to the
+# slope and to a bias.
+_WANDERING = np.array([[1e-7, 1e-7], [1e-4, 2e-4], [1e-7, 1e-6], [1e-4, 5e-4]])
+_OPENING_VARIANCE = np.array([[0.1, 0.05], [0.2, 0.05], [0.003, 0.003], [0.003, 0.003]])
+_FORGETTING = np.array([9.0, 1.0, 3.0, 1.0])
 _LONGEST_STEP = 0.7
 FILTERS = len(_WANDERING)
 
@@ -31,12 +33,12 @@ class Drift:
 
     @classmethod
     def opening(cls, outcomes: int) -> Self:
-        return cls(np.zeros((FILTERS, outcomes + 1)), _OPENING_VARIANCE * np.eye(outcomes + 1))
+        return cls(np.zeros((FILTERS, outcomes + 1)), _diagonals(_OPENING_VARIANCE, outcomes))
 
     def predict(self, inputs: Floats) -> Floats:
         return softmax((1 + self.mean[:, :1, None]) * inputs + self.mean[:, 1:, None])
 
-    def after(self, inputs: Floats, forecasts: Floats, counts: Floats) -> "Drift":
+    def after(self, inputs: Floats, forecasts: Floats, counts: Floats, rows_before: int) -> "Drift":
         """One Newton step for all these rows, of which `forecasts` were this filter's."""
         totals, identity = counts.sum(axis=0), np.eye(len(counts) + 1)
         expected = forecasts * totals
@@ -50,8 +52,14 @@ class Drift:
         curvature[:, 1:, 1:] -= np.einsum("fkn,fln->fkl", expected, forecasts)
         # Some weights meet no evidence, such as a slope when all forecasts are even. This bounds their variance.
         curvature += 0.01 * identity
-        prior = self.covariance + totals.sum() * _WANDERING * identity
+        forgetting = 1 + _FORGETTING[:, None, None] * totals.sum() / (rows_before + 500)
+        prior = self.covariance * forgetting + totals.sum() * _diagonals(_WANDERING, len(counts))
         covariance = np.linalg.solve(identity + np.einsum("fij,fjk->fik", prior, curvature), prior)
         step = np.einsum("fij,fj->fi", covariance, gradient)
         step /= np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LONGEST_STEP)
         return Drift(self.mean + step, covariance) if np.isfinite(step).all() else self.opening(len(counts))
+
+
+def _diagonals(variances: Floats, outcomes: int) -> Floats:
+    """Each filter's covariance, from the variances of its slope and of a bias."""
+    return variances.repeat([1, outcomes], axis=1)[:, None] * np.eye(outcomes + 1)

@@ -14,6 +14,7 @@ from verify.games.forecasting.advice.plain import from_plain, storable, to_plain
 from verify.games.forecasting.advice.rows import Floats, Rows, Settled
 
 _FOLDS = 5
+_GIVEN_HEAD_START = 3.0
 _NEGLIGIBLE_WEIGHT = 0.02
 _CELLS_AT_ONCE = 2**14  # so that the work stays in the processor's cache
 
@@ -70,7 +71,7 @@ def calibration(given: Floats, happened: NDArray[Any]) -> Calibration:
         return at_knots(rows) if outcomes == 2 else rows
 
     fits = Fits.unfitted(outcomes)
-    record, fold_of = Record.opening(len(fits.parts)), np.arange(len(given)) % _FOLDS
+    record, fold_of = Record.opening(len(fits.parts), _GIVEN_HEAD_START), np.arange(len(given)) % _FOLDS
     with np.errstate(all="ignore"):
         for fold in range(_FOLDS if len(given) >= _FOLDS else 0):
             # From the opening weights each time: another fold's fit has seen these rows.

@@ -9,6 +9,7 @@ from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats
 
 _BINS_IN_A_UNIT = 20
+_PRIOR_ROWS = 1.0
 
 
 class _Step(NamedTuple):
@@ -31,7 +32,7 @@ class Isotonic:
             bins = ((score - score.min()) * _BINS_IN_A_UNIT).astype(np.int64)
             sums = np.array([np.bincount(bins, weights) for weights in (totals, hits, totals * score)])
             rows, hits, total_score = np.array(_pooled(sums.T[sums[0] > 1e-9].tolist())).T
-            curves.append(np.array([total_score / rows, (hits + 0.5 / len(counts)) / (rows + 0.5)]))
+            curves.append(np.array([total_score / rows, (hits + _PRIOR_ROWS / len(counts)) / (rows + _PRIOR_ROWS)]))
         return cls(curves)
 
     def predict(self, scores: Floats) -> Floats:

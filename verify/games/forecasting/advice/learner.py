@@ -15,11 +15,15 @@ from verify.games.forecasting.advice.fits import Fits, or_else
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats, Rows, Settled, joined
 
-_SHORTEST_BATCH, _LONGEST_BATCH = 8, 256
+_SHORTEST_BATCH, _LONGEST_BATCH = 8, 192
+_BATCH_SHARE = 1 / 48  # of the rows so far
 _GROWTH = 1.25  # of the rows, from one refit to the next
 _MAX_KEPT_ROWS = 2**16
 _MAX_KEPT_CELLS = 2**21
-_DRIFT_MEMORY = 4_000  # rows over which the filters' records fade
+_GIVEN_HEAD_START = 3.0
+_FITTED_HEAD_START = 1.0
+_RECENT_SHARE = 1 / 3
+_DRIFT_MEMORY = 2_000  # rows over which the filters' records fade
 
 
 class _Stages(NamedTuple):
@@ -54,16 +58,16 @@ class Learner:
         return cls(
             is_curve=(outcomes, forecasters, groups, features) == (2, 1, 0, 0),
             fits=fits,
-            fits_record=Record.opening(len(fits.parts)),
+            fits_record=Record.opening(len(fits.parts), _GIVEN_HEAD_START),
             drift=Drift.opening(outcomes),
-            finalists_record=Record.opening(1 + drift.FILTERS),
+            finalists_record=Record.opening(1 + drift.FILTERS, _FITTED_HEAD_START),
             seen=np.zeros(outcomes),
             max_kept_rows=max(_LONGEST_BATCH, min(rows_of_use, _MAX_KEPT_CELLS // cells_in_a_row)),
         )
 
     @property
     def batch_size(self) -> int:
-        return min(_LONGEST_BATCH, max(_SHORTEST_BATCH, self.rows // 16))
+        return min(_LONGEST_BATCH, max(_SHORTEST_BATCH, int(self.rows * _BATCH_SHARE)))
 
     def predict(self, rows: Rows) -> Floats:
         if len(rows) == 1:  # NumPy adds up a lone row in another order
@@ -96,12 +100,12 @@ class Learner:
     def _score(self, batch: Settled, count: int) -> None:
         """Nothing has been fitted to these rows yet, so they are a fair test."""
         parts, inputs, finalists = self._stages(batch.rows)
-        # A fit improves as it gets more rows, so only its latest third or so tells how good it is.
-        fits_memory = min(max(100, self.rows / 3), self.max_kept_rows)
+        # A fit improves as it gets more rows, so only the latest of them tell how good it is.
+        fits_memory = min(max(100, self.rows * _RECENT_SHARE), self.max_kept_rows)
         self.fits_record = self.fits_record.after(parts, batch.counts, np.exp(-count / fits_memory))
-        kept = np.exp(-count / min(max(100, self.rows / 3), _DRIFT_MEMORY))
+        kept = np.exp(-count / _DRIFT_MEMORY)
         self.finalists_record = self.finalists_record.after(finalists, batch.counts, kept)
-        self.drift = self.drift.after(inputs, finalists[1:], batch.counts)
+        self.drift = self.drift.after(inputs, finalists[1:], batch.counts, self.rows)
 
     def _keep(self, batch: Settled, count: int) -> None:
         if self.is_curve:

@@ -9,7 +9,7 @@ from verify.games.forecasting.advice.rows import Floats
 
 _MAX_STEPS = 25
 _SMALL_GAIN = 0.05  # in nats over all the rows: far less than chance moves a fit
-_SHARED_RIDGE = 1.0
+_SHARED_RIDGE = 0.5
 
 
 class Inputs(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from verify.games.forecasting.advice.regression import Inputs
 from verify.games.forecasting.advice.rows import Floats, Rows
 
-_BIAS_RIDGE = 4.0
+_BIAS_RIDGE = 2.0
 _BUMP_CENTRES = np.linspace(0, 1, 13)[:, None]
 _MAX_LINEAR_FEATURES = 45
 
