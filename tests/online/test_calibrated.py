@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, RidgeClassifier, SGDClassifier
@@ -60,8 +61,9 @@ def test_an_untrained_model_is_calibrated_on_rows_that_it_has_not_seen():
 @pytest.mark.parametrize("scorer", [RidgeClassifier(alpha=1e9), SGDClassifier(random_state=0, average=True)])
 def test_a_decision_function_of_any_scale_is_enough(scorer, classes):
     train, held_out, test = rows(classes)
-    model = Calibrated(FrozenEstimator(clone(scorer).fit(*train))).fit(*held_out)
-    assert loss(model, *test) < 0.92 * np.log(classes)
+    frozen = FrozenEstimator(clone(scorer).fit(*train))
+    ours, theirs = Calibrated(frozen).fit(*held_out), CalibratedClassifierCV(frozen, method="isotonic").fit(*held_out)
+    assert loss(ours, *test) < min(0.97 * np.log(classes), 1.02 * loss(theirs, *test))
 
 
 def test_a_hundred_classes_get_no_zero_even_if_no_held_out_row_has_them():

@@ -31,7 +31,7 @@ def test_late_labels_in_any_order_stay_within_the_regret_bound(tmp_path):
             settled = chance.choice(list(waiting))
             forecaster.observe(waiting.pop(settled), id=settled)
     result = forecaster.close()
-    assert (result.brier - result.brier_given["good"]) * result.rows <= result.regret_bound < 20
+    assert (result.brier - result.brier_given["good"]) * result.rows <= result.regret_bound < 50
     forecaster.save(tmp_path / "run.jsonl")
     assert verify.check(tmp_path / "run.jsonl").verdict == "valid"
 

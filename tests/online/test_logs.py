@@ -3,6 +3,7 @@ import itertools
 import os
 import pickle
 import random
+import re
 import resource
 import subprocess
 import sys
@@ -189,7 +190,9 @@ def test_a_log_cut_at_any_byte_keeps_its_whole_records(log):
         log.write_bytes(whole[:end])
         with verify.Forecaster(log=log) as forecaster:
             assert forecaster.result().rows == whole[:end].count(b'"y":1}')
-            assert forecaster.result().rows + len(forecaster.waiting) == whole[:end].count(b'["0.4"]}')
+            assert forecaster.result().rows + len(forecaster.waiting) == len(
+                re.findall(rb'"advice":"[\d.]+"}', whole[:end])
+            )
         assert verify.check(log)
 
 
@@ -230,7 +233,7 @@ def test_only_its_own_kind_of_log_resumes(log, tmp_path):
     [
         ({"spec": KELLY}, "different spec"),
         ({"spec": game("(x - p) * (y - p)", inputs={"x": {"values": ["high", "low"]}})}, "different spec"),
-        ({"max_open": 2}, "max_open = None, not 2"),
+        ({"max_open": 2}, "max_open = 1, not 2"),
         ({"epsilon": 0.5}, "epsilon"),
         ({"outcomes": ["no", "yes"]}, "outcomes"),
         ({"given": ["rival"]}, "given"),
@@ -331,7 +334,7 @@ def test_an_interrupt_in_mid_move_leaves_a_true_certificate(log, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt), verify.Forecaster(log=log) as forecaster:
         forecaster.forecast(0.5)
-        monkeypatch.setattr("verify.kernel.families.accounts.Accounts.repay", interrupt)
+        monkeypatch.setattr("verify.kernel.advised.slots.Slots.repay", interrupt)
         forecaster.observe(1)
     assert (verify.check(log).rows, verify.check(log).unscored) == (0, 1)
 

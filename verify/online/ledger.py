@@ -68,8 +68,9 @@ class Ledger:
             self.due = 2 * self._log.lines - self._saved_lines
 
     def _new_advising(self) -> Advising | None:
-        is_advised = isinstance(self.replay, RoundReplay) and self.replay.referee.game.is_advised
-        return Advising(self.referee.game) if is_advised else None
+        if isinstance(self.replay, RoundReplay) and (game := self.replay.referee.game).is_advised:
+            return Advising(game)
+        return None
 
     def _restore(self, file: BinaryIO) -> bool:
         with suppress(Exception):  # whatever is wrong with a snapshot, the log has all that it had
