@@ -20,7 +20,8 @@ class Link(NamedTuple):
     offsets: Floats
 
     def apply(self, scores: Floats) -> Floats:
-        return np.asarray(softmax(self.slope * scores + self.offsets, axis=1))
+        # In column order, NumPy sums across a few classes several times faster.
+        return np.asarray(softmax(np.multiply(scores, self.slope, order="F") + self.offsets, axis=1))
 
 
 def fitted_link(scores: Floats, happened: NDArray[np.int64]) -> Link:
@@ -51,7 +52,7 @@ def by_class(response: ArrayLike, method: str, classes: int) -> Floats:
     """What that method returned, with a column for each class. With two, a lone score is for the second."""
     scores = np.asarray(response, dtype=np.float64)
     if classes == 2 and method == "decision_function" and scores.shape[1:] in ((), (1,)):
-        scores = np.column_stack([np.zeros(len(scores)), scores])
+        scores = np.stack([np.zeros(len(scores)), scores.ravel()]).T
     if scores.shape[1:] != (classes,):
         raise BadInput(f"{method} gave an array of shape {scores.shape}, not one column for each of {classes} classes")
     if not np.isfinite(scores).all():
