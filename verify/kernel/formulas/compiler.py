@@ -25,7 +25,7 @@ Scales: TypeAlias = Mapping[Term, int]
 
 _ONE = mpq(1)
 _MAX_UNIT_BITS = 4_096  # past this, reduced fractions are cheaper than a common unit
-_MAX_SHORT_BITS = 640  # past this, GMP's integers multiply faster than Python's
+_MAX_SHORT_BITS = 512  # past this, GMP's integers multiply faster than Python's
 _MAX_INLINE = 120
 _SUM_LENGTH = 32  # Python's own compiler recurses along a sum
 _OPERATORS = {"le": "<=", "lt": "<", "eq": "=="}
@@ -228,10 +228,11 @@ class _LongCompiler(Compiler):
         return self.constant(mpz(value) if value.denominator == 1 else value)
 
     def receive(self, arguments: Sequence[Shape], scales: Scales) -> str:
-        """An argument that is read often is converted once. Multiplying by 1 leaves any other kind of number be."""
+        """An argument of many products is converted once. Multiplying by 1 leaves any other kind of number be."""
         signature = super().receive(arguments, scales)
+        products = Counter(arg for term in walk(self.roots) if term.op == "mul" for arg in term.args)
         for term in leaves(arguments):
-            if self.uses[term] > 2:
+            if products[term] > 2:
                 code, unit = self.held[term]
                 self.held[term] = Held(self.store(f"{code} * {self.literal(_ONE)}"), unit)
         return signature
