@@ -8,8 +8,9 @@ import numpy as np
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats
 
-_DOUBT = 0.1
-_RATE = 0.5  # below Bayes's 1, so that parts with like records are averaged
+_DOUBT = 0.1  # in rows
+_MAX_DEFICIT = 25.0  # in nats, so that a part can soon come back when things change
+_RATE = 0.3  # below Bayes's 1, so that parts with like records are averaged
 
 
 @storable
@@ -28,7 +29,7 @@ class Record:
         """`forecasts` are parts by outcomes by rows. `kept` is how much the record so far still counts."""
         outcome, row = np.nonzero(counts)
         losses = -(np.log(forecasts[:, outcome, row] + 1e-7) * counts[outcome, row]).sum(axis=1)
-        return Record(kept * self.losses + losses)
+        return Record(kept * np.minimum(self.losses - self.losses.min(), _MAX_DEFICIT) + losses)
 
     def weights(self) -> Floats:
         weights: Floats = np.exp(_RATE * (self.losses.min() - self.losses))

@@ -32,7 +32,7 @@ class Curve:
     def at_each(self, given: Floats) -> Floats:
         knot = _KNOTS.searchsorted(given, side="right") - 1
         heights = self._heights[knot] + self._slopes[knot] * (given - _KNOTS[knot])
-        return np.where(np.isnan(given), self._heights[-1], heights)
+        return np.asarray(np.where(np.isnan(given), self._heights[-1], heights))
 
     def at(self, given: float | None) -> float:
         heights, slopes = self._lists

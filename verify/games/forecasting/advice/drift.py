@@ -9,11 +9,11 @@ from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.regression import softmax
 from verify.games.forecasting.advice.rows import Floats
 
-# Two filters correct the given forecast, and two the fitted one. This is the variance that a row adds to the
-# slope and to a bias.
-_WANDERING = np.array([[1e-7, 1e-7], [1e-4, 2e-4], [1e-7, 1e-6], [1e-4, 5e-4]])
-_OPENING_VARIANCE = np.array([[0.1, 0.05], [0.2, 0.05], [0.003, 0.003], [0.003, 0.003]])
-_FORGETTING = np.array([9.0, 1.0, 3.0, 1.0])
+# Each row below is a filter, and each pair is for its slope and for a bias. A slow and a faster filter correct the
+# given forecast; then a slow and a very fast one correct the fitted forecast.
+_OPENING_VARIANCE = np.array([[0.12, 0.015], [0.7, 0.02], [0.002, 0.005], [0.01, 0.0005]])
+_WANDERING = np.array([[1e-7, 1e-7], [1.5e-5, 6e-6], [3e-8, 1.5e-6], [1e-4, 1e-3]])  # the variance that a row adds
+_FORGETTING = np.array([3.0, 1.0, 2.0, 0.0])  # evidence fades as the number of rows to this power
 _LONGEST_STEP = 0.7
 FILTERS = len(_WANDERING)
 

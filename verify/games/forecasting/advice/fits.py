@@ -111,7 +111,7 @@ def or_else(make: Callable[[], Floats], fallback: Floats) -> Floats:
     """The forecasts that `make` gives, with the fallback in each row where it fails."""
     try:
         forecasts = make()
-        is_sound = np.abs(np.abs(forecasts).sum(axis=0) - 1) < 0.01
+        is_sound = np.abs(np.abs(forecasts).sum(axis=-2, keepdims=True) - 1) < 0.01
         return forecasts if is_sound.all() else np.where(is_sound, forecasts, fallback)
     except Exception:
         return fallback

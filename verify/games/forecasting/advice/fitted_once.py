@@ -14,7 +14,7 @@ from verify.games.forecasting.advice.plain import from_plain, storable, to_plain
 from verify.games.forecasting.advice.rows import Floats, Rows, Settled
 
 _FOLDS = 5
-_GIVEN_HEAD_START = 3.0
+_GIVEN_HEAD_START = 4.0
 _NEGLIGIBLE_WEIGHT = 0.02
 _CELLS_AT_ONCE = 2**14  # so that the work stays in the processor's cache
 

@@ -20,10 +20,9 @@ _BATCH_SHARE = 1 / 48  # of the rows so far
 _GROWTH = 1.25  # of the rows, from one refit to the next
 _MAX_KEPT_ROWS = 2**16
 _MAX_KEPT_CELLS = 2**21
-_GIVEN_HEAD_START = 3.0
+_GIVEN_HEAD_START = 8.0
 _FITTED_HEAD_START = 1.0
-_RECENT_SHARE = 1 / 3
-_DRIFT_MEMORY = 2_000  # rows over which the filters' records fade
+_DRIFT_MEMORY = 8_000  # rows over which the filters' records fade
 
 
 class _Stages(NamedTuple):
@@ -100,8 +99,8 @@ class Learner:
     def _score(self, batch: Settled, count: int) -> None:
         """Nothing has been fitted to these rows yet, so they are a fair test."""
         parts, inputs, finalists = self._stages(batch.rows)
-        # A fit improves as it gets more rows, so only the latest of them tell how good it is.
-        fits_memory = min(max(100, self.rows * _RECENT_SHARE), self.max_kept_rows)
+        # A fit improves as it gets more rows, so its early record fades.
+        fits_memory = min(max(100, self.rows), self.max_kept_rows)
         self.fits_record = self.fits_record.after(parts, batch.counts, np.exp(-count / fits_memory))
         kept = np.exp(-count / _DRIFT_MEMORY)
         self.finalists_record = self.finalists_record.after(finalists, batch.counts, kept)
@@ -122,7 +121,8 @@ class Learner:
     def _stages_from(self, parts: Floats) -> _Stages:
         fitted = blend(self.fits_record.weights(), parts)
         inputs = drift.inputs_of(parts[0], fitted)
-        return _Stages(parts, inputs, np.concatenate([fitted[None], self.drift.predict(inputs)]))
+        followed = or_else(lambda: self.drift.predict(inputs), np.broadcast_to(fitted, inputs.shape))
+        return _Stages(parts, inputs, np.concatenate([fitted[None], followed]))
 
     @cached_property
     def _parts_at_knots(self) -> Floats:

@@ -27,7 +27,7 @@ class Inputs(NamedTuple):
 
 def softmax(logits: Floats) -> Floats:
     """Over the last axis but one."""
-    powers = np.exp(logits - logits.max(axis=-2, keepdims=True))
+    powers: Floats = np.exp(logits - logits.max(axis=-2, keepdims=True))
     powers /= powers.sum(axis=-2, keepdims=True)
     return powers
 

@@ -41,7 +41,7 @@ class Rows:
         return int(self.given.shape[-1])
 
     def __getitem__(self, chosen: slice | Integers) -> "Rows":
-        return Rows(*(np.ascontiguousarray(part[..., chosen]) for part in (self.given, self.labels, self.numbers)))
+        return Rows(self.given[..., chosen].copy(), self.labels[:, chosen].copy(), self.numbers[:, chosen].copy())
 
 
 @storable
@@ -61,7 +61,7 @@ class Settled:
         return cls(rows, (np.arange(outcomes)[:, None] == np.asarray(happened)).astype(float))
 
     def __getitem__(self, chosen: slice | Integers) -> "Settled":
-        return Settled(self.rows[chosen], np.ascontiguousarray(self.counts[:, chosen]))
+        return Settled(self.rows[chosen], self.counts[:, chosen].copy())
 
 
 def joined(pieces: Sequence[Settled]) -> Settled:

@@ -17,9 +17,9 @@ class Views:
 
     def __init__(self, rows: Rows, base_rate: Floats, scales: Floats) -> None:
         self.rows, self._scales = rows, scales
-        self._absent = np.isnan(rows.given).any(axis=1)
+        self._absent = np.asarray(np.isnan(rows.given).any(axis=1))
+        # The mean of the given forecasts, or the base rate where there are none.
         self.pooled: Floats = rows.given[0] if len(rows.given) == 1 else np.nansum(rows.given, axis=0)
-        """The mean of the given forecasts, or the base rate where there are none."""
         if len(rows.given) != 1 or self._absent.any():
             present = (~self._absent).sum(axis=0)
             self.pooled = np.where(present > 0, self.pooled / np.maximum(present, 1), base_rate[:, None])
