@@ -1,5 +1,6 @@
 """Certified forecasts beside their peers, in one run."""
 
+import csv
 import random
 from collections.abc import Iterator
 from fractions import Fraction
@@ -40,6 +41,19 @@ def z3_each_round(rounds: int) -> None:
         m = [c + root**i * (y - root) for i, c in enumerate(m)]
 
 
+def ten_classes(run: Run, rows: int) -> list[object]:
+    """The arguments that certify a table of an overconfident classifier's forecasts, as floats in full."""
+    chance, names, path = run.chance("ten classes", rows), [f"p{w}" for w in range(10)], run.folder / "ten-classes.csv"
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*names, "y"])
+        for _ in range(rows):
+            weights = [chance.lognormvariate(0, 1.5) for _ in names]
+            total = sum(weight**2 for weight in weights)
+            writer.writerow([*(weight**2 / total for weight in weights), *chance.choices(names, weights)])
+    return ["certify", path, "--forecast", ",".join(names), "--outcome", "y"]
+
+
 def section(run: Run) -> Iterator[str]:
     rounds, output = run.scaled(100_000), ["--out", run.folder / "out", "--no-report"]
     baseline = rounds / best_time(lambda: float_baseline(rounds))
@@ -65,12 +79,14 @@ def section(run: Run) -> Iterator[str]:
     for name, command in commands(10 * rounds).items():
         seconds, megabytes = run_command(command, 1)
         rows.append(row(name, rates[name], 10 * rounds / seconds, megabytes))
+    seconds = run_command([*ten_classes(run, rounds), *output])[0]
+    rows.append(row("`certify`: standard, table of 10 classes", rounds / seconds))
     in_process = best_time(lambda: verify.certify(POLYNOMIAL, rounds=rounds, seed=run.seed))
     rows.append(row("`verify.certify`: polynomial, random", rounds / in_process))
     yield paragraph(f"""Whole commands with `--no-report`, start-up included; the best of three runs of {rounds:,}
         rounds. The baseline plays the same polynomial Sceptic in floats with NumPy and `brentq`, and certifies and
-        writes nothing. The standard Sceptic does more, so its ratios are only for scale. The goal is 2 times the
-        baseline and 200 times z3.""")
+        writes nothing. For formulas, the goal is 2 times the baseline and 200 times z3. The standard Sceptic does
+        more: its goals are the baseline's rate, and 5,000 rounds a second with 10 classes.""")
     larger = [f"rounds a second at {10 * rounds:,}", "peak MB"]
     yield table(["job", "rounds a second", "times the baseline", "times z3", *larger], rows)
     yield f"`verify --help` takes {run_command(['--help'])[0]:.2f} s."

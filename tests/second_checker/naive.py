@@ -6,10 +6,11 @@ A comment that begins "From the kernel" marks a rule that was taken from it, and
 
 import json
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, isfinite
 from types import SimpleNamespace
 
 import gmpy2
+from second_checker.naive_advised import Advised, log_claims
 from second_checker.naive_comparison import Comparison
 from second_checker.naive_families import Accounts, Bettors
 from second_checker.naive_formulas import Formulas, Undefined, evaluate, parse, scalar
@@ -53,8 +54,15 @@ class Game:
 
     def __init__(self, game):
         self.game, self.size = game, len(names(game["outcomes"]))
-        self.epsilon, self.slots = setting(game["epsilon"]), whole(game["max_open"], 1)
-        need(2 <= self.size <= 12 and self.epsilon >= 0 and type(game["as_given"]) is bool, "statement")
+        self.is_advised, self.grows = "advised" in game["sceptic"], game["max_open"] is None
+        need(not self.grows or (self.is_advised and game["kind"] == "continuous"), "max_open")
+        self.epsilon, self.slots = setting(game["epsilon"]), 1 if self.grows else whole(game["max_open"], 1)
+        self.features = names(game.get("features", []))
+        need(not game["as_given"] if self.is_advised else not self.features, "advice")
+        need(
+            2 <= self.size <= (100 if self.is_advised else 12) and self.epsilon >= 0 and type(game["as_given"]) is bool,
+            "statement",
+        )
         need(len(names(game["given"])) == 1 or not game["as_given"], "as_given")
         names(game["groups"])
         need(isinstance(game["sceptic"], dict), "sceptic")
@@ -77,7 +85,10 @@ class Game:
         need(self.foul is None, "a record after a foul")
         columns = {"inputs": self.sceptic.ranges, "given": given, "groups": self.game["groups"]}
         if "p" in record:
-            keys(record, " ".join(["id", "p", *(key for key in columns if columns[key])]), "y " + optional)
+            more = ["advice"] * self.is_advised + ["features"] * bool(self.features)
+            keys(record, " ".join(["id", "p", *more, *(key for key in columns if columns[key])]), "y " + optional)
+            for x in listed(record.get("features", []), len(self.features)):
+                need(x is None or type(x) is str or (type(x) is float and isfinite(x)), "features")
         else:
             keys(record, "id y")
         need(type(record["id"]) in (int, str) and (record["id"] in self.bets) != ("p" in record), "id")
@@ -88,6 +99,9 @@ class Game:
                 bet.p, bet.inputs = forecast(record["p"], self.size), [number(x) for x in inputs]
                 bet.given = [None if x is None else forecast(x, self.size) for x in givens]
                 need(all(x is None or isinstance(x, str) for x in groups), "groups")
+                if self.is_advised:
+                    bet.advice = forecast(record["advice"], self.size)
+                    need(all(x > 0 and (x * 10**18).denominator == 1 for x in bet.advice), "advice")
                 ranges = zip(bet.inputs, self.sceptic.ranges.values(), strict=True)
                 need(all(low <= x <= high for x, (low, high) in ranges), "an input is out of range")
                 try:
@@ -123,9 +137,15 @@ class Game:
 
 class Continuous(Game):
     def __init__(self, game, more=""):
-        keys(game, f"{GAME_KEYS} {more}")
+        keys(game, f"{GAME_KEYS} {more}", "features log_loss")
         super().__init__(game)
-        self.sceptic = Accounts(game["sceptic"], game) if "accounts" in game["sceptic"] else self.formulas()
+        self.has_log_loss = game.get("log_loss", False)
+        need(self.has_log_loss is False or (self.has_log_loss is True and "accounts" in game["sceptic"]), "log_loss")
+        if self.is_advised:
+            self.sceptic = Advised(game["sceptic"], game)
+        else:
+            self.sceptic = Accounts(game["sceptic"], game) if "accounts" in game["sceptic"] else self.formulas()
+        self.scored, self.most_open = [], 1
         self.unit = Fraction(1, 10**30 * self.epsilon.denominator)
         self.capitals, self.spent, self.withdrawn = [Fraction(1)], Fraction(0), 0
         self.pairs = [[] for _ in game["given"]]
@@ -135,12 +155,13 @@ class Continuous(Game):
         self.read(record, self.game["given"])
 
     def open(self, bet, record):
-        need(len(self.bets) < self.slots, "too many open bets")
+        need(self.grows or len(self.bets) < self.slots, "too many open bets")
         need(not self.game["as_given"] or bet.given == [bet.p], "not as given")
         if not self.defensive(bet, record):
             need(self.game["as_given"], "not defensive")
             raise Foul("gain", bet, outcome=bet.gains.index(max(bet.gains)), gain=str(max(bet.gains)))
         self.spent += bet.charge
+        self.most_open = max(self.most_open, len(self.bets) + 1)
         self.sceptic.open(bet)
 
     def defensive(self, bet, record):
@@ -157,6 +178,7 @@ class Continuous(Game):
             self.withdrawn += 1
         else:
             self.pay(bet, y)
+            self.scored.append((bet, y))
             self.losses.append(up(loss(bet.p, y), LOSS_UNIT))
             for pairs, given in zip(self.pairs, bet.given, strict=True):
                 if given:
@@ -165,8 +187,9 @@ class Continuous(Game):
 
     def comparison(self, forecaster):
         ours, theirs = ([pair[side] for pair in self.pairs[forecaster]] for side in (0, 1))
+        slots, bits = self.most_open if self.grows else self.slots, 192 if self.is_advised else 64
         bounds = [
-            c * self.slots * Fraction(floor(10**8 * rounded("log", (1 + self.epsilon) / share, 64, gmpy2.RoundUp)) + 2)
+            c * slots * Fraction(floor(10**8 * rounded("log", (1 + self.epsilon) / share, bits, gmpy2.RoundUp)) + 2)
             for c, share in self.sceptic.regret_terms(forecaster)
         ]
         need(not bounds or sum(ours) - sum(theirs) <= min(bounds) / 10**8, "regret")
@@ -174,13 +197,20 @@ class Continuous(Game):
         return {"rows": len(ours), "brier": mean(ours), "brier_given": mean(theirs), "regret_bound": bound}
 
     def claims(self):
-        return {
+        more, capitals = {}, self.capitals
+        if self.is_advised or self.has_log_loss:
+            given = range(len(self.pairs))
+            bounds = [self.sceptic.log_regret_bound(i, self.epsilon) if self.is_advised else None for i in given]
+            more = log_claims(self.scored, bounds)
+        if self.grows:
+            more["most_open"], capitals = self.most_open, [1 + (x - 1) / self.most_open for x in capitals]
+        return more | {
             "verdict": "refuted" if self.foul else "certified",
             "foul": self.foul,
             "open": len(self.bets),
             "withdrawn": self.withdrawn,
-            "capital": str(self.capitals[-1]),
-            "max_capital": str(max(self.capitals)),
+            "capital": str(capitals[-1]),
+            "max_capital": str(max(capitals)),
             "slack_used": str(self.spent),
             "rows": len(self.losses),
             "brier": mean(self.losses),
@@ -260,6 +290,7 @@ class OneAudit(Game):
             self.max_risk = setting(game["sceptic"].pop("max_risk"))
             need(0 < self.max_risk <= Fraction(1023, 1024), "max_risk")
         super().__init__(game)
+        need(not self.is_advised, "an audit has no advice")
         self.slots = 1
         self.shares = "bettors" in game["sceptic"]
         if "accounts" in game["sceptic"]:
@@ -496,6 +527,8 @@ def true_claims(header, records):
     need(isinstance(statement, dict) and statement.get("kind") in list(KINDS), "kind")
     try:
         game = KINDS[statement["kind"]](statement)
+        if header["version"] == 1 and "sceptic" in statement:
+            need(not {"advised", "features", "log_loss"} & {*statement, *statement["sceptic"]}, "a key of format 2")
         if header["version"] == 1 and statement["kind"] == "audit":
             need(not {"max_stake", "max_risk"} & set(statement["game"]["sceptic"]), "a key of format 2")
         need(header["version"] > 1 or not (statement["kind"] == "comparison" or "layout" in statement), "format 2")

@@ -64,6 +64,7 @@ class ColumnarView:
 
     _table: Contents
     _features: dict[str, NDArray[numpy.float64] | Labelled] = field(default_factory=dict)
+    _slow_forecasts: dict[int, Forecasts] = field(default_factory=dict)  # those that are converted cell by cell
 
     @cached_property
     def lines(self) -> NDArray[numpy.int64]:
@@ -72,6 +73,14 @@ class ColumnarView:
 
     def forecasts(self, forecaster: int) -> Forecasts:
         """Those of the forecaster at this position in `Table.forecasters`."""
+        if self._table.given[forecaster].plain:
+            return self._read_forecasts(forecaster)
+        if forecaster not in self._slow_forecasts:
+            self._slow_forecasts[forecaster] = self._read_forecasts(forecaster)
+        is_given, units, floats = self._slow_forecasts[forecaster]
+        return Forecasts(is_given.copy(), units.copy(), floats.copy())
+
+    def _read_forecasts(self, forecaster: int) -> Forecasts:
         column = self._table.given[forecaster]
         shape = (column.size, len(self._table.outcomes))
         units, floats = (

@@ -1,6 +1,7 @@
 """Plays the advised Sceptic. Its bounds hold whatever the advice is, and wherever that came from."""
 
 from collections.abc import Sequence
+from math import ceil
 from operator import mul, sub
 from typing import Any, TypeAlias
 
@@ -55,8 +56,8 @@ class AdvisedSceptic(Sceptic[Move, Placed]):
         if not advice or type(total := sum(advice)) is not int or total != GRID or min(advice) <= 0:
             raise FalseRecord("the advice is not a probability distribution of 18 decimal places, all above 0")
         for forecast in given:
-            if forecast and type(sum(forecast)) is not int:
-                given = tuple([p and tuple([-int(-q // 1) for q in p]) for p in given])  # rounded up to the grid
+            if forecast and (type(forecast[0]) is not int or type(sum(forecast)) is not int):
+                given = tuple([p and tuple(map(int, map(ceil, p))) for p in given])  # rounded up to the grid
                 break
         bumps = [self._bumps, *self._bumps_of(facts.groups)] if facts.groups else [self._bumps]
         return self._new_move(self._accounts.wealth, advice, given, bumps)
@@ -75,8 +76,9 @@ class AdvisedSceptic(Sceptic[Move, Placed]):
         return active
 
     def gains(self, move: Move, p: Forecast) -> Gains:
-        if min(p) <= 0 or max(p) >= GRID:
-            raise FalseRecord("the forecast is not defensive: each probability must be above 0 and below 1")
+        for probability in p:
+            if not 0 < probability < GRID:
+                raise FalseRecord("the forecast is not defensive: each probability must be above 0 and below 1")
         return move.gains(p)
 
     def place(self, move: Move, p: Forecast) -> Placed:

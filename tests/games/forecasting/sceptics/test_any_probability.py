@@ -94,10 +94,15 @@ def test_a_monitor_goes_on(name, data):
 
 
 @SEEDED
-@given(rounds(st.integers(2, 12)), st.sampled_from(["0", "1e-40", "1e-9"]), st.integers(1, 4))
-def test_the_standard_solver_finds_every_forecast(rows, epsilon, batch):
+@given(
+    rounds(st.integers(2, 12)),
+    st.sampled_from(["0", "1e-40", "1e-9"]),
+    st.integers(1, 4),
+    st.sampled_from(["standard", "portfolio"]),
+)
+def test_the_standard_solver_finds_every_forecast(rows, epsilon, batch, use):
     table, options = table_of(rows, batch)
-    result = verify.certify(None, table, epsilon=epsilon, **options)
+    result = verify.certify({"kind": "continuous", "sceptic": {"use": use}}, table, epsilon=epsilon, **options)
     assert (result.verdict, result.rows) == ("certified", len(rows)), result.summary
 
 

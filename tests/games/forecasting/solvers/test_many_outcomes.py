@@ -83,7 +83,8 @@ def test_soccer(shared, tmp_path):
 
 
 @pytest.mark.parametrize("size", [3, 12])
-def test_the_standard_sceptic_leaves_every_outcome_possible(size):
-    spec = game(outcomes=[f"o{w}" for w in range(size)], use="standard")
+@pytest.mark.parametrize(("use", "low", "high"), [("portfolio", 0, 1e-15), ("standard", 1e-7, 1e-2)])
+def test_every_outcome_is_left_possible(size, use, low, high):
+    spec = game(outcomes=[f"o{w}" for w in range(size)], use=use)
     result = verify.certify(spec, outcome=["o0"] * 300 + ["o1"] * 300)
-    assert 0 < min(map(min, result.forecasts)) < 1e-15
+    assert low < min(map(min, result.forecasts)) < high

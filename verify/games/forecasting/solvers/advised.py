@@ -24,7 +24,7 @@ Real: TypeAlias = Any  # a float, or an mpfr of _PRECISE_BITS bits
 
 # An account has at least 2**-80 of the capital, and advice is at least 2**-60, so no root is much below 2**-140.
 _PRECISE_BITS, _PRECISE_TOLERANCE = 512, 2.0**-400
-_FLOAT_TOLERANCE = 2.0**-50
+_FLOAT_TOLERANCE = 2.0**-34  # of Newton's last step, whose own error is about its square
 _FINER_GRIDS = (10**12, 10**60)  # steps in one of the grid's
 _NEWTON_STEPS = 12
 _BUMP_STAKE = WIDTH / STAKE_DIVISOR
@@ -57,7 +57,7 @@ class AdvisedSolver:
 def _rounded(root: Sequence[Real], steps: int) -> Forecast:
     """Up, since a small probability that is too low gains Sceptic much. The largest pays for that."""
     whole = GRID * steps
-    counts: list[Scaled] = [int(q * whole) + 1 for q in root]
+    counts: list[Scaled] = [int(q * whole // 1) + 1 for q in root]
     counts[counts.index(max(counts))] += whole - sum(counts)
     return tuple(counts) if steps == 1 else tuple([mpq(count, steps) for count in counts])
 
@@ -149,7 +149,7 @@ class _Stakes:
 
     def _excess(self, p: Real, level: Real) -> tuple[Real, Real]:
         """p times the bumped outcome's stake above the level, which has no pole at 0; and its slope in p."""
-        cell = min(int(p * CELLS), CELLS - 1)
+        cell = min(int(p * CELLS // 1), CELLS - 1)  # `int` alone rounds an mpfr to nearest
         lower, upper = map(self.real, net_money(self.move.bumps, cell))
         slope = (upper - lower) * _BUMP_STAKE * CELLS - self.following
         linear = self.own_followed + (lower - (upper - lower) * cell) * _BUMP_STAKE + slope * p - level
