@@ -50,7 +50,7 @@ def as_table(forecasts: np.ndarray, happened: np.ndarray) -> dict[str, object]:
 
 
 def as_array(forecasts: list[verify.ExactForecast]) -> np.ndarray:
-    return np.array([[float(p) for p in forecast.values()] for forecast in forecasts])
+    return np.array([list(forecast) for forecast in forecasts], float)
 
 
 def certified(given: np.ndarray, happened: np.ndarray, **options: object) -> np.ndarray:

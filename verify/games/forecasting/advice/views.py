@@ -71,14 +71,14 @@ class Views:
             free = [2 * bumps, self._softened]
         else:
             free = [self.scores - self.scores.mean(axis=0), 3 * self.pooled]
-        return self._inputs(self._softened, self._shapes, [*free, 3.0 * self._absent], 15.0)
+        return self._inputs(self._softened, self._shapes, [*free, np.where(self._absent, 3.0, 0.0)], 15.0)
 
     def linear(self) -> Inputs:
         """The numeric features, and whether each is missing."""
         used = np.flatnonzero(self._scales[1] > 0)[:_MAX_LINEAR_FEATURES]
         centre, spread = self._scales[:, used, None]
         standard = np.clip((self.rows.numbers[used] - centre) / spread, -4, 4)
-        return self._inputs(self._softened, self._shapes, [np.nan_to_num(standard), 1.0 * np.isnan(standard)], 15.0)
+        return self._inputs(self._softened, self._shapes, [np.nan_to_num(standard), np.isnan(standard).astype(float)], 15.0)
 
 
 def scales_of(numbers: Floats) -> Floats:
