@@ -64,3 +64,17 @@ def test_a_new_pickle_names_only_the_public_class(name):
     Noting(io.BytesIO(data := pickle.dumps(released(name)))).load()
     assert named == {PUBLIC_NAMES.get(name, "verify.Forecaster")}
     assert b"snapshot" not in data
+
+
+@pytest.mark.parametrize("spec", [None, {"kind": "continuous", "sceptic": {"use": "standard"}}])
+def test_its_log_goes_on_under_its_own_sceptic(spec, tmp_path):
+    released("standard").save(log := tmp_path / "run.jsonl")
+    header = log.read_text().splitlines()[0]
+    with verify.Forecaster(spec, log=log) as resumed:
+        assert (
+            play_on("standard", resumed).result().capital == play_on("standard", released("standard")).result().capital
+        )
+    assert log.read_text().startswith(header)
+    assert '"version":1' in header
+    assert "advice" not in log.read_text()
+    assert verify.check(log).verdict == "valid"

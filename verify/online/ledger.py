@@ -60,7 +60,7 @@ class Ledger:
         if self._log.lines == self._saved_lines or not self._log.is_held:
             return
         state = None
-        with suppress(Exception):  # a learner that cannot be saved learns from the log again
+        with suppress(Exception):  # FLINT's algebraic numbers cannot be pickled, and a learner may fail
             state = freeze(self.referee.snapshot(), self.opened, self.latest, self.advising and self.advising.state())
         if state and self._snapshot.write(state, self.settled):
             self._mark_saved(state)

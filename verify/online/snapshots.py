@@ -40,12 +40,8 @@ class _DataUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"{module}.{name} is not part of a game's state")
 
 
-def freeze(*parts: object) -> bytes | None:
-    """None while algebraic numbers are in play: FLINT's cannot be pickled."""
-    try:
-        return pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
-    except TypeError:
-        return None
+def freeze(*parts: object) -> bytes:
+    return pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
 
 
 def thaw(state: bytes) -> tuple[Any, ...]:
