@@ -148,12 +148,3 @@ def test_save_replaces_its_own_earlier_certificate_and_keeps_it_private(log):
         forecaster.save(log)
         assert (verify.check(log).rows, log.stat().st_mode & 0o777) == (rows, 0o600)
         forecaster.observe(1, id=forecaster.forecast(0.7).id)
-
-
-def test_a_lock_on_the_file_itself_needs_no_slow_import(tmp_path):
-    program = f"""
-import sys, verify
-verify.certify(forecast=[0.5], outcome=[1], out={str(tmp_path)!r}, report=False)
-print("filelock" in sys.modules)
-"""
-    assert python(program).stdout == "False\n"

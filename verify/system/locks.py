@@ -36,21 +36,20 @@ class LockedFile:
 
     def _lock_itself(self, undo: ExitStack, wait: bool) -> bool:
         """False if the system has no such locks."""
+        import filelock  # only now, since it installs hooks in the process
+
         try:
-            import fcntl
-        except ImportError:
-            return False
-        try:
-            fcntl.flock(self.file.fileno(), fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not filelock.lock_descriptor(self.file.fileno(), blocking=wait):
+                raise BlockingIOError(errno.EAGAIN, "another has its lock")
         except OSError as error:
             if error.errno == errno.ENOSYS:
                 return False
             raise
-        undo.callback(fcntl.flock, self.file.fileno(), fcntl.LOCK_UN)
+        undo.callback(filelock.unlock_descriptor, self.file.fileno())
         return True
 
     def _lock_beside(self, undo: ExitStack, path: Path, wait: bool) -> None:
-        import filelock  # only now, since it is slow to import and installs hooks in the process
+        import filelock
 
         if os.fstat(self.file.fileno()).st_nlink > 1:
             raise OSError(errno.EMLINK, "it has hard links, which this system cannot lock together")
