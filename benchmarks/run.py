@@ -25,6 +25,7 @@ as long again, and run only by name or with `--all`. For the peers of matrix gam
 """
 TIMES = {
     "forecasts": ("Certified forecasts", "forecasting.section"),
+    "spellings": ("Formula Sceptics, however spelled", "spellings.section"),
     "services": ("Services", "services.section"),
     "verbs": ("Every verb and kind", "verbs.section"),
     "proofs": ("Proofs", "simplex_inequalities.section"),
