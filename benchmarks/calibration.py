@@ -26,9 +26,10 @@ TUNED_ON = {
     "digits": ["naive Bayes", "logistic"],
     "MNIST": ["naive Bayes", "forest", "network"],
     "diamonds": ["naive Bayes", "boosting"],
+    "churn": ["AdaBoost"],
 }
 HELD_BACK = {
-    "churn": ["forest", "AdaBoost"],
+    "churn": ["forest"],
     "attrition": ["boosting"],
     "breast cancer": ["forest"],
     "computing jobs": ["forest"],
@@ -131,7 +132,7 @@ def section(run: Run) -> Iterator[str]:
     header = ["predictions", "rows", "classes", "`certify`: log loss", "Brier", "`Calibrated`: log loss", "Brier"]
     header += ["audit of given", "of certified"]
     yield table(header, against_calibrators(TUNED_ON))
-    yield "The learners' settings were chosen without looking at these:"
+    yield "No setting of the learners was chosen for these:"
     yield table(header, against_calibrators(HELD_BACK))
     if NFL_GAMES.exists():
         yield paragraph("""Brier scores on FiveThirtyEight's NFL games, without ties. The goal is to be at or below

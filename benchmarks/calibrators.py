@@ -1,5 +1,6 @@
 """The calibrators that people use now, and the scores by which they are compared."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,8 @@ def best_of_peers(given: np.ndarray, happened: np.ndarray) -> Scores:
         CalibratedClassifierCV(model, method=method, cv=2).fit(first, seen).predict_proba(second)
         for method in ("sigmoid", "isotonic", "temperature")
     ]
-    forecasts.append(VennAbersCalibrator().predict_proba(p_cal=first, y_cal=seen, p_test=second))
+    with warnings.catch_warnings(action="ignore"):  # it warns of tied probabilities
+        forecasts.append(VennAbersCalibrator().predict_proba(p_cal=first, y_cal=seen, p_test=second))
     return Scores(*np.nanmin([scores(one, happened[half:]) for one in forecasts], axis=0))
 
 

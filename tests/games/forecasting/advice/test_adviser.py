@@ -197,3 +197,11 @@ Adviser(3, 1, 1, 0).learn(Known(numpy.full((300, 1, 3), 1 / 3), [["a"] * 300]), 
 print({"scipy", "sklearn"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("outcomes", [2, 4])
+def test_a_model_that_keeps_to_a_narrow_range_is_widened(outcomes):
+    truth, happened = truths(2_000, outcomes)
+    given = sharpened(truth * np.linspace(1, 5, outcomes), 0.02)
+    assert excess(advised(Known(given[:, None]), happened) / GRID, truth) < 0.012
+    assert excess(calibration(given[:1_000], happened[:1_000]).apply(given), truth) < 0.012

@@ -12,6 +12,7 @@ from verify.games.forecasting.advice.rows import Floats, Integers, Rows, Settled
 MIN_ROWS = 200
 MAX_OUTCOMES = 20  # each outcome has trees of its own
 _MAX_TREES = 600
+_ROWS_TO_STOP_EARLY = 4_000  # with fewer, the rows held out are missed, and too few to tell
 _MAX_LABELS = 250  # scikit-learn takes 255 in a column
 _RARE = 10  # rows of a label or an outcome
 
@@ -71,12 +72,13 @@ class Boosting:
         common = counts * ((counts > 0).sum(axis=1, keepdims=True) >= _RARE)
         row, outcome = np.nonzero(common.T)  # a partial win is a row for each outcome
         weights = counts[outcome, row]
+        stops_early = len(row) >= _ROWS_TO_STOP_EARLY
         trees = HistGradientBoostingClassifier(
-            max_iter=min(200, _MAX_TREES // len(counts)),
-            max_leaf_nodes=int(np.clip(len(row) ** 0.5 / 4, 6, 31)),
+            max_iter=min(200 if stops_early else 80, _MAX_TREES // len(counts)),
+            max_leaf_nodes=int(np.clip(len(row) ** 0.5 / 3, 6, 31)),
             l2_regularization=3.0,
             categorical_features=self._varies < len(self._categories),
-            early_stopping=True,
+            early_stopping=stops_early,
             n_iter_no_change=8,
             random_state=0,
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.games.forecasting.advice.rows import Floats, Rows, Settled
 
-_LOG_ODDS = np.sinh(np.linspace(-4.2, 4.2, 241))
+_LOG_ODDS = np.sinh(np.linspace(-6.3, 6.3, 401)) / 8  # close together near 0, where timid models put all their rows
 _KNOTS = np.concatenate([[0], 1 / (1 + np.exp(-_LOG_ODDS)), [1]])
 _KNOT_LIST: list[float] = _KNOTS.tolist()
 _MIDDLES = (_KNOTS[1:] + _KNOTS[:-1]) / 2

@@ -13,7 +13,7 @@ from verify.games.forecasting.advice.isotonic import Isotonic
 from verify.games.forecasting.advice.label_effects import LabelEffects
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats, Rows, Settled
-from verify.games.forecasting.advice.views import Views, scales_of
+from verify.games.forecasting.advice.views import Scales, Views
 
 _REGRESSIONS = {
     "temperature": Views.temperature,
@@ -33,7 +33,7 @@ class Fits:
 
     parts: list[str]
     base_rate: Floats
-    scales: Floats
+    scales: Scales
     weights: dict[str, Floats] = field(default_factory=dict)  # of each regression
     isotonic: Isotonic | None = None
     label_effects: LabelEffects | None = None
@@ -47,12 +47,13 @@ class Fits:
         parts += ["linear"] if features else []
         parts += ["labels"] if groups or features else []
         parts += ["boosting", "boosting and labels"] if features and outcomes <= boosting.MAX_OUTCOMES else []
-        return cls(parts, np.full(outcomes, 1 / outcomes), np.zeros((2, features)))
+        return cls(parts, np.full(outcomes, 1 / outcomes), Scales(np.zeros((2, features)), np.zeros(outcomes), 1.0))
 
     def refitted(self, settled: Settled) -> "Fits":
         recent = settled[-max(_MIN_REGRESSION_ROWS, _MAX_REGRESSION_CELLS // len(self.base_rate)) :]
         seen = recent.counts.sum(axis=1) + 0.5
-        new = Fits(self.parts, seen / seen.sum(), scales_of(recent.rows.numbers))
+        base_rate = seen / seen.sum()
+        new = Fits(self.parts, base_rate, Views(recent.rows, base_rate, self.scales).scales(recent.counts.sum(axis=0)))
         views = Views(recent.rows, new.base_rate, new.scales)
         for name, inputs in _REGRESSIONS.items():
             if name in self.parts:

@@ -8,7 +8,7 @@ import numpy as np
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats
 
-_BINS_IN_A_UNIT = 20
+_BINS = 400
 _PRIOR_ROWS = 1.0
 
 
@@ -29,7 +29,7 @@ class Isotonic:
     def fit(cls, scores: Floats, counts: Floats) -> Self:
         totals, curves = counts.sum(axis=0), []
         for score, hits in zip(scores, counts, strict=True):
-            bins = ((score - score.min()) * _BINS_IN_A_UNIT).astype(np.int64)
+            bins = ((score - score.min()) * _BINS / (np.ptp(score) + 1e-9)).astype(np.int64)
             sums = np.array([np.bincount(bins, weights) for weights in (totals, hits, totals * score)])
             rows, hits, total_score = np.array(_pooled(sums.T[sums[0] > 1e-9].tolist())).T
             curves.append(np.array([total_score / rows, (hits + _PRIOR_ROWS / len(counts)) / (rows + _PRIOR_ROWS)]))

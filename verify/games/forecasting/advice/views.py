@@ -1,21 +1,34 @@
 """The transforms of some rows that the learners see."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.regression import Inputs
 from verify.games.forecasting.advice.rows import Floats, Rows
 
 _BIAS_RIDGE = 2.0
+_NARROW = 0.3  # a spread of log probabilities
 _BUMP_CENTRES = np.linspace(0, 1, 13)[:, None]
 _MAX_LINEAR_FEATURES = 45
 
 
-class Views:
-    """Transforms of some rows, each worked out once. `scales` holds each numeric feature's centre and spread."""
+@storable
+@dataclass(frozen=True)
+class Scales:
+    """The centres and spreads by which inputs are made standard."""
 
-    def __init__(self, rows: Rows, base_rate: Floats, scales: Floats) -> None:
+    features: Floats  # each one's centre, then each one's spread, which is 0 if it has no numbers
+    centre: Floats  # of each outcome's softened log probability
+    spread: float
+
+
+class Views:
+    """Transforms of some rows, each worked out once."""
+
+    def __init__(self, rows: Rows, base_rate: Floats, scales: Scales) -> None:
         self.rows, self._scales = rows, scales
         self._absent = np.asarray(np.isnan(rows.given).any(axis=1))
         # The mean of the given forecasts, or the base rate where there are none.
@@ -46,8 +59,20 @@ class Views:
         return np.log(self.pooled + 0.001)
 
     @cached_property
+    def _stretched(self) -> Floats:
+        """Some models, such as AdaBoost, keep to a narrow range. A penalised weight alone could not widen it."""
+        return np.clip((self._softened - self._scales.centre[:, None]) / self._scales.spread, -20, 20)
+
+    def scales(self, totals: Floats) -> Scales:
+        """Those of these rows, each of which counts `totals` times."""
+        shares = totals / (totals.sum() + 1e-9)
+        centre = (self._softened * shares).sum(axis=1)
+        variance = ((self._softened - centre[:, None]) ** 2 * shares).sum() / len(centre)
+        return Scales(_feature_scales(self.rows.numbers), centre, float(np.sqrt(variance + 1e-8)))
+
+    @cached_property
     def _shapes(self) -> Floats:
-        shapes = [self._softened, self.scores, 2 * self.pooled, np.clip(self._logits, -12, 12) / 2]
+        shapes = [self._softened, self._stretched, self.scores, 2 * self.pooled, np.clip(self._logits, -12, 12) / 2]
         if len(self.rows.given) > 1:
             shapes += list(np.log(self.each_given + 0.001) - self._softened)
         return np.array(shapes)
@@ -71,18 +96,22 @@ class Views:
             free = [2 * bumps, self._softened]
         else:
             free = [self.scores - self.scores.mean(axis=0), 3 * self.pooled]
+            if self._scales.spread < _NARROW:
+                free = [self._stretched]
         return self._inputs(self._softened, self._shapes, [*free, np.where(self._absent, 3.0, 0.0)], 15.0)
 
     def linear(self) -> Inputs:
         """The numeric features, and whether each is missing."""
-        used = np.flatnonzero(self._scales[1] > 0)[:_MAX_LINEAR_FEATURES]
-        centre, spread = self._scales[:, used, None]
+        used = np.flatnonzero(self._scales.features[1] > 0)[:_MAX_LINEAR_FEATURES]
+        centre, spread = self._scales.features[:, used, None]
         standard = np.clip((self.rows.numbers[used] - centre) / spread, -4, 4)
-        return self._inputs(self._softened, self._shapes, [np.nan_to_num(standard), np.isnan(standard).astype(float)], 15.0)
+        return self._inputs(
+            self._softened, self._shapes, [np.nan_to_num(standard), np.isnan(standard).astype(float)], 15.0
+        )
 
 
-def scales_of(numbers: Floats) -> Floats:
-    """Each feature's centre and spread, which a few wild values do not move. The spread is 0 if it has no numbers."""
+def _feature_scales(numbers: Floats) -> Floats:
+    """Each feature's centre and spread, which a few wild values do not move."""
     scales = np.zeros((2, len(numbers)))
     for place, column in enumerate(numbers):
         if len(present := column[~np.isnan(column)]):
