@@ -17,8 +17,8 @@ def log_above(x):
 def total_log_loss(rows, is_ours):
     """`rows` has a forecast and an outcome for each row scored; the forecast is None where the row does not count."""
     total = Fraction(0)
-    for start in range(0, len(rows), 64):
-        block = [(p, y) for p, y in rows[start : start + 64] if p]
+    for start in range(0, len(rows), 256):
+        block = [(p, y) for p, y in rows[start : start + 256] if p]
         terms = [(1, prod(dot(p, y) for p, y in block if max(y) == 1))]
         terms += [pair for p, y in block if max(y) < 1 for pair in zip(y, p, strict=True)]
         if any(chance == 0 for _, chance in terms):
@@ -134,7 +134,9 @@ class Advised:
             self.reserve -= top_up
         self.repay(self.main, money)
         for peak, height, (upward, downward) in bet.bumps:
-            self.repay(peak, [ceil(upward * (1 + height * miss / 4)), ceil(downward * (1 - height * miss / 4))])
+            width = Fraction(10**18, 8)
+            rate = Fraction(floor(height * width * floor(2**120 * miss / (4 * width)) / 2**60), 2**60)
+            self.repay(peak, [ceil(upward * (1 + rate)), ceil(downward * (1 - rate))])
 
     def regret_terms(self, forecaster):
         return [(2 if self.size == 2 else 4, self.follow[forecaster])]

@@ -18,7 +18,7 @@ from verify.games.forecasting.play import Play, new_play
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.certificate import Certificate
-from verify.kernel.exact.numbers import Rational, to_grid
+from verify.kernel.exact.numbers import GRID, Rational, to_grid
 from verify.kernel.families.accounts import MONEY, Accounts, Move
 from verify.results.exact_forecast import ExactForecast
 from verify.runs.recording import closing_line
@@ -162,6 +162,32 @@ def shipped_portfolios(data: st.DataObject) -> str:
         bound = mpq(_finish(case, play, lines)["given"][0]["regret_bound"])
         case.require(mpq(regret) / (2 if size == 2 else 1) <= bound, "the regret is above its bound")
     return "portfolios"
+
+
+def any_advice(data: st.DataObject) -> str:
+    """The standard Sceptic, with advice and delays of any kind. The kernel tests its bounds as it closes."""
+    size = data.draw(st.sampled_from([2, 3, 5]))
+    spec = {
+        "kind": "continuous",
+        "outcomes": list(map(str, range(size))),
+        "epsilon": str(data.draw(st.sampled_from(_EPSILONS))),
+    }
+    case, lines, waiting = Case(spec), list[str](), list[tuple[int, int]]()
+    advised = st.lists(st.integers(1, GRID // size), min_size=size - 1, max_size=size - 1)
+    rounds = st.tuples(strategies.forecasts(size), advised, st.integers(0, size - 1), st.booleans())
+    with case.blaming("the game"):
+        play = new_play(
+            ForecastingSpec.load(spec).statement(given=["given"], max_open=None, advised=True), lines.append
+        )
+        for n, (given, rest, y, is_late) in enumerate(data.draw(st.lists(rounds, min_size=1, max_size=12)), 1):
+            case.add_row(y, given)
+            play.forecast(n, _giving(given)._replace(advice=(GRID - sum(rest), *rest)))
+            waiting.append((n, y))
+            while waiting and not is_late:
+                play.observe(*waiting.pop())
+        peak = mpq(_finish(case, play, lines)["max_capital"])
+        case.require(peak <= 1 + play.referee.game.epsilon, "the capital passed 1 + epsilon")
+    return "any advice"
 
 
 def other_solver(solver: Callable[..., Any], data: st.DataObject) -> str:

@@ -37,6 +37,7 @@ _OUR_TRIALS: list[Trial] = [
     game_trials.approach_game,
     _now_and_then_a_proof,
     forecasting_trials.defended_sceptic,
+    forecasting_trials.any_advice,
 ]
 
 

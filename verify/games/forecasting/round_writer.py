@@ -54,7 +54,7 @@ class RoundWriter:
         if inputs:
             text += ',"inputs":["' + '","'.join(map(scaled_text, inputs)) + '"]'
         if given:
-            text += f',"given":[{",".join(map(_forecast, given))}]'
+            text += f',"given":[{_forecast(given[0]) if len(given) == 1 else ",".join(map(_forecast, given))}]'
         if groups:
             text += f',"groups":{_encode(groups)}'
         if advice:

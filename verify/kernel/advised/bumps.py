@@ -9,6 +9,7 @@ CELLS = 8
 WIDTH = GRID // CELLS
 STAKE_DIVISOR = 4 * WIDTH  # a bump's height is WIDTH at its peak, where it stakes a quarter
 _GAIN_DIVISOR = STAKE_DIVISOR * GRID
+_RATE_BITS = 60  # a shift is quicker than a division
 
 Bumps: TypeAlias = list[Slots]  # peaking at 0, 1/CELLS, ..., 1. Each has the accounts [up, down]
 BumpBet: TypeAlias = tuple[Slots, list[int], int]  # a peak, the money taken from it, and its height at the forecast
@@ -42,12 +43,14 @@ def place_bumps(active: list[Bumps], probability: int) -> list[BumpBet]:
     bets: list[BumpBet] = []
     for peaks in active:
         lower, upper = peaks[cell], peaks[cell + 1]
-        bets += (lower, lower.take(), WIDTH - height), (upper, upper.take(), height)
+        bets.append((lower, lower.take(), WIDTH - height))
+        bets.append((upper, upper.take(), height))
     return bets
 
 
 def settle_bumps(bets: list[BumpBet], miss: int) -> None:
-    """`miss` is y - p at the outcome that they bet on. Money is rounded up."""
+    """`miss` is y - p at the outcome that they bet on. The rate of gain is rounded down, and money up."""
+    miss_rate = (miss << 2 * _RATE_BITS) // _GAIN_DIVISOR
     for peak, (up, down), height in bets:
-        gain = height * miss
-        peak.repay([up - -up * gain // _GAIN_DIVISOR, down - down * gain // _GAIN_DIVISOR])
+        rate = height * miss_rate >> _RATE_BITS
+        peak.repay([up - (-up * rate >> _RATE_BITS), down - (down * rate >> _RATE_BITS)])

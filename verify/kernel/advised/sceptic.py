@@ -24,6 +24,7 @@ Placed: TypeAlias = tuple[Move, Forecast, list[int], list[BumpBet]]
 _LEAST_SHARE = mpq(1, 2**40)
 _RESERVE_PARTS = 4_096  # the advice's account is topped up to one such part of the reserve
 _GRID_SQUARED = GRID * GRID
+_BAD_ADVICE = "the advice is not a probability distribution of 18 decimal places, all above 0"
 
 
 class AdvisedSceptic(Sceptic[Move, Placed]):
@@ -53,8 +54,13 @@ class AdvisedSceptic(Sceptic[Move, Placed]):
 
     def move(self, facts: Facts, n: int, capital: Rational | None = None) -> Move:
         advice, given = facts.advice, facts.given
-        if not advice or type(total := sum(advice)) is not int or total != GRID or min(advice) <= 0:
-            raise FalseRecord("the advice is not a probability distribution of 18 decimal places, all above 0")
+        total = 0
+        for probability in advice or ():
+            if type(probability) is not int or probability <= 0:
+                raise FalseRecord(_BAD_ADVICE)
+            total += probability
+        if not advice or total != GRID:
+            raise FalseRecord(_BAD_ADVICE)
         for forecast in given:
             if forecast and (type(forecast[0]) is not int or type(sum(forecast)) is not int):
                 given = tuple([p and tuple(map(int, map(ceil, p))) for p in given])  # rounded up to the grid
@@ -97,7 +103,7 @@ class AdvisedSceptic(Sceptic[Move, Placed]):
             settle_bumps(bump_bets, 0)
             return
         if self._is_binary:
-            miss = int(y * GRID) - on_grid[1]
+            miss = (y * GRID if type(y) is int else int(y * GRID)) - on_grid[1]
         else:
             misses = [-q for q in on_grid]
             misses[y] += GRID
@@ -127,7 +133,7 @@ class AdvisedSceptic(Sceptic[Move, Placed]):
 
     def _growth_bound(self, share: Rational, capital: Rational) -> Rational:
         """Of the logarithm of an account's factors, multiplied: ln(capital/share) for each slot, rounded up."""
-        return self._slot_count * mpq(log_above(capital / share) * 10**8 // 1 + 2, 10**8)
+        return self._slot_count * mpq(log_above(capital, share) * 10**8 // 1 + 2, 10**8)
 
     def learned(self) -> tuple[Any, ...]:
         return self._accounts, self._slot_count, self._reserve, self._bumps, self._group_bumps

@@ -8,37 +8,41 @@ from math import prod
 from typing import NamedTuple, TypeAlias
 
 import gmpy2
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from verify.kernel.betting.protocol import Forecast, Outcome
 from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.errors import FalseRecord
-from verify.kernel.exact.numbers import GRID, Rational
+from verify.kernel.exact.numbers import GRID, Rational, Scaled
 
-BLOCK_ROWS = 64
+BLOCK_ROWS = 256
 _ROUND_UP = gmpy2.context(precision=192, round=gmpy2.RoundUp)
 
 Loss: TypeAlias = int | None  # in units of 1/GRID. None is infinite: what happened had been given 0
 _Row: TypeAlias = tuple[Forecast, Sequence[Forecast | None], Outcome]  # our forecast, the given ones, and the outcome
 
 
-def log_above(value: Rational) -> Rational:
-    return mpq(_ROUND_UP.log(_ROUND_UP.div(value.numerator, value.denominator)))
+def log_above(top: Scaled, bottom: Scaled) -> Rational:
+    """ln(top/bottom), rounded up. Long numbers are not brought to lowest terms, which is slow."""
+    ratio = _ROUND_UP.div(top.numerator * bottom.denominator, top.denominator * bottom.numerator)
+    return mpq(_ROUND_UP.log(ratio))
 
 
 def _loss(rows: Sequence[tuple[Forecast, Outcome]], is_rounded_up: bool) -> Loss:
     """A partial win y loses y times the second outcome's loss, and 1 - y times the first's."""
     whole = [p[y] for p, y in rows if type(y) is int]
-    weighted = [(mpq(1), mpq(prod(whole), GRID ** len(whole)))]
+    top = prod([q.numerator for q in whole], start=mpz(1))
+    bottom = prod([q.denominator for q in whole if type(q) is not int], start=mpz(GRID) ** len(whole))
+    terms: list[tuple[Scaled, Scaled, Scaled]] = [(1, top, bottom)]  # a weight, and a chance as a quotient
     if len(whole) < len(rows):
         for p, y in rows:
             if type(y) is not int:
-                weighted += (mpq(1 - y), mpq(p[0], GRID)), (mpq(y), mpq(p[1], GRID))
-    if not all(chance for _, chance in weighted):
+                terms += (1 - y, p[0], GRID), (y, p[1], GRID)
+    if not all(top for _, top, _ in terms):
         return None
     if is_rounded_up:
-        return -int(-GRID * sum(weight * log_above(1 / chance) for weight, chance in weighted) // 1)
-    return int(-GRID * sum(weight * log_above(chance) for weight, chance in weighted) // 1)
+        return -int(-GRID * sum(weight * log_above(bottom, top) for weight, top, bottom in terms) // 1)
+    return int(-GRID * sum(weight * log_above(top, bottom) for weight, top, bottom in terms) // 1)
 
 
 def _plus(total: Loss, loss: Loss) -> Loss:

@@ -136,6 +136,8 @@ AnySceptic: TypeAlias = Sceptic[Any, Any]
 
 
 def is_distribution(p: Forecast) -> bool:
+    if len(p) == 2:  # spelled out, it takes half the time
+        return bool(p[0] >= 0 and p[1] >= 0 and p[0] + p[1] == GRID)
     return bool(min(p) >= 0 and sum(p) == GRID)
 
 

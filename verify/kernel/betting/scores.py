@@ -53,9 +53,10 @@ class Scores:
         if given:
             for rival, forecast in zip(self.rivals, given):  # noqa: B905
                 if forecast:
+                    theirs = brier_loss(forecast, y)
                     rival.rows += 1
                     rival.our_loss += loss
-                    rival.their_loss += brier_loss(forecast, y) // 1
+                    rival.their_loss += theirs if type(theirs) is int else int(theirs // 1)
 
     def claims(self, regret_bounds: list[Rational | None]) -> dict[str, object]:
         given = []

@@ -56,6 +56,8 @@ def read_scaled(text: str, max_digits: int = MAX_LITERAL_DIGITS) -> Scaled:
     places = text[2:]
     if text[:2] == "0." and len(places) <= GRID_DIGITS and places.isascii() and places.isdigit():
         return int(places.ljust(GRID_DIGITS, "0"))
+    if text[:2] == "0." and len(places) <= min(max_digits, 2 * GRID_DIGITS) and places.isascii() and places.isdigit():
+        return to_grid(mpq(int(places), 10 ** len(places)))  # a float in full
     return to_grid(read_number(text, max_digits))
 
 

@@ -96,7 +96,8 @@ def test_the_worst_advice_costs_no_more_than_the_bounds(delay):
             played.append((p[y] / GRID, y))
         if bet >= delay:
             game.play.observe(bet - delay, played[bet - delay][1])
-    claims = claims_of(game.certificate())
+    claims = claims_of(data := game.certificate())
+    assert naive.objection(data) is None
     [logs], [briers] = claims["log_given"], claims["given"]
     ours, theirs = -sum(math.log(q) for q, _ in played), -sum(math.log(0.8 if y else 0.2) for _, y in played)
     assert claims["most_open"] == delay + 1

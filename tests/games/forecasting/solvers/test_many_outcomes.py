@@ -86,5 +86,5 @@ def test_soccer(shared, tmp_path):
 @pytest.mark.parametrize(("use", "low", "high"), [("portfolio", 0, 1e-15), ("standard", 1e-7, 1e-2)])
 def test_every_outcome_is_left_possible(size, use, low, high):
     spec = game(outcomes=[f"o{w}" for w in range(size)], use=use)
-    result = verify.certify(spec, outcome=["o0"] * 300 + ["o1"] * 300)
+    result = verify.certify(spec, outcome=["o0"] * 300 + ["o1"] * 300, dependence="named")
     assert low < min(map(min, result.forecasts)) < high

@@ -78,6 +78,7 @@ def _near_the_mean(move: TwoOutcomeMove) -> Forecast | None:
     stake = (move.followed - move.following * mean) / 1e18 + lower * _BUMP_STAKE + rise * (height / 1e18)
     stake *= per_money
     slope = (rise - move.following) * per_money
+    curvature = abs(stake) + abs(slope)
     above, below, shift = mean / 1e18, (GRID - mean) / 1e18, 0.0
     for _ in range(_NEWTON_STEPS):
         p, rest, there = above + shift, below - shift, stake + slope * shift
@@ -87,7 +88,7 @@ def _near_the_mean(move: TwoOutcomeMove) -> Forecast | None:
             return None
         step = (variance * there - shift) / steepness
         shift += step
-        if step * step < 1e-18 * variance:
+        if step * step * curvature < 1e-18 * variance:  # the error that is left is below one step of the grid
             moved = int(shift * 1e18) + (2 if p < 0.5 else -1)  # away from the nearer end
             return (GRID - mean - moved, mean + moved) if 0 < height + moved < WIDTH else None
     return None
@@ -115,17 +116,17 @@ class _Stakes:
         high = 2 * money + self.following + bump_money
         level, last_step = max(money, low), high - low
         for _ in range(4 * _PRECISE_BITS):
-            others, rest_slope = self._others_at(level)
+            others, falls = self._others_at(level)
             rest, step = 1 - sum(others), None
             if rest <= 0:
                 low = level
             else:
                 excess, slope = self._excess(rest, level)
                 low, high = (level, high) if excess > 0 else (low, level)
-                if steepness := slope * rest_slope - rest:
+                if steepness := slope * sum(falls) - rest:
                     step = -excess / steepness
                     if abs(step) <= tolerance * (money + self.following):
-                        others = self._others_at(level + step)[0]
+                        others = [p - fall * step for p, fall in zip(others, falls, strict=True)]
                         break
             if step is None or not low < level + step < high or 2 * abs(step) > last_step:
                 step = (low + high) / 2 - level
@@ -135,17 +136,17 @@ class _Stakes:
         others.insert(self.move.bumped, 1 - sum(others))
         return others
 
-    def _others_at(self, level: Real) -> tuple[list[Real], Real]:
-        """The other outcomes' probabilities at this level of stake, and how fast their sum falls as it rises."""
+    def _others_at(self, level: Real) -> tuple[list[Real], list[Real]]:
+        """The other outcomes' probabilities at this level of stake, and how fast each falls as it rises."""
         following, sqrt = self.following, self.sqrt
-        others, fall = [], 0.0
+        others, falls = [], []
         for backing, followed in zip(self.backing, self.followed, strict=True):
             gap = level - followed
             root = sqrt(gap * gap + 4 * following * backing)
             p = 2 * backing / (gap + root) if gap > 0 else (root - gap) / (2 * following)
             others.append(p)
-            fall += p / root
-        return others, fall
+            falls.append(p / root)
+        return others, falls
 
     def _excess(self, p: Real, level: Real) -> tuple[Real, Real]:
         """p times the bumped outcome's stake above the level, which has no pole at 0; and its slope in p."""
