@@ -185,6 +185,8 @@ def any_advice(data: st.DataObject) -> str:
             waiting.append((n, y))
             while waiting and not is_late:
                 play.observe(*waiting.pop())
+        for bet, y in waiting:
+            play.observe(bet, y)
         peak = mpq(_finish(case, play, lines)["max_capital"])
         case.require(peak <= 1 + play.referee.game.epsilon, "the capital passed 1 + epsilon")
     return "any advice"

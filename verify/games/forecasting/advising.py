@@ -7,24 +7,14 @@ import numpy
 from numpy.typing import NDArray
 
 from verify.games.forecasting.advice import Adviser, Known
+from verify.games.forecasting.feature_columns import feature_columns, labels_at
 from verify.games.forecasting.order_of_play import OrderOfPlay
-from verify.kernel.betting.protocol import Feature, Forecast
+from verify.kernel.betting.protocol import Forecast
 from verify.kernel.exact.numbers import GRID
 from verify.tables import Table
 from verify.tables.view import BLANK, Labelled
 
 _BLOCK_PROBABILITIES = 2**15  # it bounds the memory that a block of advice takes
-
-
-def feature_facts(table: Table) -> list[Iterator[Feature]]:
-    """Each feature column in order of play, as records hold it."""
-
-    def values(column: NDArray[numpy.float64] | NDArray[numpy.object_]) -> Iterator[Feature]:
-        for start in range(0, len(column), _BLOCK_PROBABILITIES):
-            block = column[start : start + _BLOCK_PROBABILITIES]
-            yield from (block if block.dtype == object else numpy.where(numpy.isnan(block), None, block)).tolist()
-
-    return list(map(values, _features(table)))
 
 
 def advice_for(order: OrderOfPlay) -> Iterator[Forecast]:
@@ -34,18 +24,13 @@ def advice_for(order: OrderOfPlay) -> Iterator[Forecast]:
 
 def _advice_blocks(order: OrderOfPlay) -> Iterator[NDArray[numpy.int64]]:
     table, view = order.table, order.table.columnar()
-    size, given, groups, features = (
-        len(table.outcomes),
-        _given(table),
-        list(map(_labels, view.groups)),
-        _features(table),
-    )
+    size, given, groups, features = len(table.outcomes), _given(table), view.groups, feature_columns(table)
 
     def known(rows: slice | NDArray[numpy.intp]) -> Known:
         return Known(
             given[rows],
-            [column[rows].tolist() for column in groups],
-            [column[rows].tolist() if column.dtype == object else column[rows] for column in features],
+            [labels_at(column, rows) for column in groups],
+            [labels_at(column, rows) if isinstance(column, Labelled) else column[rows] for column in features],
         )
 
     happened = view.outcomes.wins / GRID if size == 2 else view.outcomes.positions
@@ -82,13 +67,3 @@ def _given(table: Table) -> NDArray[numpy.float64]:
         forecasts = table.columnar().forecasts(forecaster)
         given[:, forecaster] = numpy.where(forecasts.is_given[:, None], forecasts.floats, numpy.nan)
     return given
-
-
-def _features(table: Table) -> list[NDArray[numpy.float64] | NDArray[numpy.object_]]:
-    """A number too large for a float counts as missing."""
-    columns = map(table.columnar().feature, table.options.feature)
-    return [_labels(x) if isinstance(x, Labelled) else numpy.where(numpy.isfinite(x), x, numpy.nan) for x in columns]
-
-
-def _labels(column: Labelled) -> NDArray[numpy.object_]:
-    return numpy.array([*column.labels, None], object)[column.codes]  # the code BLANK picks the last

@@ -57,7 +57,7 @@ class OrderOfPlay:
         """For each batch: its rows, to be forecast; and the rows whose outcomes are shown after that."""
         features = []
         if self.table.options.feature:
-            from verify.games.forecasting.advising import feature_facts  # it needs NumPy, which `check` may not
+            from verify.games.forecasting.feature_columns import feature_facts  # it needs NumPy
 
             features = feature_facts(self.table)
         batches = self.table.batches(advice, features)
