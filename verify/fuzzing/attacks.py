@@ -17,7 +17,9 @@ from verify.kernel.betting.protocol import Facts, Forecast, Foul
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import GRID, Rational, read_scaled, to_grid
 from verify.kernel.forecasting.continuous import ContinuousReferee
+from verify.kernel.referee import Statement
 from verify.online import Forecaster
+from verify.online.advising import Advising
 from verify.tables import cell_text, rescale
 
 _LENGTHS = [1, 3, 10, 30, 100, 300]
@@ -56,8 +58,29 @@ def _as_forecast(said: Any, size: int) -> Forecast:
     return rescale(values)[0]
 
 
+class _StandardSceptic:
+    """The Sceptic that `Forecaster` defends against, with its learners. It follows a play until it has won."""
+
+    def __init__(self, statement: Statement, threshold: Rational) -> None:
+        self.referee, self.threshold, self.has_won = ContinuousReferee(statement), threshold, False
+        self.advising = Advising(self.referee.game)
+        self.referee.watch(self.advising.learn)
+
+    def follow(self, p: Forecast, y: int) -> None:
+        self.has_won = self.has_won or 0 in p  # its bet on an outcome of probability 0 has no bound
+        if not self.has_won:
+            self.referee.announce(0, self.advising.advised(Facts()))
+            self.referee.offer(p)
+            self.referee.settle(0, y)
+            self.has_won = self.referee.capital >= self.threshold
+
+
 class ForecasterTrial:
-    """One play against a new copy of the forecaster. It fails if the capital reaches the threshold."""
+    """One play against a new copy of the forecaster. It fails if the capital reaches the threshold.
+
+    An audit cannot replay the standard Sceptic, which needs advice. So the portfolio attacks in its place, and its
+    win counts once the standard Sceptic has won too.
+    """
 
     def __init__(
         self, make: Callable[[], Any], game: ForecastingSpec, rows: Sequence[Features], threshold: Rational
@@ -66,6 +89,7 @@ class ForecasterTrial:
         self.statement = as_continuous(game.statement()) | {"epsilon": ANY_SLACK}
         sceptic = {"use": "portfolio"} if game.sceptic.get("use") == "standard" else game.sceptic
         self.spec = {"kind": game.spec.kind, "outcomes": self.statement["outcomes"], "sceptic": sceptic}
+        self.standard = as_continuous(game.statement(advised=True)) | {"epsilon": ANY_SLACK}
         ContinuousReferee(self.statement)
 
     def __call__(self, data: st.DataObject) -> str:
@@ -78,9 +102,10 @@ class ForecasterTrial:
         case = Case(self.spec, ("audit", "--alpha", str(1 / self.threshold), "--rounded-to", "0"))
         with case.blaming("the forecaster"):
             opponent = _Opponent(self.make, referee.size, bool(self.rows))
+        standard = _StandardSceptic(self.standard, self.threshold) if self.game.takes_advice else None
         for policy, length, quarter in stretches:
             for _ in range(length):
-                self._round(case, referee, opponent, next(rows), policy, mpq(quarter, 4))
+                self._round(case, referee, standard, opponent, next(rows), policy, mpq(quarter, 4))
         target(math.log(int(referee.max_capital * 1024 // 1)), label="peak capital")
         return "plays"
 
@@ -88,6 +113,7 @@ class ForecasterTrial:
         self,
         case: Case,
         referee: ContinuousReferee,
+        standard: _StandardSceptic | None,
         opponent: _Opponent,
         features: Features,
         policy: Any,
@@ -115,8 +141,10 @@ class ForecasterTrial:
                 f"{self.game.spec.name}: the Sceptic itself is at fault ({foul}); fuzz it alone first"
             ) from None
         case.add_row(y, [mpq(x, GRID) for x in p], inputs)
+        if standard:
+            standard.follow(p, y)
         case.require(
-            referee.capital < self.threshold,
+            referee.capital < self.threshold or (standard is not None and not standard.has_won),
             f"in {len(case.rows)} rounds, the Sceptic multiplies its capital by {self.threshold} or more",
         )
         with case.blaming(f"in round {len(case.rows)}, the forecaster"):

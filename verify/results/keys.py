@@ -14,6 +14,9 @@ class Comparison(TypedDict):
     brier: float | None
     brier_given: float | None
     regret_bound: float | None
+    log_loss: NotRequired[float | str | None]
+    log_loss_given: NotRequired[float | str | None]
+    log_regret_bound: NotRequired[float | None]
 
 
 class Finding(TypedDict):
@@ -95,6 +98,11 @@ class ResultKeys:
     brier_given: dict[str, float | None]
     comparisons: dict[str, Comparison]
     regret_bound: float | Any  # None if the Sceptic gives no bound; kind regret: exact, as text
+    log_loss: float | str | None
+    log_loss_given: dict[str, float | str | None]
+    log_regret_bound: float | None
+    covers_predict_proba: bool
+    not_as_served: int
     epsilon: str
     capital: str
     max_capital: str
