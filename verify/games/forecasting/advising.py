@@ -1,7 +1,7 @@
-"""Runs the Adviser over a table, in blocks. It learns a row only once the play has shown that row's outcome."""
+"""Runs the Adviser in blocks. It learns a row only once the play has shown that row's outcome."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 
 import numpy
 from numpy.typing import NDArray
@@ -20,6 +20,17 @@ _BLOCK_PROBABILITIES = 2**15  # it bounds the memory that a block of advice take
 def advice_for(order: OrderOfPlay) -> Iterator[Forecast]:
     """One for each row, in order of play."""
     return chain.from_iterable(map(tuple, block.tolist()) for block in _advice_blocks(order))
+
+
+def advice_from_outcomes(size: int, happened: Sequence[int]) -> Iterator[Forecast]:
+    """For rounds with no facts. The caller adds each round's outcome to `happened` before it takes the next advice."""
+    adviser = Adviser(size, 0, 0, 0)
+    while True:
+        rounds, learned = max(1, adviser.rows_until_change), len(happened)
+        [advice] = adviser.advise(Known(numpy.empty((1, 0, size)))).tolist()
+        yield from repeat(tuple(advice), rounds)
+        settled = numpy.array(happened[learned:], float if size == 2 else int)
+        adviser.learn(Known(numpy.empty((rounds, 0, size))), settled)
 
 
 def _advice_blocks(order: OrderOfPlay) -> Iterator[NDArray[numpy.int64]]:

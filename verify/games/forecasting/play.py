@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
@@ -10,7 +11,7 @@ from gmpy2 import mpq
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.solvers.choice import solver_for
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Mixture, Outcome
-from verify.kernel.errors import Undecided
+from verify.kernel.errors import FalseRecord, Undecided
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.randomized import Draw, RandomizedReferee
@@ -60,9 +61,11 @@ class Play:
     def preview(self, facts: Facts) -> Forecast:
         """The forecast that would be played now, in the continuous game."""
         preview = self.referee.preview(facts)
-        if not preview.offer(p := solver_for(preview).play(preview.move, self._consensus(facts))):
-            raise Undecided(_NOT_ACCEPTED)
-        return p
+        p = solver_for(preview).play(preview.move, self._consensus(facts))
+        with suppress(FalseRecord):  # no forecast like it could be played
+            if preview.offer(p):
+                return p
+        raise Undecided(_NOT_ACCEPTED)
 
     def observe(self, bet: BetId, y: Outcome | None) -> None:
         try:

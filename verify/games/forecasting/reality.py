@@ -125,20 +125,18 @@ class SimulatedReality:
         self.outcomes = game.referee.game.outcomes
         draw, size, is_random = random.Random(self.seed).random, len(self.outcomes), self.kind == "random"
         rounds, n = with_progress(range(1, self.rounds + 1), self.rounds, "rounds"), 0
-        adviser = None
+        shown = self._facts()
         if game.referee.game.is_advised:
-            from verify.games.forecasting.advice import Adviser
+            from verify.games.forecasting.advising import advice_from_outcomes
 
-            adviser = Adviser(size, 0, 0, 0)
+            shown = (Facts(advice=advice) for advice in advice_from_outcomes(size, self.happened))
         try:
-            for n, facts in zip(rounds, self._facts(), strict=False):
-                p = forecast(n, Facts(advice=adviser.advise_one((), (), ())) if adviser else facts)
+            for n, facts in zip(rounds, shown, strict=False):
+                p = forecast(n, facts)
                 y = int(draw() * size) if is_random else _least_likely(p, game.mixture)
                 keep(p)
                 note(y)
                 observe(n, y)
-                if adviser:
-                    adviser.learn_one((), (), (), y)
         except (BadInput, Undecided) as error:
             raise _placed(error, f"round {n}") from None
 
