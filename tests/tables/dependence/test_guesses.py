@@ -104,3 +104,12 @@ def test_drift_is_not_dependence(chance, bias):
     p = chance.uniform(0.3, 0.7, 4_000)
     rows = {"p": p, "y": (chance.random(4_000) < p + bias) * 1}
     assert guessed(rows) == guessed(rows | {"date": dates(np.arange(4_000) // 20)}, time="date") == []
+
+
+def test_tied_forecasts_that_are_far_too_timid_are_no_events():
+    chance = numpy.random.default_rng(0)
+    levels = chance.uniform(0.3, 0.5, 1_000)
+    said = levels[(chance.pareto(1, 4_000) * 100).astype(int) % len(levels)]
+    rows = {"p": said, "y": (chance.random(len(said)) < 0.04).astype(int)}
+    assert "same or the opposite forecast" not in verify.certify(rows, forecast="p", outcome="y").summary
+    assert verify.audit(rows, forecast="p", outcome="y").forecasters["p"]["log10_e"] > 100

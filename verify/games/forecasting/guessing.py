@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from verify.kernel.exact.numbers import GRID
 from verify.tables import Table
 from verify.tables.dependence import Clustering, guessed_clusterings
+from verify.tables.dependence.scored import recalibrated
 from verify.tables.probabilities import GivenColumn
 from verify.tables.roles import ForecastPlace
 from verify.tables.store import ForecastColumn
 from verify.tables.view import BLANK, ColumnarView
 
-_BINS, _ROWS_TO_A_BIN = 10, 100
 _NEARLY_ALL = 0.9
-_LEAST = 1e-4  # no fitted probability is nearer to 0 or 1
 
 
 def guesses(table: Table, forecasters: list[int], lag: int = 1) -> list[Clustering]:
@@ -34,7 +33,7 @@ def guesses(table: Table, forecasters: list[int], lag: int = 1) -> list[Clusteri
     target = 1 if len(table.outcomes) == 2 else int(numpy.bincount(view.outcomes.positions[rows]).argmax())
     happened = _happened(view, rows, target, len(table.outcomes))
     said = [x.floats[rows, target] for x in given]
-    fitted = _recalibrated(numpy.mean(said, axis=0), happened)
+    fitted = recalibrated(numpy.mean(said, axis=0), happened, len(rows))
     stakes = said[0] - said[1] if len(said) == 2 else numpy.ones(len(rows))
     return guessed_clusterings(table, forecasters[0], target, rows, happened, fitted, stakes, lag)
 
@@ -78,11 +77,3 @@ def _happened(view: ColumnarView, rows: NDArray[numpy.intp], target: int, outcom
     if outcomes > 2:
         return (view.outcomes.positions[rows] == target).astype(numpy.float64)  # type: ignore[no-any-return]
     return view.outcomes.wins[rows] / (GRID if view.trials is None else view.trials[rows])
-
-
-def _recalibrated(said: NDArray[numpy.float64], happened: NDArray[numpy.float64]) -> NDArray[numpy.float64]:
-    """Each forecast plus the mean error of those near it, so that mere bias is not taken for dependence."""
-    count = min(_BINS, 1 + len(said) // _ROWS_TO_A_BIN)
-    bins = numpy.searchsorted(numpy.quantile(said, numpy.arange(1, count) / count), said)
-    errors = numpy.bincount(bins, happened - said) / numpy.maximum(numpy.bincount(bins), 1)
-    return numpy.clip(said + errors[bins], _LEAST, 1 - _LEAST)

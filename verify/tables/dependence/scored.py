@@ -15,6 +15,8 @@ from verify.tables.table import Table
 
 _ROWS_PER_BIN, _MOST_BINS = 500, 16
 _ROWS_PER_GROUP = 20  # the mean of a smaller group is mostly chance
+_RANK_BINS, _CASES_TO_A_BIN = 10, 100
+_LEAST = 1e-4  # no recalibrated probability is nearer to 0 or 1
 
 
 class Allowance(NamedTuple):
@@ -77,6 +79,17 @@ class Scored:
             residuals = residuals - numpy.where(sizes >= _ROWS_PER_GROUP, means, 0)[codes]
         series = [residuals, residuals * self.stakes] if numpy.ptp(self.stakes) else [residuals]
         return [terms - terms.mean() for terms in series]
+
+
+def recalibrated(said: Floats, happened: Floats, cases: int) -> Floats:
+    """Each forecast plus the mean error of those near it, so that mere bias is not taken for dependence.
+
+    The fewer of the rows may be independent `cases`, the wider the bins.
+    """
+    count = min(_RANK_BINS, 1 + cases // _CASES_TO_A_BIN)
+    bins = numpy.searchsorted(numpy.quantile(said, numpy.arange(1, count) / count), said)
+    errors = numpy.bincount(bins, happened - said) / numpy.maximum(numpy.bincount(bins), 1)
+    return numpy.clip(said + errors[bins], _LEAST, 1 - _LEAST)
 
 
 def inflation_within(terms: Floats, codes: Codes, allowances: Sequence[Allowance] = ()) -> Inflation:

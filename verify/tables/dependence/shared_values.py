@@ -11,11 +11,12 @@ from verify.tables.dependence import keys
 from verify.tables.dependence.clusterings import Clustering
 from verify.tables.dependence.inflation import SURE, pair_sum, sums_by
 from verify.tables.dependence.keys import Codes, Floats
-from verify.tables.dependence.scored import Allowance, Scored, inflation_within, is_allowed_for
+from verify.tables.dependence.scored import Allowance, Scored, inflation_within, is_allowed_for, recalibrated
 
 _SURPRISE = 9  # the log of a likelihood ratio, which chance passes once in 8,000 times
 _MIXED = 1 / 4  # the share of an event column's values that may be shared by accident
 _FEW_VALUES, _MANY_VALUES = 8, 15
+_VALUES_TO_SHOW_A_BIAS = 100
 _LEAST_CORRELATION = 0.03  # a weaker one is a bias of the forecasts
 _MOST_PAIRED_COLUMNS, _MOST_PAIRED_ROWS = 5, 100_000
 
@@ -31,8 +32,10 @@ class SharedValues:
         if is_mirrored:  # what two sides of a match share is whether the favourite won
             probabilities = scored.probabilities[scored.rows]
             positions = scored.table.columnar().outcomes.positions[scored.rows]
-            self.fitted = probabilities.max(axis=1)
-            self.happened = 1.0 * (probabilities[numpy.arange(len(positions)), positions.clip(0)] == self.fitted)
+            said = probabilities.max(axis=1)
+            self.happened = 1.0 * (probabilities[numpy.arange(len(positions)), positions.clip(0)] == said)
+            is_bias_known = len(self.sizes) >= _VALUES_TO_SHOW_A_BIAS
+            self.fitted = recalibrated(said, self.happened, len(self.sizes)) if is_bias_known else said
 
     @cached_property
     def repeats(self) -> bool:
