@@ -124,7 +124,9 @@ def small_cases() -> Iterator[Case]:
     options, files = with_forecasters(101)
     yield Case("101 forecasters", f"audit {options}", "limit of 100", files)
     options, files = with_outcomes(13)
-    yield Case("13 outcomes", f"certify {options}", "limit of 12", files)
+    yield Case("13 outcomes with no slack", f"certify {options} --epsilon 0", "limit of 12", files)
+    options, files = with_outcomes(101)
+    yield Case("101 outcomes", f"certify {options}", "limit of 100", files)
     for what, cell, message in [
         ("1,001 digits", "0." + "1" * 1_001, "1,000 digits"),
         ("a million digits", "0." + "1" * 10**6, "131,072 characters"),

@@ -125,7 +125,7 @@ def test_a_wrappers_preview_is_tested_too(monkeypatch):
     from verify.online.defence import Defence
 
     lying(monkeypatch, "offers another")
-    with pytest.raises(verify.BadInput, match="not defensive"):
+    with pytest.raises(verify.Undecided):
         Defence([0, 1], 1).preview([[0.5, 0.5]])
 
 
