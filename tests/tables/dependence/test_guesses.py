@@ -3,6 +3,8 @@ import pytest
 from scipy.special import ndtr
 from tables.dependence.dependence_helpers import dates, guessed, picked, true_rows
 
+import verify
+
 
 def with_horizon(chance, days, horizon):
     noise = np.convolve(chance.normal(size=days + horizon - 1), np.ones(horizon), "valid") / horizon**0.5
@@ -107,7 +109,7 @@ def test_drift_is_not_dependence(chance, bias):
 
 
 def test_tied_forecasts_that_are_far_too_timid_are_no_events():
-    chance = numpy.random.default_rng(0)
+    chance = np.random.default_rng(0)
     levels = chance.uniform(0.3, 0.5, 1_000)
     said = levels[(chance.pareto(1, 4_000) * 100).astype(int) % len(levels)]
     rows = {"p": said, "y": (chance.random(len(said)) < 0.04).astype(int)}
