@@ -110,8 +110,8 @@ def test_drift_is_not_dependence(chance, bias):
 
 def test_tied_forecasts_that_are_far_too_timid_are_no_events():
     chance = np.random.default_rng(0)
-    levels = chance.uniform(0.3, 0.5, 1_000)
-    said = levels[(chance.pareto(1, 4_000) * 100).astype(int) % len(levels)]
-    rows = {"p": said, "y": (chance.random(len(said)) < 0.04).astype(int)}
+    levels = chance.uniform(0.3, 0.4, 300)
+    said = chance.permutation([*chance.choice(levels, 2_500), *chance.uniform(0.4, 0.6, 1_500)])
+    rows = {"p": said, "y": (chance.random(len(said)) < np.where(said < 0.4, 0.04, 0.5)).astype(int)}
     assert "same or the opposite forecast" not in verify.certify(rows, forecast="p", outcome="y").summary
     assert verify.audit(rows, forecast="p", outcome="y").forecasters["p"]["log10_e"] > 100
