@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS, read_number
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.analytic import OF_ONE_NUMBER, OF_TWO_NUMBERS, UNDEFINED, half_power, real_power
 from verify.kernel.formulas.terms import ONE, ZERO, Term
 
 MAX_CHARACTERS = 10_000
@@ -50,9 +51,7 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "floor": terms.floor,
     "cut": terms.cut,
 }
-_ANALYTIC_FUNCTIONS = {"exp": terms.exp, "log": terms.log, "sqrt": terms.sqrt}
 _AGGREGATES = ("sum", "min", "max", "all", "any")
-_UNDEFINED = terms.div(ONE, ZERO)
 _TOO_DEEP = f"the formula is past the limit of {MAX_NESTING} levels of nesting"
 _PYTHONS_LIMITS = {  # which its parser meets before we can test ours
     "too many nested": _TOO_DEEP,
@@ -71,16 +70,15 @@ def parse(
     compare_text: TextComparison | None = None,
     max_nodes: int = MAX_NODES,
 ) -> Value:
-    """What the formula means, given what its names mean. `analytic` admits exp, log and sqrt."""
+    """What the formula means, given what its names mean. `analytic` admits exp, log, sqrt and what they build."""
     if not isinstance(text, str):
         raise BadInput(f"expected a formula in quotes, found {quoted(text)}")
     if len(text) > MAX_CHARACTERS:
         raise BadInput(f"the formula is past the limit of {MAX_CHARACTERS:,} characters")
     source = f"[{text}\n]"  # the brackets let a formula span lines
-    functions = _FUNCTIONS | _ANALYTIC_FUNCTIONS if analytic else _FUNCTIONS
     try:
         tree = _tree(source, text)  # first, since it refuses text that the parser could not encode
-        return _Parser(source, functions, compare_text, max_nodes).value(tree, scope)
+        return _Parser(source, analytic, compare_text, max_nodes).value(tree, scope)
     except RecursionError:
         raise BadInput(_TOO_DEEP) from None
 
@@ -165,12 +163,14 @@ class _Parser:
     def __init__(
         self,
         source: str,
-        functions: Mapping[str, Callable[[Term], Term]],
+        analytic: bool,
         compare_text: TextComparison | None,
         max_nodes: int,
     ) -> None:
         self.lines = source.encode().splitlines()
-        self.functions, self.compare_text = functions, compare_text
+        self.analytic, self.compare_text = analytic, compare_text
+        self.functions = _FUNCTIONS | OF_ONE_NUMBER if analytic else _FUNCTIONS
+        self.functions_of_two = OF_TWO_NUMBERS if analytic else {}
         self.nodes, self.max_nodes, self.depth = 0, max_nodes, 0
 
     def count(self, nodes: int) -> None:
@@ -226,11 +226,7 @@ class _Parser:
                     product = (terms.mul if op is ast.Mult else terms.div)(product, factor)
                 return product
             case ast.BinOp(op=ast.Pow()):
-                exponent = _whole(self.value(node.right, scope), "an exponent")
-                if abs(exponent) > MAX_POWER:
-                    raise BadInput(f"an exponent is too large: it is past the limit of {MAX_POWER}")
-                self.count(abs(exponent))
-                return terms.power(self.number(node.left, scope), exponent)
+                return self.power(node, scope)
             case ast.BinOp(op=ast.BitXor()):
                 raise self.refusal(node, "; write ** for a power")
             case ast.BoolOp():
@@ -259,6 +255,20 @@ class _Parser:
             node = node.left
         first = self.number(node, scope)
         return first, [_Link(type(link.op), self.number(link.right, scope)) for link in reversed(links)]
+
+    def power(self, node: ast.BinOp, scope: Scope) -> Term:
+        """A whole constant exponent is repeated multiplication, and takes any base. Others need `analytic`."""
+        exponent = self.number(node.right, scope)
+        denominator = exponent.value.denominator if exponent.op == "const" else None
+        if self.analytic and denominator not in (1, 2):
+            return real_power(self.number(node.left, scope), exponent)
+        is_in_halves = self.analytic and denominator == 2
+        whole = int(exponent.value) if is_in_halves else _whole(exponent, "an exponent")
+        if abs(whole) > MAX_POWER:
+            raise BadInput(f"an exponent is too large: it is past the limit of {MAX_POWER}")
+        self.count(abs(whole))
+        base = self.number(node.left, scope)
+        return half_power(base, int(exponent.value.numerator)) if is_in_halves else terms.power(base, whole)
 
     def connect(self, node: ast.BoolOp, parts: list[Term]) -> Value:
         """`and` or `or` of the parts."""
@@ -319,7 +329,7 @@ class _Parser:
 
     def undefined_like(self, value: Value) -> Value:
         self.count(1)
-        return [self.undefined_like(item) for item in value] if isinstance(value, list) else _UNDEFINED
+        return [self.undefined_like(item) for item in value] if isinstance(value, list) else UNDEFINED
 
     def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> list[Value]:
         """The entries of a comprehension."""
@@ -343,6 +353,8 @@ class _Parser:
     def call(self, name: str, args: list[Value]) -> Value:
         if name in self.functions and len(args) == 1:
             return self.functions[name](as_number(args[0]))
+        if name in self.functions_of_two and len(args) == 2:
+            return self.functions_of_two[name](as_number(args[0]), as_number(args[1]))
         if name == "range" and 1 <= len(args) <= 3:
             bounds = [_whole(arg, "a bound of range") for arg in args]
             if bounds[2:] == [0]:
@@ -352,7 +364,7 @@ class _Parser:
             return [terms.const(i) for i in span]
         if name in _AGGREGATES and (len(args) == 1 or name in ("min", "max")):
             return _aggregate(name, self.counted(as_list(args[0]) if len(args) == 1 else args))
-        known = [*self.functions, *_AGGREGATES, "range"]
+        known = [*self.functions, *self.functions_of_two, *_AGGREGATES, "range"]
         if name in known:
             raise BadInput(f"{name} cannot take {len(args)} arguments")
         raise BadInput(f"unknown function {quoted(name)}; the functions here are {', '.join(known)}")
