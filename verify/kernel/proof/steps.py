@@ -13,6 +13,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import axioms, contradictions, goals, intervals
 from verify.kernel.proof.goals import Goal, fact_at, goal_of, without
+from verify.kernel.proof.identities import NormalForms
 from verify.kernel.proof.mean_value import by_mean_value
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.smtlib import smtlib
@@ -20,6 +21,14 @@ from verify.kernel.proof.term_records import read_term
 from verify.kernel.referee import AskSolver, Record
 
 Grade: TypeAlias = Literal["kernel", "smt"]  # "smt" if any step rests on a solver's word
+
+# By the relation of right - left to 0: the same fact, said of a term that has the sign of left - right.
+_AGAINST_ZERO: dict[str, Callable[[Term], Term]] = {
+    ">": lambda term: terms.lt(term, terms.ZERO),
+    ">=": lambda term: terms.le(term, terms.ZERO),
+    "==": lambda term: terms.eq(term, terms.ZERO),
+    "!=": lambda term: terms.not_(terms.eq(term, terms.ZERO)),
+}
 
 
 def grade_of_proof(contradiction: Term, steps: object, ask_solver: AskSolver | None) -> Grade:
@@ -83,6 +92,42 @@ def _derivative(goal: Goal, fact: object, variable: object, anchor: object, stri
     return by_mean_value(goal, fact_at(goal, fact), x, read_term(anchor), fields.flag(strict_slope))
 
 
+def _rewrite(goal: Goal, fact: object, positive: object, factor: object, to: object) -> list[Goal]:
+    """A comparison's left side less its right is a positive multiple of another term, which has the same sign."""
+    old = fact_at(goal, fact)
+    if (compared := goals.comparison(old)) is None:
+        raise FalseRecord("the fact is not a comparison")
+    listed, new = [_read_number(term) for term in fields.sequence(positive)], _read_number(to)
+    forms = NormalForms(listed)
+    difference, multiplier = forms.of(terms.neg(compared.difference)), forms.of(_read_number(factor))
+    forms.require_positive(multiplier)
+    if difference != multiplier.times(forms.of(new)):
+        raise FalseRecord("the two sides are not identical")
+    rest, signs = without(goal, old), [terms.lt(terms.ZERO, term) for term in listed if term.op != "exp"]
+    not_positive = [goal_of([*rest, *signs[:i], terms.not_(sign)]) for i, sign in enumerate(signs)]
+    return [goal_of([*rest, *signs, _AGAINST_ZERO[compared.relation](new)]), *not_positive]
+
+
+def _replace(goal: Goal, term: object, by: object) -> list[Goal]:
+    """Two terms are equal, or they are not."""
+    old, new = _read_number(term), _read_number(by)
+    return [goal_of(terms.substitute(goal, {old: new})), goal_of([*goal, terms.not_(terms.eq(old, new))])]
+
+
+def _generalize(goal: Goal, term: object, variable: object) -> list[Goal]:
+    """What no number meets, the value of a term does not meet."""
+    fresh = terms.var(fields.text(variable))
+    if fresh in terms.variables(goal):
+        raise FalseRecord("the variable is not new")
+    return [goal_of(terms.substitute(goal, {_read_number(term): fresh}))]
+
+
+def _read_number(value: object) -> Term:
+    if (term := read_term(value)).is_condition:
+        raise BadInput("expected a number, found a condition")
+    return term
+
+
 def _combination(goal: Goal, facts: object, eliminations: object, parts: object) -> list[Goal]:
     """A sum that the facts make positive is identically 0."""
     contradictions.require_combination(_system(goal, facts, eliminations), parts)
@@ -131,6 +176,9 @@ RULES = {
     "drop": Rule(_drop, ("fact",)),
     "axiom": Rule(_axiom, ("name", "arguments")),
     "derivative": Rule(_derivative, ("fact", "variable", "anchor", "strict_slope")),
+    "rewrite": Rule(_rewrite, ("fact", "positive", "factor", "to")),
+    "replace": Rule(_replace, ("term", "by")),
+    "generalize": Rule(_generalize, ("term", "variable")),
     "combination": Rule(_combination, ("facts", "eliminate", "parts")),
     "roots": Rule(_roots, ("facts", "eliminate", "in")),
     "intervals": Rule(_intervals, ("subdivision",)),

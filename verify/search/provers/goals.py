@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
-from verify.kernel.proof import axioms, steps
+from verify.kernel.proof import axioms
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import unknowns_of
 from verify.search.provers.analysis import ANALYTIC, NO_ANALYSIS, Analysis
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.leaves import Leaf, polynomial_at
-from verify.search.provers.tactics import Refute, axiom, cases, then, with_axioms
+from verify.search.provers.splits import forced_split, split
+from verify.search.provers.tactics import Refute, axiom, then, with_axioms
 
 _MAX_BOUNDARIES = 6
 _MAX_BRANCHINGS = 150  # on whole numbers, along one path
@@ -28,11 +30,14 @@ class Search:
     explained: frozenset[Term] = frozenset()  # operations whose axioms this path has already taken
     derivatives: int = 4  # how many more this path may take; NO_ANALYSIS once it has given that up
     branchings: int = 0
+    is_at_root: bool = True
 
     def refute(self, goal: Goal) -> list[Step]:
         """Raises Undecided, or Found."""
         self.effort.check()
-        if step := _forced_split(goal):
+        if self.is_at_root:
+            return self._by_calculus(goal) or replace(self, is_at_root=False).refute(goal)
+        if step := forced_split(goal):
             return then(goal, step, self.refute)
         leaf = Leaf(goal, self.effort)
         if step := leaf.by_products(1) or (None if leaf.is_linear else leaf.by_roots()):
@@ -43,13 +48,23 @@ class Search:
         quotients = [atom for atom in leaf.system.atoms if atom.op == "div" and atom not in self.explained]
         if not leaf.is_linear and (step := leaf.by_products(2) or leaf.by_positivity(False)):
             return [step]
-        if step := _split(goal, keeps_selections=True):
+        if step := split(goal, keeps_selections=True):
             return then(goal, step, self.refute)
         if quotients:
             return self._by_sign_of_divisor(goal, quotients[0])
         if step := self._branching(goal, leaf, point):
             return then(goal, step, replace(self, branchings=self.branchings + 1).refute)
         return self._last_resorts(goal, leaf)
+
+    def _by_calculus(self, goal: Goal) -> list[Step] | None:
+        operations = {term.op for term in terms.walk(goal)}
+        if operations & {"exp", "log"} and not operations & {"floor", "cut"}:
+            from verify.search.provers.calculus.prover import Calculus  # other goals are spared the import of NumPy
+
+            algebra = replace(self, is_at_root=False)
+            with suppress(Undecided):
+                return Calculus(self.effort.share(0.8), partial(algebra._onward, NO_ANALYSIS)).prove(goal)
+        return None
 
     def _having_explained(self, *operations: Term) -> "Search":
         return replace(self, explained=self.explained.union(operations))
@@ -68,7 +83,7 @@ class Search:
         for step, bounds in candidates:  # best is a split of which one side closes at once
             if any(Leaf((*goal, bound), self.effort).by_products(1) for bound in bounds):
                 return step
-        if selection := _split(goal, keeps_selections=False):
+        if selection := split(goal, keeps_selections=False):
             return selection
         for i, (polynomial, relation) in leaf.literals.items():
             fails = relation == "!=" and polynomial.total_degree() == 1 and not polynomial_at(polynomial, point)
@@ -110,35 +125,6 @@ def _bounds(atom: Term) -> Step | None:
         name, operands = chosen
         return axiom(name, *operands)
     return axiom(atom.op, *atom.args) if atom.op in ("floor", "cut", "sqrt", "exp") else None
-
-
-def _forced_split(goal: Goal) -> Step | None:
-    """A disjunction of which at most one side is left open."""
-    facts = set(goal)
-    for position, fact in enumerate(goal):
-        if fact.op == "or":
-            possible = [side for side in fact.args if terms.not_(side) not in facts]
-            step = {"rule": "or", "fact": position}
-            if len(possible) <= 1 and len(steps.open_goals(steps.apply(goal, step))) <= 1:
-                return step
-    return None
-
-
-def _split(goal: Goal, keeps_selections: bool) -> Step | None:
-    """On the latest fact that has a disjunction or a conditional, at its innermost comparison.
-
-    abs, min and max can be kept whole for a while, since their axioms often say enough.
-    """
-    facts = set(goal)
-    for position, fact in reversed(list(enumerate(goal))):
-        if fact.op == "or":
-            if facts.isdisjoint(fact.args):
-                return {"rule": "or", "fact": position}
-            continue
-        for term in terms.walk([fact]):
-            if term.op == "ite" and not (keeps_selections and axioms.selection(term)):
-                return cases(next(test for test in terms.walk(term.args[:1]) if test.op in ("le", "lt", "eq")))
-    return None
 
 
 def _trichotomy(goal: Goal, fact: Term) -> Step | None:

@@ -1,6 +1,7 @@
 """The sympy encoding of terms, and what the provers ask of sympy. It cancels poles, so it only ever suggests."""
 
 import operator
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -35,25 +36,29 @@ def to_sympy(root: Term) -> Any:
 
 
 def _from_sympy(expression: Any) -> Term | None:
-    """Only rational functions come back."""
+    """None if it has a number or a function that terms do not."""
     if expression.is_Rational:
         return terms.const(Rational(expression.p, expression.q))
     if expression.is_Symbol:
         return terms.var(expression.name)
+    if expression is sympy.E:
+        return terms.exp(terms.ONE)
     args = [term for arg in expression.args if (term := _from_sympy(arg))]
-    if len(args) < len(expression.args) or not (expression.is_Add or expression.is_Mul or expression.is_Pow):
+    if len(args) < len(expression.args):
         return None
-    if expression.is_Pow:
-        return terms.power(args[0], int(expression.exp)) if expression.exp.is_Integer else None
-    product = args[0]
-    for arg in args[1:]:
-        product = terms.mul(product, arg)
-    return terms.add(*args) if expression.is_Add else product
+    if expression.is_Pow and expression.exp.is_Rational and expression.exp.q <= 2:
+        return terms.power(args[0] if expression.exp.q == 1 else terms.sqrt(args[0]), int(expression.exp.p))
+    if expression.is_Mul:
+        return reduce(terms.mul, args)
+    constructor = {sympy.Add: terms.add, sympy.exp: terms.exp, sympy.log: terms.log}.get(expression.func)
+    return constructor(*args) if constructor else None
 
 
+@lru_cache(maxsize=200)
 def solutions(term: Term, x: Term) -> list[Term]:
-    """Values of x, rational in the other variables, at which the term is 0."""
-    top = sympy.numer(sympy.together(to_sympy(term)))
-    factors = [factor.as_poly(to_sympy(x)) for factor, _ in sympy.factor_list(top)[1]] if top.is_polynomial() else []
-    roots = [_from_sympy(-line.nth(0) / line.nth(1)) for line in factors if line and line.degree() == 1]
-    return [root for root in roots if root]
+    """Values of x, in closed form, at which the term may be 0."""
+    try:
+        roots = sympy.solve(to_sympy(term), to_sympy(x), check=False, simplify=False, rational=False)
+    except NotImplementedError:
+        return []
+    return [found for root in roots if (found := _from_sympy(root))]

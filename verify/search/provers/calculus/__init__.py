@@ -1,0 +1,1 @@
+"""Proves inequalities with exp and log as a person would. Sample points choose each step, and the kernel checks it."""

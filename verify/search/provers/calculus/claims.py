@@ -1,0 +1,126 @@
+"""A goal seen as hypotheses and one fact to refute, and the steps that every method takes on it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from flint import fmpq_mpoly
+
+from verify.kernel.errors import Undecided
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import ONE, ZERO, Term
+from verify.kernel.proof import steps
+from verify.kernel.proof.goals import Goal, is_closed, without
+from verify.kernel.proof.identities import Ratio
+from verify.kernel.proof.term_records import write_term
+from verify.search.provers.calculus.cloud import Cloud, compared, is_transcendental, nodes_of, sampled
+from verify.search.provers.calculus.forms import Forms
+from verify.search.provers.effort import Step
+from verify.search.provers.tactics import Refute, cases
+
+
+@dataclass(frozen=True)
+class Claim:
+    """No sample point of the hypotheses meets `fact`. An inequality says that `function` is below 0, or at most 0."""
+
+    goal: Goal
+    fact: Term
+    hypotheses: Sequence[Term]
+    cloud: Cloud
+
+    @property
+    def function(self) -> Term:
+        return terms.neg(compared(self.fact).difference)
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether the function must be shown to be above 0."""
+        return compared(self.fact).relation == ">="
+
+    def failure(self, term: Term) -> Term:
+        """The like fact about another term."""
+        return terms.le(term, ZERO) if self.is_strict else terms.lt(term, ZERO)
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A claim whose function is a positive multiple of one irreducible polynomial in the atoms."""
+
+    claim: Claim
+    forms: Forms
+    polynomial: fmpq_mpoly
+    bottom: fmpq_mpoly  # which the function had
+
+    @property
+    def term(self) -> Term:
+        return self.forms.polynomial(self.polynomial)
+
+
+class Move(NamedTuple):
+    """A step that the sample points allow, and a guess at the work that it leaves."""
+
+    difficulty: float
+    play: Callable[[Refute], list[Step]]
+
+
+def claim_in(facts: Sequence[Term]) -> Claim | None:
+    """The facts are applied from the simplest, until one leaves no point. None if some point meets them all."""
+    ordered = sorted(
+        facts, key=lambda fact: (is_transcendental(fact), not fact.is_total, fact.degree > 1, len(nodes_of(fact)))
+    )
+    variables = sorted(terms.variables(ordered), key=lambda x: "#" in x.value)
+    cloud = sampled(variables, ordered[:-1])
+    for count, fact in enumerate(ordered):
+        if not (is_met := cloud.meets(fact)).any():
+            return Claim(tuple(facts), fact, ordered[:count], cloud)
+        cloud = cloud if is_met.all() else cloud.where(is_met)
+    return None
+
+
+def branch(goal: Goal, step: Step, refuters: Callable[[int], Refute], first: Sequence[int] = ()) -> list[Step]:
+    """The step, and a refutation of each goal that it leaves, by position. Those in `first` are tried first."""
+    left = steps.apply(goal, step)
+    order = [i for i in dict.fromkeys([*first, *range(len(left))]) if not is_closed(left[i])]
+    proofs = {i: refuters(i)(left[i]) for i in order}
+    return [step, *(later for i in sorted(proofs) for later in proofs[i])]
+
+
+def dropping(facts: Iterable[Term], refute: Refute, goal: Goal) -> list[Step]:
+    dropped: list[Step] = []
+    for fact in facts:
+        if fact in goal:
+            dropped.append({"rule": "drop", "fact": goal.index(fact)})
+            goal = tuple(without(goal, fact))
+    return dropped + refute(goal)
+
+
+def excluding(failures: Sequence[Term], refute_each: Refute, go_on: Refute, goal: Goal) -> list[Step]:
+    """Refute each failure in turn, and go on with their opposites as facts."""
+    if not failures:
+        return go_on(goal)
+    rest = partial(excluding, failures[1:], refute_each, go_on)
+    return branch(goal, cases(failures[0]), [refute_each, rest].__getitem__)
+
+
+def rewritten(claim: Claim, to: Term, go_on: Refute, refute: Refute) -> list[Step]:
+    """Put a positive multiple for the claim's function. `refute` shows that the factors are positive."""
+
+    def factor_of(forms: Forms) -> Term:
+        old, new = forms.of(claim.function), forms.of(to)
+        if old.top.is_zero() or new.top.is_zero():
+            return ONE
+        forms.require_positive(factor := Ratio.over(old, new))
+        return forms.term(factor)
+
+    forms, factor = Forms.reading(claim.cloud, factor_of)
+    if claim.is_strict and claim.function in forms.assumed:
+        raise Undecided("the step would assume what it is to show")
+    step = {
+        "rule": "rewrite",
+        "fact": claim.goal.index(claim.fact),
+        "positive": list(map(write_term, forms.assumed)),
+        "factor": write_term(factor),
+        "to": write_term(to),
+    }
+    return branch(claim.goal, step, lambda position: refute if position else go_on)

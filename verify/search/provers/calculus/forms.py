@@ -1,0 +1,142 @@
+"""The kernel's normal forms, with the signs of factors read from sample points, and written back as terms."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import TypeVar
+
+from flint import fmpq, fmpq_mpoly
+
+from verify.kernel.algebraic.roots import from_flint
+from verify.kernel.errors import Undecided
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import ONE, Term
+from verify.kernel.proof.identities import MAX_POWER, Factored, NormalForms, Ratio, constant
+from verify.kernel.proof.polynomials import unknowns_of
+from verify.search.provers.calculus.cloud import Cloud, is_transcendental
+
+Found = TypeVar("Found")
+_MAX_TERMS = 600
+_MAX_RESCALINGS = 12
+
+
+class ChangesSign(Undecided):
+    """A factor that had to keep one sign does not. Splitting the goal on its sign may help."""
+
+    def __init__(self, factor: Term) -> None:
+        super().__init__("a factor changes sign")
+        self.factor = factor
+
+
+class _Rescale(Exception):
+    """Two exponentials are powers of a third, which must be met first."""
+
+    def __init__(self, base: Term) -> None:
+        super().__init__()
+        self.base = base
+
+
+def product(factors: Iterable[Term]) -> Term:
+    return reduce(terms.mul, factors, ONE)
+
+
+class Forms(NormalForms):
+    """Takes a factor as positive when it needs to and the points agree. `assumed` lists those, for the kernel."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self.assumed: list[Term] = []
+        self._terms: list[Term] = []
+        self._has_fixed_scales = False
+        super().__init__()
+
+    @classmethod
+    def reading(cls, cloud: Cloud, read: Callable[["Forms"], Found]) -> tuple["Forms", Found]:
+        """New forms, whose exponentials are scaled to suit all that is read."""
+        bases: list[Term] = []
+        for _ in range(_MAX_RESCALINGS):
+            forms = cls(cloud)
+            try:
+                for base in bases:
+                    forms.of(base)
+                found = read(forms)
+            except _Rescale as rescale:
+                bases.insert(0, rescale.base)
+            else:
+                forms._has_fixed_scales = True
+                return forms, found
+        raise Undecided("the exponentials have too many scales")
+
+    def factored(self, polynomial: fmpq_mpoly) -> Factored:
+        if not polynomial.is_constant() and polynomial not in self.positives:
+            for factor, _ in factors_of(polynomial):
+                if not self.has_known_sign(factor):
+                    self._assume_sign(factor)
+        return super().factored(polynomial)
+
+    def has_known_sign(self, factor: fmpq_mpoly) -> bool:
+        return factor in self.positives or -factor in self.positives
+
+    def _assume_sign(self, factor: fmpq_mpoly) -> None:
+        term = self.polynomial(factor)
+        sign = self.cloud.sign(term)
+        is_linear = factor.total_degree() == 1 and not is_transcendental(term)
+        if not sign or (is_linear and self.cloud[term].may_be_zero.any()):
+            raise ChangesSign(term)
+        self.positives.append(factor * sign)
+        self.assumed.append(self.polynomial(factor * sign))
+
+    def exp_of_summand(self, summand: Ratio) -> Ratio:
+        for _, argument in [] if self._has_fixed_scales else self.applications("exp"):
+            multiple = summand.multiple_of(argument)
+            if multiple is not None and multiple.q > 1 and multiple.height_bits() <= MAX_POWER.bit_length() - 1:
+                raise _Rescale(terms.exp(self.term(argument.times(constant(fmpq(1, multiple.q))))))
+        count = len(self.atoms)
+        form = super().exp_of_summand(summand)
+        if len(self.atoms) > count:  # the kernel must meet the exponentials in the same order
+            self.assumed.append(self.atom(count))
+        return form
+
+    def atom(self, position: int) -> Term:
+        while len(self._terms) <= position:
+            function, argument = self.atoms[len(self._terms)]
+            is_plain = isinstance(argument, Term)
+            self._terms.append(argument if is_plain else terms.CONSTRUCTORS[str(function)](self.term(argument)))  # type: ignore[arg-type]
+        return self._terms[position]
+
+    def positions(self, polynomial: fmpq_mpoly, *functions: str | None) -> list[int]:
+        """Of the atoms in it that apply one of the functions; None stands for a variable."""
+        return [i for i in unknowns_of(polynomial) if self.atoms[i].function in functions]
+
+    def polynomial(self, polynomial: fmpq_mpoly) -> Term:
+        if len(polynomial) > _MAX_TERMS:
+            raise Undecided("a formula has grown too long")
+        present, monomials = unknowns_of(polynomial), []
+        for powers, coefficient in polynomial.terms():
+            atoms = product(terms.power(self.atom(i), int(powers[i])) for i in present if powers[i])
+            monomials.append(terms.mul(terms.const(from_flint(coefficient)), atoms))
+        return terms.add(*monomials)
+
+    def term(self, form: Ratio) -> Term:
+        """The bottom is written as a product of positive factors."""
+        scale, powers = self.factored(form.bottom)
+        below = (terms.power(self.polynomial(x), k) for x, k in zip(self.positives, powers, strict=False) if k)
+        return terms.div(self.polynomial(form.top / scale), product(below))
+
+    def difficulty(self, form: Ratio) -> float:
+        """A guess at how much work the form's sign will take. Transcendental atoms count most."""
+        total = 0.0
+        for factor, power in [] if form.top.is_zero() else factors_of(form.top):
+            if power % 2 and not self.has_known_sign(factor):
+                degrees = factor.degrees()
+                varying = [i for i in self.positions(factor, "exp", "log", "sqrt") if terms.variables([self.atom(i)])]
+                weights = {"log": 10, "exp": 6, "sqrt": 4}
+                total += sum(weights[str(self.atoms[i].function)] * min(int(degrees[i]), 3) ** 0.5 for i in varying)
+                total += len(factor) / (2 if varying else 10) + (int(factor.total_degree()) / 2 if varying else 0)
+        return total
+
+
+def factors_of(polynomial: fmpq_mpoly) -> list[tuple[fmpq_mpoly, int]]:
+    """The irreducible factors with their powers, shortest first."""
+    if len(polynomial) > 4 * _MAX_TERMS:
+        raise Undecided("a formula has grown too long")
+    return sorted(((factor, int(power)) for factor, power in polynomial.factor()[1]), key=lambda pair: len(pair[0]))
