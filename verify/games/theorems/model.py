@@ -15,7 +15,9 @@ _WholeSpec: TypeAlias = Annotated[dict[str, Any], Meta(extra_json_schema={"$ref"
 class UsedLemma(Keys):
     """Another lemma, and what stands for its variables here."""
 
-    lemma: Annotated[str | _WholeSpec, described("Its file, relative to this one; or the lemma itself.")]
+    lemma: Annotated[
+        str | _WholeSpec, described("Its file, relative to this one; a shipped lemma's name; or its keys.")
+    ]
     formulas: Annotated[
         dict[str, Formula], described("Formulas for its variables and sizes. Those left out keep their names.")
     ] = field(name="with", default_factory=dict)
@@ -31,7 +33,7 @@ class LemmaSpec(SpecModel, tag="lemma"):
     let: Annotated[dict[str, Formula], described("Named formulas, each of which may use those above it.")] = {}
     steps: Annotated[Conditions, described("Claims that are proved in order, each then assumed.")] = []
     using: Annotated[
-        str | UsedLemma | list[str | UsedLemma], described("Other lemmas, which are proved again as part of this one.")
+        str | UsedLemma | list[str | UsedLemma], described("Other lemmas, each proved once as part of this one.")
     ] = []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
@@ -24,15 +25,15 @@ _VECTOR = re.compile(r"(\w+)\[(.+)\]")
 
 def lemma_obligations(body: Statement) -> list[Obligation]:
     """The obligations of the lemma at each choice of its sizes, and of the lemmas that it uses."""
-    found: dict[str, Obligation] = {}
+    found = _Found()
     for sizes in _size_choices(body):
         _Lemma(body, sizes, "", found, 0)
-    return list(found.values())
+    return list(found.obligations.values())
 
 
 def lemma_scope(body: Statement, sizes: Mapping[str, int]) -> dict[str, Value]:
     """What the lemma's names mean at these sizes."""
-    return _Lemma(body, sizes, "", {}, 0).scope
+    return _Lemma(body, sizes, "", _Found(), 0).scope
 
 
 def _size_choices(body: Statement) -> Iterator[dict[str, int]]:
@@ -50,6 +51,26 @@ def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+@dataclass
+class _Found:
+    """One spec's obligations so far, and the lemmas that its uses share by an `id`."""
+
+    obligations: dict[str, Obligation] = field(default_factory=dict)
+    bodies: dict[int, Statement] = field(default_factory=dict)
+    instances: dict[tuple[int, ...], "_Lemma"] = field(default_factory=dict)  # by the id and then the sizes
+
+    def body_used(self, entry: Statement) -> Statement:
+        """The use's own copy of its lemma, or the one that an earlier use with this id gave."""
+        if "id" not in entry:
+            return fields.mapping(entry.get("lemma"))
+        lemma_id = fields.whole(entry["id"], 0, MAX_OBLIGATIONS)
+        if "lemma" in entry and self.bodies.setdefault(lemma_id, fields.mapping(entry["lemma"])) is not entry["lemma"]:
+            raise BadInput(f"two lemmas have the id {lemma_id}")
+        if lemma_id not in self.bodies:
+            raise BadInput(f"no earlier use gives the lemma with the id {lemma_id}")
+        return self.bodies[lemma_id]
+
+
 class _Lemma:
     """One lemma at one choice of sizes. Adds its obligations to `found`, after those of the lemmas it uses."""
 
@@ -58,7 +79,7 @@ class _Lemma:
         body: Statement,
         sizes: Mapping[str, int],
         path: str,
-        found: dict[str, Obligation],
+        found: _Found,
         depth: int,
     ) -> None:
         self.body = fields.table(body, ["kind", "claim"], _KEYS)
@@ -103,7 +124,7 @@ class _Lemma:
     def _add(self, name: str, failure: Term, is_existence: bool = False) -> str:
         """Add an obligation that may assume the premises so far, and give its full name."""
         name = self.prefix + name
-        self.found[name] = Obligation(name, failure, dict(self.premises), is_existence=is_existence)
+        self.found.obligations[name] = Obligation(name, failure, dict(self.premises), is_existence=is_existence)
         return name
 
     def _parse(self, text: object) -> Value:
@@ -138,11 +159,11 @@ class _Lemma:
 
     def _use(self, use: object, position: int) -> None:
         """Assume another lemma, with formulas for its variables. Unlisted ones keep their names."""
-        entry = fields.table(use, ["lemma"], ["with", "name"])
-        body, formulas = fields.mapping(entry["lemma"]), fields.mapping(entry.get("with", {}))
+        entry = fields.table(use, [], ["lemma", "id", "with", "name"])
+        body, formulas = self.found.body_used(entry), fields.mapping(entry.get("with", {}))
         sizes = {name: self._size(formulas.get(name, name)) for name in fields.mapping(body.get("sizes", {}))}
         path = f"{self.prefix}using {position} ({fields.text(entry.get('name', 'lemma'))}): "
-        used = _Lemma(body, sizes, path, self.found, self.depth + 1)
+        used = self._instance(body, sizes, path, entry.get("id"))
         fields.table(formulas, [], [*used.variables, *sizes])
         replacements: dict[Term, Term] = {}
         for name, variable in used.variables.items():
@@ -153,9 +174,19 @@ class _Lemma:
                     raise BadInput(f"expected {len(leaves(variable))} entries, found {len(values)}")
                 replacements |= dict(zip(leaves(variable), map(as_number, values), strict=True))
         never_fails = terms.not_(used._failure(used.claim))
-        [self.premises[used.claim_name]] = terms.substitute([never_fails], replacements)
-        if len(self.found) > MAX_OBLIGATIONS:
+        earlier_uses = self.premises.get(used.claim_name, terms.TRUE)
+        self.premises[used.claim_name] = terms.and_(earlier_uses, *terms.substitute([never_fails], replacements))
+        if len(self.found.obligations) > MAX_OBLIGATIONS:
             raise BadInput(f"the obligations are past the limit of {MAX_OBLIGATIONS:,}")
+
+    def _instance(self, body: Statement, sizes: Mapping[str, int], path: str, lemma_id: int | None) -> "_Lemma":
+        """A used lemma at these sizes. One with an id has obligations at its first use only."""
+        if lemma_id is None:
+            return _Lemma(body, sizes, path, self.found, self.depth + 1)
+        key = (lemma_id, *sizes.values())
+        if key not in self.found.instances:  # it is entered once it is whole, so it cannot rest on itself
+            self.found.instances[key] = _Lemma(body, sizes, path, self.found, self.depth + 1)
+        return self.found.instances[key]
 
 
 def _true_where_defined(condition: Term) -> Term:
