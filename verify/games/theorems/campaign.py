@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from verify.games.theorems.play_search import PlaySearch
-from verify.games.theorems.targets import decide_target
-from verify.kernel.errors import Undecided
+from verify.games.theorems.targets import decide_target, written_proof
+from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.forecasting.obligations import FormulaObligations
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.referee import Record, Statement
@@ -17,7 +17,9 @@ from verify.search.provers.portfolio import Question
 from verify.search.provers.witness_records import root_of, written
 from verify.system.smt import Solvers
 
-_QUICK_SECONDS = 1.5
+# Budgets are shares of the timeout, so that twice the timeout makes up for half the speed.
+_QUICK_SHARE = 1 / 20  # for one obligation in the quick pass
+_PLAY_SHARE = 1 / 5  # for one search for a play
 
 
 class _Try(NamedTuple):
@@ -32,6 +34,7 @@ class Campaign:
 
     def __init__(self, body: Statement, deadline: float) -> None:
         self.body, self.deadline = body, deadline
+        self.timeout = deadline - time.monotonic()
         self.solvers = Solvers(float("inf"), deadline)
         self.proofs = SpecProofs(body, self.solvers)
         self.given_up: set[str] = set()
@@ -39,17 +42,30 @@ class Campaign:
 
     def records(self) -> Iterator[Record]:
         """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
+        yield from self._special_records()
         for is_thorough in (False, True):
             tried: set[tuple[str, ...]] = set()
             while waiting := [x for x in self._unsettled() if (x.name, *self._premises(x)) not in tried]:
                 obligation, left = waiting[0], self.deadline - time.monotonic()
                 tried.add((obligation.name, *self._premises(obligation)))
-                seconds = left / min(len(waiting), 2) if is_thorough else min(_QUICK_SECONDS, left / 3)
+                seconds = left / min(len(waiting), 2) if is_thorough else min(self.timeout * _QUICK_SHARE, left / 3)
                 if record := self._attempt(obligation, time.monotonic() + seconds, is_thorough):
                     self.proofs.read(record)
                     yield record
                 elif is_thorough:
                     self.given_up.add(obligation.name)
+
+    def _special_records(self) -> Iterator[Record]:
+        """Evidence by the methods made for one obligation of a target. What they miss is left to the passes."""
+        for name, obligation in self.proofs.obligations.items():
+            with suppress(BadInput):  # the kernel has refused it
+                if obligation.shortcut:
+                    evidence = decide_target(self.body, (time.monotonic() + self.deadline) / 2)
+                else:
+                    evidence = written_proof(self.body, obligation)
+                if evidence:
+                    self.proofs.read(record := {"obligation": name} | evidence)
+                    yield record
 
     def _has_fallen(self, name: str) -> bool:
         return name in self.given_up or self.proofs.has_witness(name)
@@ -82,11 +98,8 @@ class Campaign:
     def _attempt(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         premises, point = self._premises(obligation), None
         record: Record = {"obligation": obligation.name}
-        if obligation.shortcut:
-            if found_record := decide_target(self.body, (time.monotonic() + deadline) / 2 if is_thorough else deadline):
-                return record | found_record
-            if not is_thorough:
-                return None
+        if obligation.shortcut and not is_thorough:  # its own search has just failed
+            return None
         for assuming, share in self._tries(premises, is_thorough):
             question, now = Question(obligation.contradiction(assuming)), time.monotonic()
             until = now + (deadline - now) * share * (0.7 if obligation.replay and assuming is premises else 1)
@@ -102,7 +115,8 @@ class Campaign:
                     self.stuck_at[obligation.name] = point
         if obligation.replay and (point is not None or is_thorough):
             sceptic = FormulaObligations(self.body)
-            search = PlaySearch(sceptic, obligation, point or {}, min(deadline, time.monotonic() + 8))
+            until = min(deadline, time.monotonic() + self.timeout * _PLAY_SHARE)
+            search = PlaySearch(sceptic, obligation, point or {}, until)
             if witness := search.find(self.solvers if is_thorough else None):
                 return record | {"witness": witness}
         return None

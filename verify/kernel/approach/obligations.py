@@ -13,7 +13,10 @@ from verify.kernel.proof.obligations import Obligation, on_simplex
 from verify.kernel.referee import Statement
 
 APPROACHABLE, NOT_EMPTY = "approachable", "the target is not empty"
+NEAREST_POINT = "the multipliers give the nearest point and its half-space"
+SAFE_ACTION = "a safe action is safe against every mixed reply"
 _EACH = "for c in coordinates"
+ROW_HOLDS_Z = f"sum(normals[r][c] * z[c] {_EACH}) <= t * bounds[r]"
 _IS_PAID_SAFE = f"sum(normal[c] * paid[c] {_EACH}) <= offset + slack"
 _JUMP = f"sum((paid[c] - nearest[c] - away[c])**2 {_EACH})"  # the payoff's squared distance from the average
 
@@ -59,6 +62,11 @@ def _lemma(name: str, scope: Names, assume: Sequence[str], claim: str, steps: Se
     ]
 
 
+def nearest_point_scope(scope: Names) -> Names:
+    """The rules, and any other point z."""
+    return scope | {"z": vector("z", len(scope["total"]))}
+
+
 def _step_scope(game: VectorGame, scope: Names) -> Names:
     """The rules, with the average payoff written as nearest + away, and any vector as the round's payoff."""
     t = scope["t"]
@@ -81,15 +89,15 @@ def _round_lemmas(game: VectorGame, scope: Names) -> list[Obligation]:
     """What the referee's two tests in a round establish."""
     return [
         *_lemma(
-            "the multipliers give the nearest point and its half-space",
-            scope | {"z": vector("z", len(scope["total"]))},
-            ["is_projection", f"all(sum(normals[r][c] * z[c] {_EACH}) <= t * bounds[r] for r in rows)"],
+            NEAREST_POINT,
+            nearest_point_scope(scope),
+            ["is_projection", f"all({ROW_HOLDS_Z} for r in rows)"],
             f"gap_squared <= sum((total[c] - z[c])**2 {_EACH})"
             f" and t * offset == sum(normal[c] * (total[c] - normal[c]) {_EACH})",
             [f"all((total[c] - normal[c] - z[c])**2 >= 0 {_EACH})"],
         ),
         *_lemma(
-            "a safe action is safe against every mixed reply",
+            SAFE_ACTION,
             approach_scope(game, handed_on(scope)),
             ["is_safe", "all(x >= 0 for x in q)", "sum(q) == 1"],
             _IS_PAID_SAFE,
