@@ -11,6 +11,7 @@ import tomli_w
 
 from verify.fuzzing.findings import Finding
 from verify.fuzzing.hunting import Hunt
+from verify.fuzzing.lemmas import OUTSIDE_THE_HYPOTHESES
 from verify.fuzzing.shards import Campaign, Shard, sendable
 from verify.games.forecasting.spec import spec_or_standard
 from verify.kernel import fields
@@ -87,7 +88,7 @@ def _first_failure(campaign: Campaign, shards: list[Shard], jobs: int, scheduler
 
 
 def _passed(tried: Counter[str]) -> Result:
-    if set(+tried) == {"points outside the hypotheses"}:
+    if set(+tried) == {OUTSIDE_THE_HYPOTHESES}:
         return Result("unknown", f"None of {plural(tried.total(), 'point')} met the hypotheses.", reproducer=None)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(tried.items()))
     summary = f"No failure was found in {plural(tried.total(), 'example')} ({kinds}). That is not a proof."

@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from verify.fuzzing import forecasting_trials, game_trials
 from verify.fuzzing.attacks import ForecasterTrial
 from verify.fuzzing.hunting import Hunt, Trial, hunt
-from verify.fuzzing.lemma_trials import LemmaTrial
+from verify.fuzzing.lemmas import LemmaHunt
 from verify.fuzzing.sceptic_trials import ScepticTrial
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.games.theorems.spec import proof_body
@@ -93,12 +93,20 @@ class Campaign:
     def check(self) -> None:
         """Refuses bad input, before any worker starts."""
         with _importing_from(self.folder):
-            self._trial(0)
+            self._hunter(0)
 
     @cached_property
     def _body(self) -> dict[str, Any]:
         """Read by `check` and sent along, since a worker may not have the files that the spec names."""
         return proof_body(self.standard)
+
+    def _hunter(self, shard: int) -> Callable[[int, str], Hunt]:
+        """A function of the number of examples and the seed."""
+        if self.spec is None or self.spec.kind != "lemma" or self.forecaster is not None:
+            return partial(hunt, self._trial(shard))
+        body = self._body
+        with at(self.spec.name):
+            return LemmaHunt(body)
 
     def _trial(self, shard: int) -> Trial:
         if self.solver is not None:
@@ -110,8 +118,6 @@ class Campaign:
             return _OUR_TRIALS[shard % len(_OUR_TRIALS)]
         body = self._body
         with at(self.spec.name):
-            if self.spec.kind == "lemma":
-                return LemmaTrial(body)
             if "move" not in body.get("sceptic", ()):
                 raise BadInput(
                     "only a lemma or a Sceptic of formulas can be fuzzed; `verify fuzz` alone tries the rest"
@@ -120,4 +126,4 @@ class Campaign:
 
     def run(self, shard: Shard) -> Hunt:
         with _importing_from(self.folder):
-            return hunt(self._trial(shard.number), shard.examples, f"{shard.seed} {shard.number}")
+            return self._hunter(shard.number)(shard.examples, f"{shard.seed} {shard.number}")
