@@ -56,7 +56,9 @@ class Landscape:
         shortfall = zero
         for fact in self.hypotheses:
             margin, error = known[fact]
-            holds = margin > error if is_strict(fact) else margin >= -error
+            holds = margin > error
+            if not is_strict(fact):
+                holds = holds | (margin >= -error) & (error < OUTSIDE)
             shortfall = shortfall + np.where(holds, 0, abs(margin) + error + 1e-40)
         margin, error = known[self.failure]
         # The error grows with the largest terms, so as a yardstick it makes the slack relative.
