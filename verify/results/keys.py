@@ -66,6 +66,11 @@ class Obligation(TypedDict):
     separation: NotRequired[dict[str, str | list[str]]]
 
 
+class BestValues(TypedDict):
+    proved: str | None
+    refuted: str | None
+
+
 class SkippedRow(TypedDict):
     line: int
     cause: str
@@ -156,6 +161,7 @@ class ResultKeys:
 
     # prove
     obligations: list[Obligation]
+    best: BestValues
 
     # fuzz
     examples: int

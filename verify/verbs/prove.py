@@ -2,15 +2,17 @@
 
 import os
 import re
+import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from verify.games.approach.wording import CONDITIONS
 from verify.games.theorems import wording
+from verify.games.theorems.best.bracket import brackets_among
 from verify.games.theorems.checked_proofs import CheckedProof, Claim, JoinedProofs, checked_proof
 from verify.games.theorems.game import Theorems
 from verify.games.theorems.search import Progress, finished_search, search
@@ -22,8 +24,13 @@ from verify.kernel.verdict import Verdict
 from verify.results.result import Result
 from verify.runs.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output, writing
 from verify.runs.request import require_seconds
-from verify.runs.specs import SHIPPED_SPECS, SpecSource, load_spec
+from verify.runs.specs import SHIPPED_SPECS, Spec, SpecSource, load_spec
 from verify.system.workers import in_order
+
+if TYPE_CHECKING:
+    from sympy.logic.boolalg import Boolean
+
+Provable: TypeAlias = "SpecSource | Boolean"
 
 _EXIT_ORDER = (2, 1, 3, 0)
 
@@ -34,27 +41,36 @@ class _Attempt:
 
     name: str
     result: Result
-    proof: CheckedProof | None = None  # None if the kernel claims nothing about it
+    proofs: list[CheckedProof] = field(default_factory=list)  # two for a best constant; none if nothing is claimed
 
 
 def prove(
-    *specs: SpecSource | Sequence[SpecSource],
+    *specs: "Provable | Sequence[Provable]",
+    assume: "Boolean | Iterable[Boolean]" = (),
     timeout: float = 60,
     jobs: int = 1,
     scheduler: str | None = None,
     out: Folder = None,
     report: bool = True,
 ) -> Result:
-    """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec."""
+    """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec.
+
+    A sympy relation stands for the lemma that it holds under `assume`:
+
+        verify.prove(sympy.log(1 + x) >= x - x**2, assume=[x >= sympy.Rational(-1, 2)])
+    """
     require_seconds(timeout)
     sources = list(_spec_sources(specs))
+    hypotheses = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
+    if hypotheses and not all(map(_is_expression, sources)):
+        raise BadInput("assume= goes with sympy claims; a spec states its hypotheses under its own key 'assume'")
     with staged_output(out, report, sources, (CERTIFICATE, REPORT, JUNIT)) as output:
-        attempts = list(_attempts(sources, timeout, jobs, scheduler))
+        attempts = list(_attempts([_loaded(source, hypotheses) for source in sources], timeout, jobs, scheduler))
         if len(attempts) == 1 and attempts[0].result.verdict == "error":
             raise BadInput(attempts[0].result.summary)
         result = attempts[0].result if len(attempts) == 1 else _combined(attempts)
         output.write_junit("prove", [(Path(attempt.name).name, attempt.result) for attempt in attempts])
-        if proofs := [attempt.proof for attempt in attempts if attempt.proof]:
+        if proofs := [proof for attempt in attempts for proof in attempt.proofs]:
             _write(proofs, output)
             theorems = [proof.theorem for proof in proofs]
             output.publish(result, theorems[0].about if len(attempts) == 1 else {}, theorems)
@@ -63,7 +79,7 @@ def prove(
     return result
 
 
-def _spec_sources(given: Sequence[Any]) -> Iterator[SpecSource]:
+def _spec_sources(given: Sequence[Any]) -> Iterator[Provable]:
     for source in given or [SHIPPED_SPECS / "theorems"]:
         if isinstance(source, list | tuple):
             yield from _spec_sources(source)
@@ -75,9 +91,9 @@ def _spec_sources(given: Sequence[Any]) -> Iterator[SpecSource]:
             yield source
 
 
-def _attempts(sources: list[SpecSource], timeout: float, jobs: int, scheduler: str | None) -> Iterator[_Attempt]:
-    """Specs are read here and records are replayed here. Only the search runs elsewhere."""
-    loaded = list(map(_loaded, sources))
+def _attempts(loaded: list[Claim | _Attempt], timeout: float, jobs: int, scheduler: str | None) -> Iterator[_Attempt]:
+    """Records are replayed here. Only the search runs elsewhere."""
+    loaded = [_best_attempt(x, timeout) if isinstance(x, Claim) and "best" in x.body else x for x in loaded]
     bodies = [x.body for x in loaded if isinstance(x, Claim)]
     searches: Generator[Iterable[Progress] | None]
     if len(bodies) == 1 or (jobs == 1 and scheduler is None):
@@ -89,9 +105,24 @@ def _attempts(sources: list[SpecSource], timeout: float, jobs: int, scheduler: s
             yield _attempt(claim, next(searches), timeout) if isinstance(claim, Claim) else claim
 
 
-def _loaded(source: SpecSource) -> Claim | _Attempt:
+def _is_expression(source: object) -> bool:
+    """Of sympy's, which is slow to import; or the bool that `==` makes of two of them."""
+    sympy = sys.modules.get("sympy")
+    return isinstance(source, bool) or (sympy is not None and isinstance(source, sympy.Basic))
+
+
+def _spec_of(source: Provable, hypotheses: Sequence[object]) -> Spec:
+    if not _is_expression(source):
+        return load_spec(source)
+    from verify.games.theorems.from_sympy import lemma_of
+
+    lemma = lemma_of(source, hypotheses)
+    return replace(load_spec(lemma | {"title": lemma["claim"]}), name=lemma["claim"][:200])
+
+
+def _loaded(source: Provable, hypotheses: Sequence[object]) -> Claim | _Attempt:
     try:
-        spec = load_spec(source)
+        spec = _spec_of(source, hypotheses)
         return Claim(spec, proof_body(spec))
     except BadInput as error:
         return _failed(str(source)[:200], error)
@@ -123,13 +154,37 @@ def _attempt(claim: Claim, found: Iterable[Progress] | None, timeout: float) -> 
             holds = {"proved": True, "refuted": False}.get(entry["verdict"])
             result.keys |= {"conditions": dict.fromkeys(CONDITIONS, holds), "separation": entry.get("separation")}
     result.details = wording.details(entries)
-    return _Attempt(spec.name, result, proof)
+    return _Attempt(spec.name, result, [proof])
+
+
+def _best_attempt(claim: Claim, timeout: float) -> _Attempt:
+    from verify.games.theorems.best.narrowing import narrowed  # it loads parts of the search
+
+    spec = claim.spec
+    try:
+        with at(spec.name):
+            proofs = narrowed(claim, timeout)
+            if [proof.verdict.word for proof in proofs] == ["error"]:
+                raise BadInput(wording.summary(proofs[0].theorem))
+    except BadInput as error:
+        return _failed(spec.name, error)
+    if not proofs:
+        best = {"proved": None, "refuted": None}
+        return _Attempt(
+            spec.name, Result("unknown", "The time ran out before a value was tried.", obligations=[], best=best)
+        )
+    [bracket] = brackets_among(proof.theorem for proof in proofs)
+    verdict = proofs[bracket.decisive.position].verdict if bracket.decisive else "unknown"
+    entries = proofs[0].theorem.obligations
+    result = Result(verdict, bracket.summary(), spec.expects_refutation, obligations=entries, best=bracket.values())
+    result.details = [f"  {proofs[0].theorem.name}:", *wording.details(entries)]
+    return _Attempt(spec.name, result, proofs)
 
 
 def _combined(attempts: list[_Attempt]) -> Result:
     """A refutation that was expected counts as holding."""
     code = min((attempt.result.exit_code for attempt in attempts), key=_EXIT_ORDER.index)
-    proofs = [attempt.proof for attempt in attempts if attempt.proof]
+    proofs = [proof for attempt in attempts for proof in attempt.proofs]
     verdict: Verdict | str = "error" if code == 2 else "unknown"
     if code < 2:
         verdict = against_expectations(joined([proof.verdict for proof in proofs]))
@@ -145,6 +200,7 @@ def _combined(attempts: list[_Attempt]) -> Result:
         obligations=[entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.obligations],
         specs=[
             {"spec": x.name, "verdict": x.result.verdict, "holds": bool(x.result), "summary": x.result.summary}
+            | ({"best": x.result.best} if "best" in x.result.keys else {})
             for x in attempts
         ],
     )
@@ -152,7 +208,7 @@ def _combined(attempts: list[_Attempt]) -> Result:
         result.keys["message"] = summary
     result.details = [
         f"  {x.result.verdict:8}{x.name}"
-        + ("" if x.result.verdict == "proved" and x.result else f": {x.result.summary}")
+        + ("" if x.result.verdict == "proved" and x.result and "best" not in x.result.keys else f": {x.result.summary}")
         for x in attempts
     ]
     return result

@@ -1,21 +1,25 @@
 """Proofs, as `check` and the report meet them. `verify prove` makes them."""
 
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, cast
 
+from verify.games.theorems.best.bracket import Bracket, brackets_among
+from verify.games.theorems.best.goal import Goal
 from verify.games.theorems.entries import theorem_of
 from verify.games.theorems.model import SPEC_MODELS
 from verify.games.theorems.spec import proof_body
 from verify.games.theorems.wording import summary_of_all
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, at
 from verify.kernel.referee import Statement
 from verify.kernel.theorems.replay import ProofReplay, by_spec, joined
+from verify.kernel.verdict import Verdict
 from verify.results.result import Result
-from verify.results.section import Caveats, Section
+from verify.results.section import Caveats, Section, Theorem
 from verify.runs.game import Game, Subject
 from verify.runs.request import Request
 from verify.runs.spec_model import SpecModel
+from verify.runs.specs import Spec
 
 
 class Theorems(Game):
@@ -27,20 +31,28 @@ class Theorems(Game):
     def certify(self, request: Request) -> Result:
         raise BadInput(f"{request.spec.name}: kind: a lemma is not played; use verify prove")
 
+    def require_usable(self, spec: Spec) -> None:
+        if "best" in spec.body:
+            with at(spec.name):
+                Goal.of(spec.body)
+
     def check(self, certificate: Certificate, subject: Subject) -> Result:
         spec = subject.spec
         if subject.table is not None:
             raise BadInput("it is about proofs, not about a table")
-        stated = certificate.statement["specs"]
-        chosen = [i for i, entry in enumerate(stated) if spec is None or entry["body"] == proof_body(spec)]
-        if spec and not chosen:
-            raise BadInput(f"it is not about {spec.name}")
+        body = proof_body(spec) if spec else None
         verdicts, proofs = by_spec(certificate.check()), cast(ProofReplay, certificate.replay).specs
-        theorems = [theorem_of(verdicts[i], proofs[i], {}) for i in chosen]
-        obligations = [entry | {"spec": theorem.name} for theorem in theorems for entry in theorem.obligations]
-        verdict = joined([verdicts[i] for i in chosen])
-        result = Result.of_check(verdict, summary_of_all(theorems), obligations=obligations)
-        result.section = Section(theorems=theorems)
+        theorems = [theorem_of(verdict, proof, {}) for verdict, proof in zip(verdicts, proofs, strict=True)]
+        brackets, alone = _chosen(theorems, body)
+        if spec and not (brackets or alone):
+            raise BadInput(f"it is not about {spec.name}")
+        sentences = [summary_of_all([theorems[i] for i in alone])] if alone else []
+        result = _checked(verdicts, brackets, alone, " ".join([*sentences, *(x.summary() for x in brackets)]))
+        shown = [theorems[i] for i in sorted(alone + [i for bracket in brackets for i in bracket.positions])]
+        result.keys["obligations"] = [entry | {"spec": x.name} for x in shown for entry in x.obligations]
+        if len(brackets) == 1:
+            result.keys["best"] = brackets[0].values()
+        result.section = Section(theorems=shown)
         return result
 
     def caveats(self, statement: Statement) -> Caveats:
@@ -50,3 +62,30 @@ class Theorems(Game):
             "that a spec's words say the same as its formulas",
         )
         return Caveats(assumed, [sizes, words])
+
+
+class _Chosen(NamedTuple):
+    """Some of a certificate's specs: those that make up brackets, and the positions of those that stand alone."""
+
+    brackets: list[Bracket]
+    alone: list[int]
+
+
+def _chosen(theorems: Sequence[Theorem], body: Statement | None) -> _Chosen:
+    """Those that are about this spec; with none, all."""
+    if body is not None and "best" not in body:
+        return _Chosen([], [i for i, theorem in enumerate(theorems) if theorem.body == body])
+    brackets = brackets_among(theorems)
+    if body is not None:
+        return _Chosen([bracket for bracket in brackets if bracket.is_about(Goal.of(body), body)], [])
+    bracketed = {i for bracket in brackets for i in bracket.positions}
+    return _Chosen(brackets, [i for i in range(len(theorems)) if i not in bracketed])
+
+
+def _checked(verdicts: Sequence[Verdict], brackets: Sequence[Bracket], alone: list[int], summary: str) -> Result:
+    """The lemmas of one bracket count as one spec, with the verdict of the end that decides it."""
+    deciding = [bracket.decisive.position for bracket in brackets if bracket.decisive]
+    counted = [verdicts[i] for i in alone + deciding]
+    if len(deciding) < len(brackets) and all(verdict.word != "refuted" for verdict in counted):
+        return Result("unknown", f"The certificate is well formed. {summary}", claim="unknown")
+    return Result.of_check(joined(counted), summary)

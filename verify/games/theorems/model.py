@@ -3,11 +3,11 @@
 # A Struct gives each instance its own copy of an empty default.
 # ruff: noqa: RUF012
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, ClassVar, TypeAlias
 
-from msgspec import Meta, field
+from msgspec import UNSET, Meta, UnsetType, field
 
-from verify.runs.spec_model import Conditions, Formula, Keys, SpecModel, called, described
+from verify.runs.spec_model import Conditions, Formula, Keys, Range, Schema, SpecModel, called, described
 
 _WholeSpec: TypeAlias = Annotated[dict[str, Any], Meta(extra_json_schema={"$ref": "#"}), called("a lemma's keys")]
 
@@ -23,6 +23,16 @@ class UsedLemma(Keys):
     ] = field(name="with", default_factory=dict)
 
 
+class BestConstant(Keys):
+    """A constant in the formulas, whose best value is to be found."""
+
+    range: Annotated[Range, described("The values to search.")]
+    minimize: Annotated[str, described("The name of the constant to make least.")] | UnsetType = UNSET
+    maximize: Annotated[str, described("The name of the constant to make greatest.")] | UnsetType = UNSET
+
+    schema_rules: ClassVar[Schema] = {"oneOf": [{"required": ["minimize"]}, {"required": ["maximize"]}]}
+
+
 class LemmaSpec(SpecModel, tag="lemma"):
     """A claim about real numbers, under hypotheses."""
 
@@ -35,6 +45,9 @@ class LemmaSpec(SpecModel, tag="lemma"):
     using: Annotated[
         str | UsedLemma | list[str | UsedLemma], described("Other lemmas, each proved once as part of this one.")
     ] = []
+    best: Annotated[BestConstant, described("Find a constant's best value, to one part in a million.")] | UnsetType = (
+        UNSET
+    )
 
 
 SPEC_MODELS: tuple[type[SpecModel], ...] = (LemmaSpec,)

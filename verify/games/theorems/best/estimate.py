@@ -1,0 +1,158 @@
+"""Estimates a best constant from the side where the claim fails, by moving a counterexample to ever higher costs.
+
+Points are judged in ball arithmetic: a best constant is often a limit, near which floats see only rounding errors.
+"""
+
+import random
+import time
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from verify.games.theorems.best.goal import PRECISION, Goal
+from verify.kernel.errors import BadInput, Undecided, at
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
+from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.obligations import Obligation
+from verify.kernel.theorems.lemmas import lemma_obligations
+from verify.search.provers import points
+from verify.search.simple_fractions import shortest_decimal_between
+
+_BITS = 256
+_GUESSES = 300
+_PATIENCE = 400  # moves in a row that gain nothing, for each variable, before the climb ends
+_STRIDES = 64  # a stride covers at most one such part of the range, lest it leap over values at which the claim holds
+_RESOLUTION = PRECISION / 1_000
+_FINEST_MOVE = 10  # in decimal digits
+_LARGEST = 10**40
+
+RationalPoint = dict[Term, Rational]
+
+
+class Counterexample(NamedTuple):
+    """A point at which one obligation fails when the constant has this cost."""
+
+    cost: Rational
+    obligation: str
+    point: dict[str, str]
+
+
+def estimates(
+    goal: Goal, body: Mapping[str, Any], start: Counterexample | None, ceiling: Rational, seconds: float
+) -> Iterator[Counterexample]:
+    """Counterexamples at rising costs up to the ceiling, from `start` or else from the best end of the range."""
+    deadline, statement = time.monotonic() + seconds, goal.statement(body)
+    obligations = lemma_obligations(statement | {"variables": [*statement["variables"], goal.name]})
+    failures = [x for x in obligations if not x.is_existence and x.failure is not terms.FALSE]
+    if terms.var(goal.name) not in terms.variables(x.failure for x in obligations):
+        with at("best"):
+            raise BadInput(f"neither the claim nor the hypotheses depend on {goal.name!r}")
+    cost = start.cost if start else goal.least_cost
+    # Claims come last, and an undefined formula often rules out only the very end of the range.
+    for left, obligation in zip(range(len(failures), 0, -1), failures, strict=True):
+        climb = _Climb(goal, obligation, cost, ceiling, time.monotonic() + (deadline - time.monotonic()) / left)
+        if start and start.obligation == obligation.name:
+            climb.consider({terms.var(name): mpq(value) for name, value in start.point.items()})
+        if found := climb.run():
+            cost = climb.cost
+            yield found
+
+
+class _Climb:
+    """A random search that keeps a move if the point then fails at a higher cost than any point before it."""
+
+    def __init__(self, goal: Goal, obligation: Obligation, cost: Rational, ceiling: Rational, deadline: float) -> None:
+        self.goal, self.obligation, self.ceiling, self.deadline = goal, obligation, ceiling, deadline
+        self.constant = terms.var(goal.name)
+        self.variables = [x for x in terms.variables([obligation.failure]) if x is not self.constant]
+        self.evaluate = evaluator([obligation.failure], _BITS)
+        self.random = random.Random(0)
+        self.cost = cost
+        self.point: RationalPoint | None = None
+
+    def run(self) -> Counterexample | None:
+        for guess in islice(points.guesses(self.obligation.failure, _GUESSES), _GUESSES):
+            if self._is_over():
+                break
+            self.consider(guess)
+        idle = 0
+        while self.point and idle < _PATIENCE * len(self.variables) and not self._is_over():
+            before, step = self.point, self._move(self.point)
+            while not self._is_over() and self.consider({x: before[x] + step.get(x, 0) for x in before}):
+                idle, step = 0, {x: 2 * change for x, change in step.items()}
+            idle += 1
+        return None if self.point is None else self._simplified(self.point)
+
+    def _is_over(self) -> bool:
+        return time.monotonic() > self.deadline or (self.point is not None and self.cost >= self.ceiling)
+
+    def _fails(self, point: RationalPoint, cost: Rational) -> bool:
+        try:
+            return bool(self.evaluate(point | {self.constant: self.goal.value(cost)})[0])
+        except (Undecided, BadInput):
+            return False
+
+    def _resolution(self, cost: Rational) -> Rational:
+        return _RESOLUTION * max(abs(cost), self.goal.tolerance_at_zero)
+
+    def consider(self, given: Mapping[Term, Any]) -> bool:
+        """Keep the point if it beats the best so far, with the highest cost up to which it goes on failing."""
+        point = {x: mpq(given.get(x, 0)) for x in self.variables}
+        if any(abs(value) > _LARGEST for value in point.values()):
+            return False
+        next_cost = min(self.cost + self._resolution(self.cost), self.ceiling)
+        if self._fails(point, next_cost):
+            self.point, self.cost = point, self._last_failure(point, next_cost)
+            return True
+        if self.point is None and self._fails(point, self.cost):
+            self.point = point
+        return False
+
+    def _last_failure(self, point: RationalPoint, cost: Rational) -> Rational:
+        stride, longest = self._resolution(cost), (self.goal.high - self.goal.low) / _STRIDES
+        while self._fails(point, beyond := min(cost + stride, self.ceiling)):
+            if beyond == self.ceiling:
+                return beyond
+            cost, stride = beyond, min(4 * stride, longest)
+        while beyond - cost > self._resolution(cost):
+            middle = (cost + beyond) / 2
+            cost, beyond = (middle, beyond) if self._fails(point, middle) else (cost, middle)
+        return shortest if self._fails(point, shortest := self._rounded_down(cost, self._resolution(cost))) else cost
+
+    def _rounded_down(self, cost: Rational, room: Rational) -> Rational:
+        """A short decimal at most `room` below the cost, and within the range."""
+        low = max(cost - room, self.goal.least_cost)
+        return shortest_decimal_between(low, cost) if low < cost else cost
+
+    def _move(self, point: RationalPoint) -> RationalPoint:
+        """A step of any scale. Some keep a sum or a difference as it is, so as to stay on a constraint or a ridge."""
+        chance = self.random
+        x, y = chance.choice(self.variables), chance.choice(self.variables)
+        scale = mpq(1, 10 ** chance.randint(0, _FINEST_MOVE))
+        size = scale * mpq(chance.randint(-999, 999), 500)
+        match chance.randrange(6):
+            case 0:
+                return {x: size}
+            case 1:
+                return {x: mpq(float(size * point[x]))}
+            case 2:
+                return {x: size, y: chance.choice([size, -size])}
+            case 3:
+                return {x: round(point[x] / scale) * scale - point[x]}
+            case 4:
+                return {z: mpq(float(size * value)) for z, value in point.items()}
+        return {z: scale * mpq(chance.randint(-999, 999), 500) for z in point}
+
+    def _simplified(self, point: RationalPoint) -> Counterexample:
+        """Gives up a little of the cost, for numbers that a reader can take in."""
+        cost = self.cost
+        if cost < self.goal.most_cost:
+            rounded = self._rounded_down(cost, PRECISION * abs(cost) / 5)
+            cost = rounded if self._fails(point, rounded) else cost
+        roundings = ({x: mpq(round(v * 10**digits), 10**digits) for x, v in point.items()} for digits in range(30))
+        point = next((rounded for rounded in roundings if self._fails(rounded, cost)), point)
+        return Counterexample(cost, self.obligation.name, {x.value: str(value) for x, value in point.items()})
