@@ -133,7 +133,7 @@ def test_it_has_the_shipped_sceptics_the_table_options_and_the_descriptive_keys(
         (["approach"], {"data"}),
         (["regret"], {"data"}),
         (["experts", "count of experts"], set()),
-        (["lemma"], set()),
+        (["lemma"], {"best"}),
         (["Sceptic formulas"], {"max_risk"}),
     ],
 )

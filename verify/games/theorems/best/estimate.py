@@ -6,7 +6,6 @@ Points are judged in ball arithmetic: a best constant is often a limit, near whi
 import random
 import time
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -19,14 +18,16 @@ from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Obligation
 from verify.kernel.theorems.lemmas import lemma_obligations
-from verify.search.provers import points
+from verify.search.counterexamples.budgets import BRIEF
+from verify.search.counterexamples.search import WitnessSearch
+from verify.search.counterexamples.witnesses import rational_near, simplified
 from verify.search.simple_fractions import shortest_decimal_between
 
 _BITS = 256
-_GUESSES = 300
 _PATIENCE = 400  # moves in a row that gain nothing, for each variable, before the climb ends
 _STRIDES = 64  # a stride covers at most one such part of the range, lest it leap over values at which the claim holds
 _RESOLUTION = PRECISION / 1_000
+_RESTART_GAIN = 100  # in resolutions
 _FINEST_MOVE = 10  # in decimal digits
 _LARGEST = 10**40
 
@@ -75,17 +76,33 @@ class _Climb:
         self.point: RationalPoint | None = None
 
     def run(self) -> Counterexample | None:
-        for guess in islice(points.guesses(self.obligation.failure, _GUESSES), _GUESSES):
-            if self._is_over():
+        """Climb, then look everywhere for a point that fails further on, and climb from that."""
+        if not self.point:
+            self._restart(self.cost)
+        while not self._is_over():
+            self._climb()
+            if not self._restart(min(self.cost + _RESTART_GAIN * self._resolution(self.cost), self.ceiling)):
                 break
-            self.consider(guess)
+        return None if self.point is None else self._simplified(self.point)
+
+    def _restart(self, cost: Rational) -> bool:
+        """Whether the search for counterexamples finds a better point, with the constant fixed at that cost."""
+        if self._is_over():
+            return False
+        [failure] = terms.substitute([self.obligation.failure], {self.constant: terms.const(self.goal.value(cost))})
+        search = WitnessSearch(failure)
+        found = search.among_simple_points()
+        if found is None:
+            found = search.numerically(BRIEF)
+        return found is not None and self.consider({x: rational_near(value) for x, value in found.items()})
+
+    def _climb(self) -> None:
         idle = 0
         while self.point and idle < _PATIENCE * len(self.variables) and not self._is_over():
             before, step = self.point, self._move(self.point)
             while not self._is_over() and self.consider({x: before[x] + step.get(x, 0) for x in before}):
                 idle, step = 0, {x: 2 * change for x, change in step.items()}
             idle += 1
-        return None if self.point is None else self._simplified(self.point)
 
     def _is_over(self) -> bool:
         return time.monotonic() > self.deadline or (self.point is not None and self.cost >= self.ceiling)
@@ -99,7 +116,7 @@ class _Climb:
     def _resolution(self, cost: Rational) -> Rational:
         return _RESOLUTION * max(abs(cost), self.goal.tolerance_at_zero)
 
-    def consider(self, given: Mapping[Term, Any]) -> bool:
+    def consider(self, given: Mapping[Term, Rational]) -> bool:
         """Keep the point if it beats the best so far, with the highest cost up to which it goes on failing."""
         point = {x: mpq(given.get(x, 0)) for x in self.variables}
         if any(abs(value) > _LARGEST for value in point.values()):
@@ -153,6 +170,5 @@ class _Climb:
         if cost < self.goal.most_cost:
             rounded = self._rounded_down(cost, PRECISION * abs(cost) / 5)
             cost = rounded if self._fails(point, rounded) else cost
-        roundings = ({x: mpq(round(v * 10**digits), 10**digits) for x, v in point.items()} for digits in range(30))
-        point = next((rounded for rounded in roundings if self._fails(rounded, cost)), point)
+        point = simplified(point, lambda near: self._fails(near, cost), dict)
         return Counterexample(cost, self.obligation.name, {x.value: str(value) for x, value in point.items()})
