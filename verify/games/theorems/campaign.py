@@ -19,6 +19,7 @@ from verify.system.smt import Solvers
 
 # Budgets are shares of the timeout, so that twice the timeout makes up for half the speed.
 _QUICK_SHARE = 1 / 20  # for one obligation in the quick pass
+_GLANCE_SHARE = 1 / 100  # the same, for one that keeps no other waiting
 _PLAY_SHARE = 1 / 5  # for one search for a play
 
 
@@ -48,7 +49,7 @@ class Campaign:
             while waiting := [x for x in self._unsettled() if (x.name, *self._premises(x)) not in tried]:
                 obligation, left = waiting[0], self.deadline - time.monotonic()
                 tried.add((obligation.name, *self._premises(obligation)))
-                seconds = left / min(len(waiting), 2) if is_thorough else min(self.timeout * _QUICK_SHARE, left / 3)
+                seconds = left / min(len(waiting), 2) if is_thorough else min(self._quick_seconds(obligation), left / 3)
                 if record := self._attempt(obligation, time.monotonic() + seconds, is_thorough):
                     self.proofs.read(record)
                     yield record
@@ -66,6 +67,11 @@ class Campaign:
                 if evidence:
                     self.proofs.read(record := {"obligation": name} | evidence)
                     yield record
+
+    def _quick_seconds(self, obligation: Obligation) -> float:
+        """A quick search that is cut short is done again in the thorough pass, so the last one only gets a glance."""
+        is_alone = not obligation.premises and not obligation.replay and len(self._unsettled()) == 1
+        return self.timeout * (_GLANCE_SHARE if is_alone else _QUICK_SHARE)
 
     def _has_fallen(self, name: str) -> bool:
         return name in self.given_up or self.proofs.has_witness(name)
