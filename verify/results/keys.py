@@ -55,6 +55,16 @@ class AuditedForecaster(TypedDict):
     findings: NotRequired[list[Finding]]
 
 
+class OpenGoal(TypedDict):
+    assume: list[str]
+    claim: str
+
+
+class Tightest(TypedDict):
+    point: dict[str, float]
+    margin: float
+
+
 class Obligation(TypedDict):
     name: str
     verdict: str
@@ -64,6 +74,9 @@ class Obligation(TypedDict):
     play: NotRequired[list[dict[str, str | dict[str, Any]]]]
     state: NotRequired[dict[str, str | dict[str, Any]]]
     separation: NotRequired[dict[str, str | list[str]]]
+    goal: NotRequired[OpenGoal]
+    tightest: NotRequired[Tightest]
+    advice: NotRequired[str]
 
 
 class BestValues(TypedDict):

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from verify.results.pictures import Picture
+from verify.results.prose import lines_for_each, punctuated
 from verify.results.section import Section
 from verify.results.typesetting import typeset
 from verify.results.wording import short
@@ -46,7 +47,7 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"chart": _chart}
+    environment.globals |= {"chart": _chart, "lines_for_each": lines_for_each, "punctuated": punctuated}
     environment.filters |= {"typeset": _typeset_entry, "quote": shlex.quote, "short": short}
     return environment.get_template("report.html")
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from verify.kernel.referee import Statement
 from verify.results.pictures import Picture
+from verify.results.prose import WrittenProofs
 
 Trace: TypeAlias = Callable[[], list[Picture]]  # listens to a referee, and is asked when the game is over
 _ROLES = ("inputs", "parameters", "state", "let", "assume", "claim", "move", "update", "invariant", "guarantee")
@@ -52,6 +53,7 @@ class Theorem:
     conditions: Sequence[str]  # under which it is proved
     formulas: Sequence[Formula]
     worked: Callable[[Mapping[str, Any]], Sequence[Side]]  # from a refuted obligation
+    written: Callable[[int], WrittenProofs]  # in at most so many steps; worked out only if a document is drawn
 
     @property
     def expects_refutation(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 CERTIFICATE, FORECASTS, REPORT, JUNIT = "certificate.jsonl", "forecasts.csv", "report.html", "junit.xml"
+PROOF = "proof.tex"
 
 _START_BYTES = 2**16
 _STARTS = {
@@ -12,6 +13,7 @@ _STARTS = {
     "actions.csv": rb'action,"?chance_',
     REPORT: rb'<!doctype html>\n<meta name="generator" content="verify">',
     JUNIT: rb'<testsuites [^>]*><testsuite name="verify\.(prove|fuzz)"',
+    PROOF: rb"% Written by verify, ",
     "reproducer.toml": rb'title = "A failure found by fuzzing"',
 }
 

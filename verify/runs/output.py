@@ -17,6 +17,7 @@ from verify.results.section import Presenter, Section, Theorem, Trace
 from verify.runs.files import CERTIFICATE as CERTIFICATE
 from verify.runs.files import FORECASTS as FORECASTS
 from verify.runs.files import JUNIT as JUNIT
+from verify.runs.files import PROOF as PROOF
 from verify.runs.files import REPORT as REPORT
 from verify.runs.folder import RunFolder
 from verify.runs.recording import Write, closing_line, header_line, record_line
@@ -106,7 +107,7 @@ class Output:
                 file.write(junit(f"verify.{verb}", results))
 
     def publish(self, result: Result, about: Mapping[str, str], theorems: Sequence[Theorem] = ()) -> None:
-        """Add the report, move everything into place, and list the files in the result."""
+        """Add the report and the written proofs, move everything into place, and list the files in the result."""
         certificate = CERTIFICATE if self.folder else None
         result.section = replace(
             self._section, about=about, pictures=self._trace(), theorems=theorems, certificate=certificate
@@ -118,6 +119,11 @@ class Output:
 
             with self.open(REPORT) as file:
                 file.write(render([result]))
+            if theorems:
+                from verify.results.tex import document
+
+                with self.open(PROOF) as file:
+                    file.write(document(theorems))
         self.move_into_place(result)
 
     def move_into_place(self, result: Result) -> None:
@@ -149,7 +155,7 @@ def staged_output(
             with suppress(OSError):  # there may be no standard input
                 statuses.append(os.fstat(0))
         destination = RunFolder(Path(out), inputs, narrowest_mode(statuses, staging.stat().st_gid))
-        destination.require_room([name for name in writes if report or name != REPORT])
+        destination.require_room([name for name in writes if report or name not in (REPORT, PROOF)])
         yield Output(destination, staging, report)
 
 

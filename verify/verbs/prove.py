@@ -22,7 +22,7 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.theorems.replay import against_expectations, joined
 from verify.kernel.verdict import Verdict
 from verify.results.result import Result
-from verify.runs.output import CERTIFICATE, JUNIT, REPORT, Folder, Output, staged_output, writing
+from verify.runs.output import CERTIFICATE, JUNIT, PROOF, REPORT, Folder, Output, staged_output, writing
 from verify.runs.request import require_seconds
 from verify.runs.specs import SHIPPED_SPECS, Spec, SpecSource, load_spec
 from verify.system.workers import in_order
@@ -64,7 +64,7 @@ def prove(
     hypotheses = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
     if hypotheses and not all(map(_is_expression, sources)):
         raise BadInput("assume= goes with sympy claims; a spec states its hypotheses under its own key 'assume'")
-    with staged_output(out, report, sources, (CERTIFICATE, REPORT, JUNIT)) as output:
+    with staged_output(out, report, sources, (CERTIFICATE, REPORT, PROOF, JUNIT)) as output:
         attempts = list(_attempts([_loaded(source, hypotheses) for source in sources], timeout, jobs, scheduler))
         if len(attempts) == 1 and attempts[0].result.verdict == "error":
             raise BadInput(attempts[0].result.summary)
@@ -145,6 +145,7 @@ def _attempt(claim: Claim, found: Iterable[Progress] | None, timeout: float) -> 
         return _failed(spec.name, error)
     if proof is None:
         return _Attempt(spec.name, Result("unknown", "The time ran out while the spec was read.", obligations=[]))
+    proof.add_advice()
     summary, entries = wording.summary(proof.theorem), proof.theorem.obligations
     if proof.rejections and proof.verdict.word == "unknown":
         summary += f" The kernel rejected what the search proposed: {proof.rejections[0]}."

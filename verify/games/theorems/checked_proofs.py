@@ -38,6 +38,13 @@ class CheckedProof:
     records: dict[str, dict[str, Any]]
     rejections: list[str]
 
+    def add_advice(self) -> None:
+        """If it is undecided, search for where it is tightest, and say what to try."""
+        if self.verdict.word == "unknown":
+            from verify.games.theorems.advice import advise  # numpy is slow to import
+
+            advise(self.theorem, self.obligations)
+
     def smt_texts(self) -> Iterator[tuple[int, str, str]]:
         """The number, name and SMT-LIB of each obligation that a solver can decide. It cannot say what exp is."""
         for number, (name, obligation) in enumerate(self.obligations.items(), 1):
@@ -78,7 +85,8 @@ def checked_proof(claim: Claim, search: Iterable[Progress], seconds: float) -> C
     if replay is None:
         return None
     verdict, [proofs] = replay.close(), replay.specs
-    return CheckedProof(verdict, theorem_of(verdict, proofs, stuck_at), proofs.obligations, records, rejections)
+    theorem = theorem_of(verdict, proofs, records, stuck_at)
+    return CheckedProof(verdict, theorem, proofs.obligations, records, rejections)
 
 
 def _replay_of(claim: Claim, seconds: float) -> ProofReplay:

@@ -1,17 +1,20 @@
 """The `obligations` of a result: the kernel's claims, with each witness in a form for readers."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from verify.games.approach import wording as approach
 from verify.games.theorems.counterexamples import worked
+from verify.games.theorems.open_goals import left_to_prove, open_entries
 from verify.games.theorems.wording import conditions
+from verify.games.theorems.writing.proofs import written_proofs
 from verify.kernel.approach.obligations import APPROACHABLE
 from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.formulas.terms import vector
 from verify.kernel.proof.obligations import Point, point_reader
+from verify.kernel.referee import Record
 from verify.kernel.theorems.replay import SpecProofs
 from verify.kernel.verdict import Verdict
 from verify.results.section import Theorem, formulas_of
@@ -34,16 +37,24 @@ def _separation(body: Mapping[str, Any], point: Point) -> dict[str, Any]:
     return {"separation": referee.separation}
 
 
-def theorem_of(verdict: Verdict, proofs: SpecProofs, stuck_at: Mapping[str, Any]) -> Theorem:
-    """Of the verdict on one spec. `stuck_at` has the search's own account of where an induction failed."""
+def theorem_of(
+    verdict: Verdict, proofs: SpecProofs, records: Mapping[str, Record], stuck_at: Mapping[str, Any]
+) -> Theorem:
+    """Of the verdict on one spec, and the records that the kernel accepted, by obligation.
+
+    `stuck_at` has the search's own account of where an induction failed.
+    """
     [stated], [claims] = verdict.statement["specs"], verdict.claims["specs"]
     body, entries = stated["body"], list(map(dict, claims["obligations"]))
+    obligations = proofs.obligations
     for entry in entries:
         name = entry["name"]
         if entry["verdict"] == "refuted":
             entry |= _counterexample(body, name, proofs)
         elif entry["verdict"] == "unknown" and name in stuck_at:
             entry["state"] = stuck_at[name]
+    for entry in open_entries(entries):
+        entry |= left_to_prove(obligations[entry["name"]])
     is_target = body["kind"] in ("approach", "regret")
     return Theorem(
         name=stated["name"],
@@ -54,6 +65,7 @@ def theorem_of(verdict: Verdict, proofs: SpecProofs, stuck_at: Mapping[str, Any]
         conditions=conditions(body, verdict.word),
         formulas=approach.formulas(body) if is_target else list(formulas_of(body.get("sceptic", body))),
         worked=partial(worked, body),
+        written=cache(partial(written_proofs, entries, obligations, records)),
     )
 
 

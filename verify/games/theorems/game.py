@@ -11,7 +11,7 @@ from verify.games.theorems.spec import proof_body
 from verify.games.theorems.wording import summary_of_all
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at
-from verify.kernel.referee import Statement
+from verify.kernel.referee import Record, Statement
 from verify.kernel.theorems.replay import ProofReplay, by_spec, joined
 from verify.kernel.verdict import Verdict
 from verify.results.result import Result
@@ -41,8 +41,13 @@ class Theorems(Game):
         if subject.table is not None:
             raise BadInput("it is about proofs, not about a table")
         body = proof_body(spec) if spec else None
-        verdicts, proofs = by_spec(certificate.check()), cast(ProofReplay, certificate.replay).specs
-        theorems = [theorem_of(verdict, proof, {}) for verdict, proof in zip(verdicts, proofs, strict=True)]
+        records: list[dict[str, Record]] = [{} for _ in certificate.statement["specs"]]
+
+        def keep(record: Record) -> None:
+            records[record["spec"]][record["obligation"]] = record
+
+        verdicts, proofs = by_spec(certificate.check(keep)), cast(ProofReplay, certificate.replay).specs
+        theorems = [theorem_of(verdict, proofs[i], records[i], {}) for i, verdict in enumerate(verdicts)]
         brackets, alone = _chosen(theorems, body)
         if spec and not (brackets or alone):
             raise BadInput(f"it is not about {spec.name}")

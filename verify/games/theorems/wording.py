@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from verify.games.approach import wording as approach
+from verify.games.theorems.open_goals import open_entries
 from verify.kernel.algebraic.numbers import polynomial_text
 from verify.results.section import Theorem
 from verify.results.wording import plural, short
@@ -14,6 +15,7 @@ _ONE_BET = "This covers one bet at a time with whole outcomes; in other play, in
 _VACUOUS = "with hypotheses that nothing meets"
 _SHOWN_VALUES = 12
 _SHOWN_ROUNDS = 6
+_LONGEST_GOAL = 160  # in a summary
 _FAILURES = {
     "claim": "The claim is false",
     "defined": "A formula is undefined",
@@ -94,20 +96,21 @@ def _outcome(verdict: str, entries: list[dict[str, Any]]) -> str:
     if verdict == "refuted":
         return _refutation(first)
     if verdict == "unknown":
-        unknown = [entry for entry in entries if entry["verdict"] == "unknown"]
-        stuck = next((entry for entry in unknown if "state" in entry), None)
-        opening = f"{len(unknown)} of {plural(len(entries), 'obligation')} stayed undecided"
-        if stuck:
-            return (
-                f"{opening}. The proof of {stuck['name']!r} fails at {point_text(stuck['state'])}, but no play was "
-                "found that shows it. If that state cannot be reached, add an invariant that rules it out."
-            )
-        return f"{opening}, first {first['name']!r}. Try a longer --timeout, or split the work with steps."
+        return _undecided(entries)
     by_z3 = Counter(entry["grade"] for entry in entries)["smt"]
     grades = f"{by_z3} of them on z3's word (grade smt)" if by_z3 else "each with evidence that the kernel checked"
     opening = f"{approach.APPROACHABLE} " * any(entry["name"] == "approachable" for entry in entries)
     proved = "Its one obligation is" if len(entries) == 1 else f"All {len(entries):,} obligations are"
     return f"{opening}{proved} proved, {grades}."
+
+
+def _undecided(entries: list[dict[str, Any]]) -> str:
+    count = sum(entry["verdict"] == "unknown" for entry in entries)
+    first = open_entries(entries)[0]
+    sentences = [f"{count} of {plural(len(entries), 'obligation')} stayed undecided, first {first['name']!r}."]
+    if "goal" in first and len(first["goal"]["claim"]) <= _LONGEST_GOAL:
+        sentences.append(f"Left to prove: {first['goal']['claim']}.")
+    return " ".join([*sentences, first["advice"]] if "advice" in first else sentences)
 
 
 def details(entries: list[dict[str, Any]]) -> list[str]:
@@ -121,4 +124,7 @@ def details(entries: list[dict[str, Any]]) -> list[str]:
             lines.append(f"{'':17}and {len(entry['play']) - _SHOWN_ROUNDS:,} more rounds")
         if entry.get("witness"):
             lines.append(f"{'':17}at {point_text(entry['witness'])}")
+        if "goal" in entry:
+            lines += [f"{'':17}assume {fact}" for fact in entry["goal"]["assume"]]
+            lines.append(f"{'':17}show {entry['goal']['claim']}")
     return lines

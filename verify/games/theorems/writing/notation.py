@@ -1,0 +1,201 @@
+"""Terms as formulas that a spec could hold, tidied as a person would write them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, count
+from typing import NamedTuple, TypeAlias
+
+from gmpy2 import mpq
+
+from verify.kernel.exact.numbers import Rational
+from verify.kernel.formulas import terms
+from verify.kernel.formulas.terms import Term
+from verify.kernel.proof.axioms import selection
+
+LONGEST_FORMULA = 600
+_PLAIN_NAME = re.compile(r"[^\W\d]\w*(\[\d+\])*")
+_SPARE_LETTERS = "tsuvwzr"
+_RELATIONS = {"le": "<=", "lt": "<", "eq": "=="}
+_NEGATED = {"<=": ">", "<": ">=", "==": "!="}
+_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
+_KNOWN_VALUES = {"exp(0)": 1, "log(1)": 0, "sqrt(0)": 0, "sqrt(1)": 1}
+
+
+class _Product(NamedTuple):
+    """Factors over factors. None is cancelled, since x/x is not 1 at 0."""
+
+    top: tuple[str, ...] = ()
+    bottom: tuple[str, ...] = ()
+
+
+_Sum: TypeAlias = dict[_Product, Rational]  # each product's coefficient
+_ONE = _Product()
+
+
+class _TooLong(Exception):
+    """Shared nodes can make a formula exponentially longer than its term."""
+
+
+class Notation:
+    """The formulas of one proof. A variable that the kernel or the prover made up gets a letter that is free."""
+
+    def __init__(self, statement: Iterable[Term]) -> None:
+        self._names: dict[Term, str] = {}
+        self._taken: set[str] = set()
+        self._sums: dict[Term, _Sum] = {}
+        self.slopes: dict[Term, str] = {}  # claims about a named function's derivative, by their denial
+        for x in terms.variables(statement):
+            if _PLAIN_NAME.fullmatch(x.value):
+                self._names[x] = x.value
+                self._taken.add(x.value.partition("[")[0])
+
+    def formula(self, term: Term) -> str | None:
+        """None if it is too long to read."""
+        try:
+            return _brief(self._condition(term) if term.is_condition else self._number(term))
+        except (_TooLong, RecursionError):
+            return None
+
+    def formulas(self, facts: Iterable[Term]) -> list[str | None]:
+        """Of several facts, each once. Neighbours such as 0 < x and x <= 1 become one chain."""
+        found: list[str | None] = []
+        below: Term | None = None
+        for fact in dict.fromkeys(facts):
+            chained = self._chain(below, fact) if below else None
+            found[len(found) - bool(chained) :] = [chained or self.formula(fact)]
+            below = None if chained else fact
+        return found
+
+    def _chain(self, first: Term, second: Term) -> str | None:
+        if not ({first.op, second.op} <= {"le", "lt"} and first.args[1] is second.args[0]):
+            return None
+        low, middle, high = map(self.formula, (*first.args, second.args[1]))
+        is_about_variable = first.args[1].op == "var" and low and high
+        return f"{low} {_RELATIONS[first.op]} {middle} {_RELATIONS[second.op]} {high}" if is_about_variable else None
+
+    def branch(self) -> "Notation":
+        """A copy, for a part of the proof that brings in names of its own."""
+        copy = Notation([])
+        copy._names, copy._taken, copy.slopes = dict(self._names), set(self._taken), dict(self.slopes)
+        return copy
+
+    def forget(self, x: Term) -> None:
+        """The kernel uses a variable again once nothing reads it. A reader needs a new letter."""
+        if self._names.pop(x, None):
+            self._sums.clear()
+
+    def new_function(self) -> str:
+        return self._first_free(chain("fgh", (f"f{i}" for i in count(1))))
+
+    def _name(self, x: Term) -> str:
+        if x not in self._names:
+            letters = chain(re.findall(r"^[A-Za-z]+", x.value), _SPARE_LETTERS, (f"t{i}" for i in count(1)))
+            self._names[x] = self._first_free(letters)
+        return self._names[x]
+
+    def _first_free(self, names: Iterable[str]) -> str:
+        name = next(name for name in names if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+    def _condition(self, term: Term, is_negated: bool = False) -> str:
+        if term.op == "not":
+            return self._condition(term.args[0], not is_negated)
+        if term.op in ("true", "false"):
+            return "0 == 0" if (term is terms.TRUE) != is_negated else "0 == 1"
+        if term.op in ("and", "or"):
+            word = " and " if (term.op == "and") != is_negated else " or "
+            parts = (self._condition(arg, is_negated) for arg in term.args)
+            return _brief(word.join(f"({part})" if word == " and " and " or " in part else part for part in parts))
+        relation = _NEGATED[_RELATIONS[term.op]] if is_negated else _RELATIONS[term.op]
+        left, right = term.args
+        if left.op == "const":
+            left, relation, right = right, _MIRRORED[relation], left
+        return f"{self._number(left)} {relation} {self._number(right)}"
+
+    def _number(self, term: Term) -> str:
+        return _written(self._sum(term))
+
+    def _sum(self, term: Term) -> _Sum:
+        if term not in self._sums:
+            self._sums[term] = {product: value for product, value in self._collected(term).items() if value}
+        return self._sums[term]
+
+    def _collected(self, term: Term) -> _Sum:
+        if term.op == "const":
+            return {_ONE: term.value}
+        if term.op == "add":
+            total: _Sum = {}
+            for product, value in chain.from_iterable(self._sum(arg).items() for arg in term.args):
+                total[product] = total.get(product, mpq(0)) + value
+            return total
+        if term.op in ("mul", "div"):
+            left, right = map(self._sum, term.args)
+            return _multiplied(left, right, is_division=term.op == "div")
+        atom = _brief(self._atom(term))
+        return {_ONE: mpq(_KNOWN_VALUES[atom])} if atom in _KNOWN_VALUES else {_Product((atom,)): mpq(1)}
+
+    def _atom(self, term: Term) -> str:
+        if term.op == "var":
+            return self._name(term)
+        if call := selection(term):
+            return f"{call.function}({', '.join(map(self._number, call.arguments))})"
+        if term.op == "ite":
+            condition, then, otherwise = term.args
+            return f"({self._number(then)} if {self._condition(condition)} else {self._number(otherwise)})"
+        return f"{term.op}({', '.join(map(self._number, term.args))})"
+
+
+def _brief(text: str) -> str:
+    if len(text) > LONGEST_FORMULA:
+        raise _TooLong
+    return text
+
+
+def _multiplied(left: _Sum, right: _Sum, is_division: bool) -> _Sum:
+    if not left or not (right or is_division):
+        return {}
+    for constant, other in [(right, left)] if is_division else [(right, left), (left, right)]:
+        if constant.keys() == {_ONE} and (abs(constant[_ONE]) == 1 or len(other) == 1):
+            scale = 1 / constant[_ONE] if is_division else constant[_ONE]
+            return {product: value * scale for product, value in other.items()}
+    (first, a), (second, b) = _as_product(left), _as_product(right)
+    if is_division:
+        second, b = _Product(second.bottom, second.top), 1 / b
+    return {_Product(_in_order(first.top + second.top), _in_order(first.bottom + second.bottom)): a * b}
+
+
+def _as_product(total: _Sum) -> tuple[_Product, Rational]:
+    return next(iter(total.items())) if len(total) == 1 else (_Product((f"({_written(total)})",)), mpq(1))
+
+
+def _in_order(factors: tuple[str, ...]) -> tuple[str, ...]:
+    """Variables, then brackets, then functions."""
+    _brief("".join(set(factors)))
+    return tuple(sorted(factors, key=lambda factor: ("(" in factor, factor)))
+
+
+def _written(total: _Sum) -> str:
+    summands = list(total.items())
+    if first_positive := next((i for i, (_, value) in enumerate(summands) if value > 0), 0):
+        summands.insert(0, summands.pop(first_positive))
+    elif len(summands) == 2 and summands[1][0] == _ONE and summands[1][1] == 1:
+        summands.reverse()
+    text = "".join(f" {'+' if value > 0 else '-'} {_summand(product, abs(value))}" for product, value in summands)
+    return _brief(text[3:] if text.startswith(" +") else f"-{text[3:]}") if text else "0"
+
+
+def _summand(product: _Product, coefficient: Rational) -> str:
+    if max(coefficient.numerator, coefficient.denominator).bit_length() > LONGEST_FORMULA:
+        raise _TooLong
+    top, bottom = _factors(coefficient.numerator, product.top), _factors(coefficient.denominator, product.bottom)
+    above = "*".join(top) or "1"
+    if not bottom:
+        return above
+    return f"{above}/{bottom[0]}" if len(bottom) == 1 else f"{above}/({'*'.join(bottom)})"
+
+
+def _factors(whole: int, factors: tuple[str, ...]) -> list[str]:
+    powers = [base if power == 1 else f"{base}**{power}" for base, power in Counter(factors).items()]
+    return powers if whole == 1 else [str(whole), *powers]

@@ -1,0 +1,54 @@
+"""A proof in words and formulas. The report and proof.tex are two renderings of it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+PRIME = "\N{MODIFIER LETTER PRIME}"  # unlike an apostrophe, it may end a name in a formula
+_LINES_IN_ALL, _FEWEST_LINES, _MOST_LINES = 1_200, 10, 150
+
+
+class Math(NamedTuple):
+    """A formula, written as in a spec."""
+
+    formula: str
+    is_displayed: bool = False  # on a line of its own
+
+
+Line: TypeAlias = Sequence[str | Math]
+
+
+class Part(NamedTuple):
+    """A chain of steps. The first part of a proof is its main line, and refers to the others by number."""
+
+    opening: Line
+    steps: Sequence[Line]
+
+
+class WrittenProof(NamedTuple):
+    """The proof of one obligation."""
+
+    obligation: str
+    parts: Sequence[Part]
+    is_cut_short: bool = False
+
+
+class WrittenProofs(NamedTuple):
+    """The proofs of one spec, its claims first."""
+
+    proofs: Sequence[WrittenProof]
+    left_out: int  # proved obligations that are routine, or for which there was no room
+
+
+def lines_for_each(specs: int) -> int:
+    """How many steps may be written out for each spec of a document."""
+    return min(_MOST_LINES, max(_FEWEST_LINES, _LINES_IN_ALL // specs))
+
+
+def punctuated(line: Line) -> Iterator[tuple[str | Math, str]]:
+    """Each piece, with the comma or full stop that a displayed formula takes over from the text after it."""
+    mark = ""
+    for piece, following in zip(line, [*line[1:], ""], strict=True):
+        rest = piece.removeprefix(mark) if isinstance(piece, str) else piece
+        is_displayed = isinstance(piece, Math) and piece.is_displayed
+        mark = following[0] if is_displayed and isinstance(following, str) and following.startswith((",", ".")) else ""
+        yield rest, mark
