@@ -65,14 +65,30 @@ class Move(NamedTuple):
 
 
 def claim_in(facts: Sequence[Term]) -> Claim | None:
-    """The facts are applied from the simplest, until one leaves no point. None if some point meets them all."""
-    ordered = sorted(
-        facts, key=lambda fact: (is_transcendental(fact), not fact.is_total, fact.degree > 1, len(nodes_of(fact)))
-    )
+    """The facts are applied from the simplest, until one leaves no point. None if some point meets them all.
+
+    A step puts the fact that it has made last, so that one is applied after the others of its kind.
+    """
+
+    def complexity(fact: Term) -> tuple[int, ...]:
+        return is_transcendental(fact), fact is facts[-1], not fact.is_total, fact.degree > 1, len(nodes_of(fact))
+
+    ordered = sorted(facts, key=complexity)
+    claim = _first_unmet(facts, ordered, bounding=ordered)
+    if claim and not is_transcendental(claim.fact):  # it is no use as a bound
+        return _first_unmet(facts, ordered, bounding=facts[:-1])
+    return claim
+
+
+def _first_unmet(facts: Sequence[Term], ordered: list[Term], bounding: Sequence[Term]) -> Claim | None:
     variables = sorted(terms.variables(ordered), key=lambda x: "#" in x.value)
-    cloud = sampled(variables, ordered[:-1])
+    cloud = sampled(variables, [fact for fact in bounding if not is_transcendental(fact)])
     for count, fact in enumerate(ordered):
-        if not (is_met := cloud.meets(fact)).any():
+        is_met, (difference, relation) = cloud.meets(fact), compared(fact)
+        # Rounding hides the sign on a fact's boundary. Such points count if there are others, or if all are such.
+        if relation == ">=" and (is_met.any() or cloud[difference].may_be_zero.all()):
+            is_met = is_met | cloud[difference].may_be_zero
+        if not is_met.any():
             return Claim(tuple(facts), fact, ordered[:count], cloud)
         cloud = cloud if is_met.all() else cloud.where(is_met)
     return None

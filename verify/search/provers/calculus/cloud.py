@@ -5,8 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy
+from gmpy2 import mpq
 from numpy.typing import NDArray
 
+from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Comparison, comparison
@@ -17,6 +19,7 @@ Flags: TypeAlias = NDArray[numpy.bool_]
 
 SIZE = 800
 ANALYTIC = ("exp", "log", "sqrt")
+_RARE = 0.025  # fewer points than lie on a boundary; so few may seem to be 0 by rounding alone
 _ROUNDING = 2.0**-50
 _LARGEST_EXPONENT = 100  # past this, products of exponentials would leave the floats
 
@@ -76,7 +79,17 @@ def bound_on(x: Term, fact: Term) -> Bound | None:
     if slope is ZERO or reads(slope, x):
         return None
     [at_zero] = terms.substitute([difference], {x: ZERO})
-    return Bound(terms.div(at_zero, terms.neg(slope)), slope, relation == ">")
+    end = _scaled(at_zero, -1 / slope.value) if slope.op == "const" else terms.div(_scaled(at_zero, mpq(-1)), slope)
+    return Bound(end, slope, relation == ">")
+
+
+def _scaled(term: Term, scale: Rational) -> Term:
+    """With constants multiplied out, so that an end reads as a person would write it."""
+    if term.op == "add":
+        return terms.add(*(_scaled(part, scale) for part in term.args))
+    if term.op == "mul" and term.args[0].op == "const":
+        return _scaled(term.args[1], scale * term.args[0].value)
+    return terms.mul(terms.const(scale), term) if scale else ZERO
 
 
 def bounds_on(x: Term, facts: Sequence[Term]) -> Iterator[Bound]:
@@ -140,7 +153,9 @@ class Cloud:
         for node in nodes_of(term):
             if node.op in ("div", "log", "sqrt"):
                 last = self[node.args[-1]]
-                if (node.op != "div" and last.is_negative.any()) or (node.op != "sqrt" and last.may_be_zero.any()):
+                if (node.op != "div" and last.is_negative.any()) or (
+                    node.op != "sqrt" and last.may_be_zero.mean() > _RARE
+                ):
                     return False
         return True
 

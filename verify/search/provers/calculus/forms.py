@@ -1,6 +1,6 @@
 """The kernel's normal forms, with the signs of factors read from sample points, and written back as terms."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from verify.kernel.algebraic.roots import from_flint
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, Term
-from verify.kernel.proof.identities import MAX_POWER, Factored, NormalForms, Ratio, constant
+from verify.kernel.proof.identities import MAX_POWER, RING, Factored, NormalForms, Ratio, constant
 from verify.kernel.proof.polynomials import unknowns_of
 from verify.search.provers.calculus.cloud import Cloud, is_transcendental
 
@@ -122,6 +122,11 @@ class Forms(NormalForms):
         below = (terms.power(self.polynomial(x), k) for x, k in zip(self.positives, powers, strict=False) if k)
         return terms.div(self.polynomial(form.top / scale), product(below))
 
+    def is_plainly_signed(self, polynomial: fmpq_mpoly) -> bool:
+        """Whether its terms, gathered by their exponentials and logarithms, all have one sign."""
+        groups = gathered(polynomial, self.positions(polynomial, "exp", "log"))
+        return {self.cloud.sign(self.polynomial(group)) for group in groups} in ({1}, {-1})
+
     def difficulty(self, form: Ratio) -> float:
         """A guess at how much work the form's sign will take. Transcendental atoms count most."""
         total = 0.0
@@ -129,10 +134,23 @@ class Forms(NormalForms):
             if power % 2 and not self.has_known_sign(factor):
                 degrees = factor.degrees()
                 varying = [i for i in self.positions(factor, "exp", "log", "sqrt") if terms.variables([self.atom(i)])]
+                if varying and self.is_plainly_signed(factor):
+                    total += 2 + len(factor) / 10
+                    continue
                 weights = {"log": 10, "exp": 6, "sqrt": 4}
                 total += sum(weights[str(self.atoms[i].function)] * min(int(degrees[i]), 3) ** 0.5 for i in varying)
+                total += 3 * len(terms.variables(map(self.atom, unknowns_of(factor)))) if varying else 0
                 total += len(factor) / (2 if varying else 10) + (int(factor.total_degree()) / 2 if varying else 0)
         return total
+
+
+def gathered(polynomial: fmpq_mpoly, positions: Sequence[int]) -> list[fmpq_mpoly]:
+    """Its terms in groups, by the powers of these atoms; shortest first."""
+    groups: dict[tuple[int, ...], fmpq_mpoly] = {}
+    for powers, coefficient in polynomial.terms():
+        key = tuple(int(powers[i]) for i in positions)
+        groups[key] = groups.get(key, RING.constant(0)) + RING.term(coefficient, powers)
+    return sorted(groups.values(), key=len)
 
 
 def factors_of(polynomial: fmpq_mpoly) -> list[tuple[fmpq_mpoly, int]]:

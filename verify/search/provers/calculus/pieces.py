@@ -71,7 +71,7 @@ def by_cutting(reduced: Reduced) -> Iterator[Move]:
                 if cuts := _around_a_change(claim, x, turning):
                     yield Move(_DIFFICULTY + rank, partial(_cut, claim.goal, x, list(map(terms.const, cuts))))
         if cuts := _missing_ends(claim, x):
-            yield Move(_DIFFICULTY + 8, partial(_cut, claim.goal, x, list(map(terms.const, cuts))))
+            yield Move(_DIFFICULTY + 20, partial(_cut, claim.goal, x, list(map(terms.const, cuts))))
 
 
 def _missing_ends(claim: Claim, x: Term) -> list[Rational]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy
 
@@ -12,7 +13,7 @@ from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING, Ratio
 from verify.search.provers.calculus import hypotheses, pieces, rewritings, signs, slopes
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, excluding, rewritten
 from verify.search.provers.calculus.cloud import compared, is_transcendental, nodes_of
 from verify.search.provers.calculus.forms import ChangesSign, Forms, factors_of
 from verify.search.provers.effort import Effort, Step
@@ -22,6 +23,7 @@ from verify.search.provers.tactics import Refute, axiom, cases, then
 
 _DETOURS = (0, 1, 2, 4, 7)
 _MAX_MOVES = 9  # along one path, and one more for each detour
+_LONG_SHOT = 69  # a move of this difficulty is a detour in itself
 _MAX_DEPTH = 60
 
 
@@ -85,19 +87,26 @@ class Calculus:
         if spare := [fact for fact in goal if fact.op == "or"]:  # each has a side among the facts
             return dropping(spare, self.refute, goal)
         equalities = [fact for fact in goal if compared(fact).relation == "=="]
-        if proof := hypotheses.by_solving(goal, equalities, self.refute, self._by_algebra):
-            return proof
+        if moves := hypotheses.by_solving(goal, equalities, self._by_algebra):
+            return self._first_to_succeed(moves)
         if not (claim := claim_in(goal)):
             raise Undecided("a point meets the goal")
-        if proof := hypotheses.by_solving(goal, hypotheses.tight_hypotheses(claim), self.refute, self._by_algebra):
-            return proof
+        if moves := hypotheses.by_solving(goal, hypotheses.tight_hypotheses(claim), self._by_algebra):
+            return self._first_to_succeed(moves[:1])
         unused = [fact for fact in goal if fact is not claim.fact and fact not in claim.hypotheses]
         if spare := list(filter(is_transcendental, unused)):
             return dropping(spare, self.refute, goal)
+        if proof := hypotheses.by_forgetting(claim, self.refute) or hypotheses.by_clearing(claim, self.refute):
+            return proof
+        if not is_transcendental(claim.fact) and (claim.fact is not goal[-1] or claim.fact.degree <= 2):
+            with suppress(Undecided):
+                return self._algebraic_part(goal)
         try:
             return self._by_normal_form(claim)
         except ChangesSign as change:
-            return rewritings.by_sign(goal, change.factor, self.refute)
+            apart = (compared(fact).difference for fact in claim.hypotheses if compared(fact).relation == "!=")
+            plainer = next((term for term in apart if not claim.cloud.sign(term)), change.factor)
+            return rewritings.by_sign(goal, plainer, self.refute)
 
     def _by_algebra(self, goal: Goal) -> list[Step]:
         if (goal, self.is_inventive) not in self.memory.beyond_algebra:
@@ -140,21 +149,44 @@ class Calculus:
 
     def _by_moves(self, reduced: Reduced) -> list[Step]:
         claim, function = reduced.claim, reduced.term
+        if function.op == "sqrt" and is_transcendental(function):
+            return rewritten(
+                claim, function, partial(self._by_radicand, claim.failure(function), function), self.refute
+            )
         if not is_transcendental(function):
             with suppress(Undecided):
                 return rewritten(claim, function, self._algebraic_part, self.refute)
+            if reduced.polynomial.total_degree() < 2:
+                raise Undecided("calculus has nothing to add")
+        elif len(terms.variables([function])) < len(terms.variables([claim.fact])):
+            return rewritten(claim, function, self.refute, self.refute)
         elif proof := pieces.by_enclosure(claim):
             return proof
         key = claim.goal, self.is_inventive
         if key not in self.memory.moves and self.moves_left:
             self.memory.moves[key] = sorted(self._moves(reduced), key=lambda move: move.difficulty)
-        moves = self.memory.moves[key] if self.moves_left else []
-        self.memory.was_cut_short |= not self.moves_left or len(moves) > self.detours + 1
-        for rank, move in enumerate(moves[: self.detours + 1]):
+        self.memory.was_cut_short |= not self.moves_left
+        onward = replace(self, moves_left=self.moves_left - 1)
+        return onward._first_to_succeed(self.memory.moves[key] if self.moves_left else [])
+
+    def _first_to_succeed(self, moves: list[Move]) -> list[Step]:
+        for rank, move in enumerate(moves):
+            detours = self.detours - rank - (move.difficulty >= _LONG_SHOT)
+            if detours < 0:
+                self.memory.was_cut_short = True
+                break
             with suppress(Undecided, BadInput):
-                return move.play(replace(self, detours=self.detours - rank, moves_left=self.moves_left - 1).refute)
+                return move.play(replace(self, detours=detours).refute)
             self.effort.check()
         raise Undecided("no move leads to a proof")
+
+    def _by_radicand(self, fact: Term, root: Term, goal: Goal) -> list[Step]:
+        """A root has the sign of what is under it."""
+        failure = terms.rebuild(fact, [root.args[0], ZERO])
+        others = [other for other in goal if other not in (fact, terms.not_(failure))]
+        return excluding(
+            [failure], partial(dropping, [fact], self.refute), partial(dropping, others, self._by_algebra), goal
+        )
 
     def _algebraic_part(self, goal: Goal) -> list[Step]:
         return dropping(list(filter(is_transcendental, goal)), self._by_algebra, goal)

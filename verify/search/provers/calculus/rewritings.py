@@ -44,12 +44,15 @@ def by_logarithms(reduced: Reduced) -> Iterator[Move]:
             try:
                 new, form = Forms.reading(claim.cloud, partial(Forms.of, root=logs))
             except ChangesSign as change:
-                yield Move(_AFTER_CALCULUS, partial(by_sign, claim.goal, change.factor))
+                yield Move(_AFTER_CALCULUS / 2, partial(by_sign, claim.goal, change.factor))
             except (Undecided, BadInput):
                 continue
             else:
                 # Logarithms are worth more than they look: one derivative removes them all.
-                yield Move(0.4 * new.difficulty(form), partial(_compared, claim, *sides, True))
+                is_plain = all(forms.is_plainly_signed(side) for side in (larger, smaller))
+                penalty = _AFTER_CALCULUS if forms.positions(polynomial, "log") and len(larger) > 1 else 0
+                difficulty = 0.4 * new.difficulty(form) + (0 if is_plain else 15) + penalty
+                yield Move(difficulty, partial(_compared, claim, *sides, True))
 
 
 def by_sign(goal: Goal, term: Term, refute: Refute) -> list[Step]:
@@ -98,7 +101,7 @@ def by_renaming(reduced: Reduced) -> Iterator[Move]:
                 continue
             ends = [side * bound.end.value for bound in bounds if bound.end.op == "const"]
             outward, near = terms.mul(terms.const(side), x), terms.const(max(ends)) if ends else None
-            if any(node.op == "exp" and reads(node, x) for node in terms.walk([function])):
+            if any(_is_plain_exponential(node, x) for node in terms.walk([function])):
                 inner, most = terms.exp(terms.neg(outward)), near and terms.exp(terms.neg(near))
                 back = terms.mul(terms.const(-side), terms.log(inner))
                 yield Move(_AFTER_CALCULUS + 2, partial(_renamed, claim, function, x, inner, back, most))
@@ -106,6 +109,10 @@ def by_renaming(reduced: Reduced) -> Iterator[Move]:
                 inner, most = terms.div(ONE, outward), terms.div(ONE, near) if near and near.value > 0 else None
                 back = terms.div(terms.const(side), inner)
                 yield Move(_AFTER_CALCULUS + 3, partial(_renamed, claim, function, x, inner, back, most))
+
+
+def _is_plain_exponential(term: Term, x: Term) -> bool:
+    return term.op == "exp" and terms.variables([term]) == [x]
 
 
 def _renamed(
@@ -135,11 +142,11 @@ def by_hypothesis(claim: Claim) -> Iterator[Move]:
         difference, relation = compared(fact)
         if relation in (">", ">=") and is_transcendental(fact):
             rest = without(tuple(claim.hypotheses), fact)
-            for weight in _WEIGHTS:
+            for weight in [] if claim_in([*rest, claim.fact]) else _WEIGHTS:
                 lemma = claim.failure(terms.sub(claim.function, terms.mul(terms.const(weight), difference)))
                 with suppress(Undecided):
                     if (found := claim_in([*rest, lemma])) and found.fact is lemma:
-                        yield Move(_AFTER_CALCULUS / 3, partial(_with_lemma, claim, fact, lemma))
+                        yield Move(5, partial(_with_lemma, claim, fact, lemma))
 
 
 def _with_lemma(claim: Claim, spent: Term, failure: Term, refute: Refute) -> list[Step]:

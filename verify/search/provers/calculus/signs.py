@@ -1,18 +1,17 @@
 """The sign of a product from those of its factors, and of a sum from those of its terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
-from flint import fmpq_mpoly
-
+from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
-from verify.kernel.proof.identities import RING
 from verify.kernel.proof.polynomials import System, write_polynomial
 from verify.search.provers.calculus.claims import Claim, Move, Reduced, dropping, excluding, rewritten
 from verify.search.provers.calculus.cloud import is_transcendental
-from verify.search.provers.calculus.forms import factors_of, product
+from verify.search.provers.calculus.forms import factors_of, gathered, product
 from verify.search.provers.effort import Part, Step
 from verify.search.provers.tactics import Refute, cases, then
 
@@ -54,27 +53,27 @@ def term_by_term(reduced: Reduced) -> Iterator[Move]:
     forms, claim = reduced.forms, reduced.claim
     by_exponentials, by_functions = (forms.positions(reduced.polynomial, *x) for x in (["exp"], ["exp", "log", "sqrt"]))
     for positions in dict.fromkeys([tuple(by_exponentials), tuple(by_functions)]):
-        groups = _gathered(reduced.polynomial, positions)
+        groups = gathered(reduced.polynomial, positions)
         parts = list(map(forms.polynomial, groups))
         if len(parts) < 2 or not all(map(claim.cloud.is_never_negative, parts)):
             continue
-        strict = [part for part in parts if not claim.cloud[part].may_be_zero.any()][: claim.is_strict]
-        if strict or not claim.is_strict:
-            yield Move(0, partial(_by_terms, claim, parts, strict))
+        if not claim.is_strict:
+            yield Move(0, partial(_by_terms, claim, parts, []))
             continue
-        # Each group is 0 somewhere, as in a mean whose weights may be 0.
+        ways = [partial(_by_terms, claim, parts, [x]) for x in parts if not claim.cloud[x].may_be_zero.any()][:1]
+        # It may be that each group is 0 somewhere, as in a mean whose weights may be 0.
         for factor in (forms.polynomial(x) for x, _ in factors_of(groups[0])):
-            if not is_transcendental(factor) and claim.cloud[factor].may_be_zero.any():
-                is_not_zero = terms.lt(ZERO, terms.mul(terms.const(claim.cloud.sign(factor) or 1), factor))
-                yield Move(1, partial(then, claim.goal, cases(is_not_zero)))
+            is_not_zero = terms.lt(ZERO, terms.mul(terms.const(claim.cloud.sign(factor) or 1), factor))
+            if not is_transcendental(factor) and is_not_zero not in claim.goal:
+                ways.append(partial(then, claim.goal, cases(is_not_zero)))
+        yield Move(0, partial(_by_any, ways))
 
 
-def _gathered(polynomial: fmpq_mpoly, positions: Sequence[int]) -> list[fmpq_mpoly]:
-    groups: dict[tuple[int, ...], fmpq_mpoly] = {}
-    for powers, coefficient in polynomial.terms():
-        key = tuple(int(powers[i]) for i in positions)
-        groups[key] = groups.get(key, RING.constant(0)) + RING.term(coefficient, powers)
-    return sorted(groups.values(), key=len)
+def _by_any(ways: Sequence[Callable[[Refute], list[Step]]], refute: Refute) -> list[Step]:
+    for way in ways:
+        with suppress(Undecided):
+            return way(refute)
+    raise Undecided("no term is shown to be positive")
 
 
 def _by_terms(claim: Claim, parts: list[Term], strict: list[Term], refute: Refute) -> list[Step]:

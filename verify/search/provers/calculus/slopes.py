@@ -25,6 +25,7 @@ from verify.search.provers.tactics import Refute
 # Among the goals that the derivative rule leaves:
 _AT_ANCHOR, _SLOPE_ABOVE, _SLOPE_BELOW = 0, 4, 7
 _MAX_DIVISORS = 6
+_NO_PROGRESS = 40
 
 
 def divisors(reduced: Reduced, x: Term) -> list[fmpq_mpoly]:
@@ -57,11 +58,13 @@ def divided(reduced: Reduced, divisor: fmpq_mpoly) -> Term:
 
 
 def by_calculus(reduced: Reduced, is_inventive: bool) -> Iterator[Move]:
+    present = reduced.forms.difficulty(Ratio(reduced.polynomial))
     for x in terms.variables([reduced.term]):
         for divisor in divisors(reduced, x):
             with suppress(Undecided, BadInput):
                 function = divided(reduced, divisor)
-                yield from _moves(reduced.claim, function, x, is_inventive)
+                for difficulty, play in _moves(reduced.claim, function, x, is_inventive):
+                    yield Move(difficulty + (_NO_PROGRESS if difficulty > present + 1 else 0), play)
 
 
 def _difficulty(cloud: Cloud, term: Term) -> float:
@@ -102,14 +105,21 @@ def _moves(claim: Claim, function: Term, x: Term, is_inventive: bool) -> Iterato
 
 def _roots(forms: Forms, slope: fmpq_mpoly, x: Term, is_inventive: bool) -> Iterator[Term]:
     """Where the slope is 0, or an argument of log is 1."""
-    factors = [] if slope.is_zero() else [factor for factor, _ in factors_of(slope) if not forms.has_known_sign(factor)]
-    factors += [argument.top - 1 for _, argument in forms.applications("log")]
-    for factor in factors:
+    slope_factors = (
+        [] if slope.is_zero() else [factor for factor, _ in factors_of(slope) if not forms.has_known_sign(factor)]
+    )
+    for factor in [*slope_factors, *(argument.top - 1 for _, argument in forms.applications("log"))]:
         moving = [i for i in forms.positions(factor, None, "exp", "log", "sqrt") if reads(forms.atom(i), x)]
         if len(moving) == 1 and forms.atom(moving[0]) is x and len(powers := by_powers(factor, moving[0])) == 2:
             top, bottom = Ratio.reduced(-powers[0], powers[1])
             yield terms.div(forms.polynomial(top), forms.polynomial(bottom))
-        elif is_inventive and len(moving) == 1 and len(factor) <= 8 and factor.degrees()[moving[0]] <= 2:
+        elif (
+            is_inventive
+            and factor in slope_factors
+            and len(moving) == 1
+            and len(factor) <= 6
+            and factor.degrees()[moving[0]] <= 2
+        ):
             from verify.search.provers.symbolic import solutions  # sympy is slow to import
 
             yield from solutions(forms.polynomial(factor), x)
@@ -131,10 +141,11 @@ def _differentiated(fact: Term, x: Term, anchor: Term, is_strict: bool, goal: Go
 
 def _from_anchor(claim: Claim, function: Term, x: Term, anchor: Term, is_strict: bool, refute: Refute) -> list[Step]:
     main = (_SLOPE_ABOVE, _SLOPE_BELOW, _AT_ANCHOR)
+    onward = partial(forgetting, x, [anchor], claim.goal, refute)
 
     def differentiate(goal: Goal) -> list[Step]:
         step = _differentiated(claim.failure(function), x, anchor, is_strict, goal)
-        return branch(goal, step, lambda i: partial(forgetting, x, [anchor], refute) if i in main else refute, main)
+        return branch(goal, step, lambda i: onward if i in main else refute, main)
 
     return rewritten(claim, function, differentiate, refute)
 
@@ -142,7 +153,7 @@ def _from_anchor(claim: Claim, function: Term, x: Term, anchor: Term, is_strict:
 def _by_chord(claim: Claim, function: Term, x: Term, low: Term, high: Term, refute: Refute) -> list[Step]:
     """Below 0 at x and not at the ends, the function falls somewhere and later rises. So its slope rises between."""
     fact, copy = claim.failure(function), claim.failure(terms.add(function, function))
-    onward = partial(forgetting, x, [low, high], refute)
+    onward = partial(forgetting, x, [low, high], claim.goal, refute)
 
     def from_low(goal: Goal) -> list[Step]:
         refuters = {_AT_ANCHOR: partial(dropping, [copy], onward), _SLOPE_ABOVE: partial(from_high, goal)}
