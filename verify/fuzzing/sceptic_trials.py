@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 from hypothesis import strategies as st
@@ -26,6 +27,13 @@ from verify.results.exact_forecast import as_fraction
 
 _MAX_STRETCHES = 8
 _REPEATS = [*[1] * 20, 2, 3, 5, 20, 120]
+
+
+class Round(NamedTuple):
+    """What Forecaster and Reality do in one round."""
+
+    choice: Point  # the inputs and the forecast
+    outcome: int
 
 
 def _between(low: Rational, high: Rational, critical: list[Fraction]) -> st.SearchStrategy[Fraction]:
@@ -72,12 +80,23 @@ class ScepticTrial:
                         p = [x * mpq(1, GRID) for x in play.forecast(0, Facts(tuple(map(to_grid, inputs.values()))))]
                         play.observe(0, y)
                     choice = inputs | dict(zip(strategy.p, p, strict=True))
-                    case.add_row(y, p, {x.value: value for x, value in inputs.items()})
-                    self._test_move(case, state | choice)
-                    state = sceptic.dynamics.advance(state, choice, y, is_defended)
-                    self._test(case, state, is_defended)
+                    state = self._play_round(case, state, Round(choice, y), is_defended)
             target(self.margin(state | choice), label="nearness to failing")
         return "defended plays" if is_defended else "plays"
+
+    def replay(self, parameters: Point, rounds: Iterable[Round], is_defended: bool) -> None:
+        """Raises Failure at the first fault in a play that was found elsewhere."""
+        case, state = self._case(parameters, is_defended), self.sceptic.dynamics.start(parameters)
+        for played in rounds:
+            state = self._play_round(case, state, played, is_defended)
+
+    def _play_round(self, case: Case, state: Point, played: Round, is_defended: bool) -> Point:
+        strategy, (choice, y) = self.sceptic.strategy, played
+        case.add_row(y, [choice[x] for x in strategy.p], {x.value: choice[x] for x in strategy.inputs})
+        self._test_move(case, state | choice)
+        state = self.sceptic.dynamics.advance(state, choice, y, is_defended)
+        self._test(case, state, is_defended)
+        return state
 
     def _test_move(self, case: Case, point: Point) -> None:
         if self.tests["defined"](point)[0]:

@@ -15,6 +15,7 @@ from verify.fuzzing import forecasting_trials, game_trials
 from verify.fuzzing.attacks import ForecasterTrial
 from verify.fuzzing.hunting import Hunt, Trial, hunt
 from verify.fuzzing.lemmas import LemmaHunt
+from verify.fuzzing.long_plays import ScepticHunt
 from verify.fuzzing.sceptic_trials import ScepticTrial
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.games.theorems.spec import proof_body
@@ -102,27 +103,22 @@ class Campaign:
 
     def _hunter(self, shard: int) -> Callable[[int, str], Hunt]:
         """A function of the number of examples and the seed."""
-        if self.spec is None or self.spec.kind != "lemma" or self.forecaster is not None:
-            return partial(hunt, self._trial(shard))
-        body = self._body
-        with at(self.spec.name):
-            return LemmaHunt(body)
-
-    def _trial(self, shard: int) -> Trial:
         if self.solver is not None:
-            return partial(forecasting_trials.other_solver, _imported(self.solver))
+            return partial(hunt, partial(forecasting_trials.other_solver, _imported(self.solver)))
         if self.forecaster is not None:
             make = _imported(self.forecaster)
-            return ForecasterTrial(make, ForecastingSpec(self.standard), self.features, self.threshold)
+            return partial(hunt, ForecasterTrial(make, ForecastingSpec(self.standard), self.features, self.threshold))
         if self.spec is None:
-            return _OUR_TRIALS[shard % len(_OUR_TRIALS)]
+            return partial(hunt, _OUR_TRIALS[shard % len(_OUR_TRIALS)])
         body = self._body
         with at(self.spec.name):
+            if self.spec.kind == "lemma":
+                return LemmaHunt(body)
             if "move" not in body.get("sceptic", ()):
                 raise BadInput(
                     "only a lemma or a Sceptic of formulas can be fuzzed; `verify fuzz` alone tries the rest"
                 )
-            return ScepticTrial(body)
+            return ScepticHunt(ScepticTrial(body), shard)
 
     def run(self, shard: Shard) -> Hunt:
         with _importing_from(self.folder):
