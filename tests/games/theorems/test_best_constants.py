@@ -4,9 +4,11 @@ import math
 from fractions import Fraction
 
 import pytest
+from gmpy2 import mpq
 
 import verify
 from verify.games.theorems.best import narrowing
+from verify.games.theorems.best.estimate import estimates
 from verify.games.theorems.best.goal import Goal
 from verify.games.theorems.checked_proofs import Claim
 from verify.runs.specs import load_spec
@@ -88,6 +90,12 @@ def test_the_prover_alone_narrows_the_bracket(monkeypatch):
     refuted, proved = ends_of(result)
     assert result.verdict == "proved"
     assert refuted**2 < 2 < proved**2
+
+
+def test_the_estimate_alone_gets_past_a_simple_point():
+    spec = lemma("x + y <= c", ["x*x + y*y <= 1"], ["x", "y"])
+    *_, last = estimates(Goal.of(spec), spec, None, mpq(10), seconds=60)
+    assert math.sqrt(2) - 1e-6 < last.cost < math.sqrt(2)
 
 
 def test_check_reads_the_same_bracket(tmp_path):

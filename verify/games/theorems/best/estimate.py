@@ -27,7 +27,8 @@ _BITS = 256
 _PATIENCE = 400  # moves in a row that gain nothing, for each variable, before the climb ends
 _STRIDES = 64  # a stride covers at most one such part of the range, lest it leap over values at which the claim holds
 _RESOLUTION = PRECISION / 1_000
-_RESTART_GAIN = 100  # in resolutions
+_MOST_GAINS = 200
+_SHORTEST_LEAP, _LEAP_GROWTH = 100, 10  # how far ahead a restart looks, in resolutions
 _FINEST_MOVE = 10  # in decimal digits
 _LARGEST = 10**40
 
@@ -79,10 +80,14 @@ class _Climb:
         """Climb, then look everywhere for a point that fails further on, and climb from that."""
         if not self.point:
             self._restart(self.cost)
-        while not self._is_over():
-            self._climb()
-            if not self._restart(min(self.cost + _RESTART_GAIN * self._resolution(self.cost), self.ceiling)):
-                break
+        self._climb()
+        leap = _SHORTEST_LEAP
+        while leap >= _SHORTEST_LEAP and not self._is_over():
+            if self._restart(min(self.cost + leap * self._resolution(self.cost), self.ceiling)):
+                self._climb()
+                leap *= _LEAP_GROWTH
+            else:
+                leap //= _LEAP_GROWTH
         return None if self.point is None else self._simplified(self.point)
 
     def _restart(self, cost: Rational) -> bool:
@@ -97,11 +102,12 @@ class _Climb:
         return found is not None and self.consider({x: rational_near(value) for x, value in found.items()})
 
     def _climb(self) -> None:
-        idle = 0
-        while self.point and idle < _PATIENCE * len(self.variables) and not self._is_over():
+        """It ends after so many gains too, since along a curved boundary they are many and tiny."""
+        idle = gains = 0
+        while self.point and idle < _PATIENCE * len(self.variables) and gains < _MOST_GAINS and not self._is_over():
             before, step = self.point, self._move(self.point)
             while not self._is_over() and self.consider({x: before[x] + step.get(x, 0) for x in before}):
-                idle, step = 0, {x: 2 * change for x, change in step.items()}
+                idle, gains, step = 0, gains + 1, {x: 2 * change for x, change in step.items()}
             idle += 1
 
     def _is_over(self) -> bool:
@@ -114,7 +120,9 @@ class _Climb:
             return False
 
     def _resolution(self, cost: Rational) -> Rational:
-        return _RESOLUTION * max(abs(cost), self.goal.tolerance_at_zero)
+        """The least gain that counts. It is a power of 2, so that costs stay short."""
+        gain = _RESOLUTION * max(abs(cost), self.goal.tolerance_at_zero)
+        return mpq(2) ** (gain.numerator.bit_length() - gain.denominator.bit_length())
 
     def consider(self, given: Mapping[Term, Rational]) -> bool:
         """Keep the point if it beats the best so far, with the highest cost up to which it goes on failing."""
@@ -138,12 +146,7 @@ class _Climb:
         while beyond - cost > self._resolution(cost):
             middle = (cost + beyond) / 2
             cost, beyond = (middle, beyond) if self._fails(point, middle) else (cost, middle)
-        return shortest if self._fails(point, shortest := self._rounded_down(cost, self._resolution(cost))) else cost
-
-    def _rounded_down(self, cost: Rational, room: Rational) -> Rational:
-        """A short decimal at most `room` below the cost, and within the range."""
-        low = max(cost - room, self.goal.least_cost)
-        return shortest_decimal_between(low, cost) if low < cost else cost
+        return cost
 
     def _move(self, point: RationalPoint) -> RationalPoint:
         """A step of any scale. Some keep a sum or a difference as it is, so as to stay on a constraint or a ridge."""
@@ -167,8 +170,9 @@ class _Climb:
     def _simplified(self, point: RationalPoint) -> Counterexample:
         """Gives up a little of the cost, for numbers that a reader can take in."""
         cost = self.cost
-        if cost < self.goal.most_cost:
-            rounded = self._rounded_down(cost, PRECISION * abs(cost) / 5)
+        lowest = max(cost - PRECISION * abs(cost) / 5, self.goal.least_cost)
+        if lowest < cost < self.goal.most_cost:
+            rounded = shortest_decimal_between(lowest, cost)
             cost = rounded if self._fails(point, rounded) else cost
         point = simplified(point, lambda near: self._fails(near, cost), dict)
         return Counterexample(cost, self.obligation.name, {x.value: str(value) for x, value in point.items()})
