@@ -50,8 +50,8 @@ def _from_sympy(expression: Any) -> Term | None:
         return terms.power(args[0] if expression.exp.q == 1 else terms.sqrt(args[0]), int(expression.exp.p))
     if expression.is_Mul:
         return reduce(terms.mul, args)
-    constructor = {sympy.Add: terms.add, sympy.exp: terms.exp, sympy.log: terms.log}.get(expression.func)
-    return constructor(*args) if constructor else None
+    operation = {sympy.Add: "add", sympy.exp: "exp", sympy.log: "log"}.get(expression.func)
+    return terms.CONSTRUCTORS[operation](*args) if operation else None
 
 
 @lru_cache(maxsize=200)

@@ -17,7 +17,7 @@ from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.cloud import Cloud, compared, is_transcendental, nodes_of, sampled
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, cases
+from verify.search.provers.tactics import Refute, cases, then
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,13 @@ def branch(goal: Goal, step: Step, refuters: Callable[[int], Refute], first: Seq
     return [step, *(later for i in sorted(proofs) for later in proofs[i])]
 
 
+def returning_to(fact: Term, refute: Refute, goal: Goal) -> list[Step]:
+    """Make the fact the last again, so that it is still the one that is taken as the claim."""
+    if fact not in goal or fact is goal[-1] or is_transcendental(fact):
+        return refute(goal)
+    return then(goal, cases(fact), refute)
+
+
 def dropping(facts: Iterable[Term], refute: Refute, goal: Goal) -> list[Step]:
     dropped: list[Step] = []
     for fact in facts:
@@ -116,7 +123,7 @@ def excluding(failures: Sequence[Term], refute_each: Refute, go_on: Refute, goal
     if not failures:
         return go_on(goal)
     rest = partial(excluding, failures[1:], refute_each, go_on)
-    return branch(goal, cases(failures[0]), [refute_each, rest].__getitem__)
+    return branch(goal, cases(failures[0]), lambda holds: rest if holds else refute_each)
 
 
 def rewritten(claim: Claim, to: Term, go_on: Refute, refute: Refute) -> list[Step]:

@@ -114,8 +114,8 @@ class Cloud:
     def _evaluated(self, term: Term, args: list[Values]) -> Values:
         if term.op == "const":
             near = float(term.value) if abs(term.value) < 1e300 else numpy.nan
-            error = 0.0 if near == term.value else abs(near) * _ROUNDING + 1e-300
-            return Values(numpy.full(self.size, near), numpy.full(self.size, error))
+            rounding = 0.0 if near == term.value else abs(near) * _ROUNDING + 1e-300
+            return Values(numpy.full(self.size, near), numpy.full(self.size, rounding))
         (a, a_error), (b, b_error) = args[0], args[-1]
         match term.op:
             case "add":
@@ -176,7 +176,8 @@ class Cloud:
 
     def between(self, low: Floats, high: Floats) -> Floats:
         """A number strictly between for each point; often close to an end."""
-        return low + (high - low) * _shares(numpy.random.default_rng(1), self.size).clip(1e-4, 1 - 1e-4)
+        shares: Floats = _shares(numpy.random.default_rng(1), self.size).clip(1e-4, 1 - 1e-4)
+        return low + (high - low) * shares
 
 
 def sampled(variables: Sequence[Term], facts: Sequence[Term]) -> Cloud:
@@ -214,4 +215,5 @@ def _within(chance: numpy.random.Generator, low: Floats, high: Floats) -> Floats
     with numpy.errstate(invalid="ignore"):
         inside = numpy.where(shares == 1, high, low + (high - low) * shares)
         is_open = [numpy.isinf(low) & numpy.isinf(high), numpy.isinf(high), numpy.isinf(low)]
-        return numpy.select(is_open, [free, low + distances, high - distances], inside)
+        values: Floats = numpy.select(is_open, [free, low + distances, high - distances], inside)
+    return values

@@ -11,7 +11,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal, sides
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, branch, claim_in, dropping, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, branch, claim_in, dropping, excluding, returning_to, rewritten
 from verify.search.provers.calculus.cloud import bound_on, bounds_on, compared, is_transcendental, nodes_of, reads
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
@@ -31,8 +31,8 @@ def by_solving(goal: Goal, equalities: Sequence[Term], algebra: Refute) -> list[
 def _solved(goal: Goal, fact: Term, x: Term, value: Term, algebra: Refute, refute: Refute) -> list[Step]:
     step = {"rule": "replace", "term": write_term(x), "by": write_term(value)}
     others = [other for other in goal if other is not fact and not _is_linear(other)]
-    refuters = [partial(dropping, terms.substitute([fact], {x: value}), refute), partial(dropping, others, algebra)]
-    return branch(goal, step, refuters.__getitem__)
+    solved, unequal = partial(dropping, terms.substitute([fact], {x: value}), refute), partial(dropping, others, algebra)
+    return branch(goal, step, lambda position: unequal if position else solved)
 
 
 def by_clearing(claim: Claim, refute: Refute) -> list[Step] | None:
@@ -44,7 +44,8 @@ def by_clearing(claim: Claim, refute: Refute) -> list[Step] | None:
                 forms, form = Forms.reading(claim.cloud, partial(Forms.of, root=hypothesis.function))
                 cleared = forms.polynomial(form.top / forms.factored(form.bottom).scale)
                 if not any(node.op == "div" for node in nodes_of(cleared)):
-                    return rewritten(hypothesis, cleared, refute, partial(dropping, [claim.fact], refute))
+                    go_on = partial(returning_to, claim.fact, refute)
+                    return rewritten(hypothesis, cleared, go_on, partial(dropping, [claim.fact], refute))
     return None
 
 
@@ -95,7 +96,8 @@ def _without(
         return None
 
     def forget(refute: Refute) -> list[Step]:
-        each, go_on = partial(dropping, [claim.fact], refute), partial(dropping, spent, refute)
+        each = partial(dropping, [claim.fact], refute)
+        go_on = partial(dropping, spent, partial(returning_to, claim.fact, refute))
         return excluding(list(map(terms.not_, lemmas)), each, go_on, goal)
 
     return forget

@@ -93,7 +93,7 @@ def _around_a_change(claim: Claim, x: Term, turning: Term) -> list[Rational]:
         changes = numpy.flatnonzero(numpy.diff(values.is_positive[is_sure]))
         if not len(changes):
             break
-        line = numpy.linspace(*line[is_sure][changes[0] : changes[0] + 2], _GRID)
+        line = numpy.linspace(line[is_sure][changes[0]], line[is_sure][changes[0] + 1], _GRID)
     if line[0] == start and line[-1] == end:
         return []
     root = float(line[0] + line[-1]) / 2
@@ -118,4 +118,4 @@ def _cut(goal: Goal, x: Term, points: Sequence[Term], refute: Refute) -> list[St
     if not points:
         return refute(goal)
     above = partial(_cut, x=x, points=points[1:], refute=refute)
-    return branch(goal, cases(terms.le(x, points[0])), [refute, above].__getitem__)
+    return branch(goal, cases(terms.le(x, points[0])), lambda is_above: above if is_above else refute)

@@ -124,8 +124,8 @@ class Calculus:
         if relation == "!=":
             return then(claim.goal, axiom("trichotomy", *claim.fact.args[0].args), self.refute)
         if relation == "==":
-            sign = forms.factored(form.top).scale * forms.factored(form.bottom).scale
-            return rewritten(claim, terms.const(1 if sign > 0 else -1), self.refute, self.refute)
+            scale = forms.factored(form.top).scale * forms.factored(form.bottom).scale
+            return rewritten(claim, terms.const(1 if scale > 0 else -1), self.refute, self.refute)
         powers: dict[Term, int] = {}
         polynomial = RING.constant(1)
         for factor, power in factors_of(form.top):
