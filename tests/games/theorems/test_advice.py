@@ -28,7 +28,7 @@ def test_what_is_left_and_where_it_is_tight():
     entry = claim_of(undecided("log(x) <= x/2 - 1 + log(2)", "x > 0"))
     assert entry["goal"] == {"assume": ["x > 0"], "claim": "log(x) <= x/2 + log(2) - 1"}
     assert entry["tightest"]["point"]["x"] == pytest.approx(2, abs=1e-3)
-    assert entry["advice"].startswith("It is tight at x = 2. Give a bound")
+    assert entry["advice"].startswith("It is tight near x = 2. Give a bound")
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_the_summary_and_the_report_say_it():
     theorem = undecided("exp(x) >= 1 + x")
     for entry in theorem.obligations[:-1]:
         entry["verdict"] = "proved"
-    assert "Left to prove: 1 + x <= exp(x). It is tight at x = 0." in summary(theorem)
+    assert "Left to prove: 1 + x <= exp(x). It is tight near x = 0." in summary(theorem)
     page = undecided("exp(x) >= 1 + x")
     result = Result("unknown", "")
     result.section = Section(theorems=[page])
-    assert "It is tight at x = 0." in render([result])
+    assert "It is tight near x = 0." in render([result])

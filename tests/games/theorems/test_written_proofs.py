@@ -50,6 +50,8 @@ def proof_of(spec, room=100):
         ("x*x*x/2 - (y - z)", "x**3/2 - y + z"),
         ("-x + 1", "1 - x"),
         ("x/x", "x/x"),
+        ("exp(x)*y*exp(z)/(exp(y)*exp(-y))", "y*exp(x + z)"),
+        ("(-x - 1)**2", "(1 + x)**2"),
         ("exp(x - x) + log(1)", "1"),
         ("not 0 <= max(x, abs(y))", "max(x, abs(y)) < 0"),
         ("not (x < y and (y < z or x == 1))", "x >= y or y >= z and x != 1"),
@@ -122,7 +124,7 @@ def test_a_cut_reads_as_what_suffices_and_a_solver_is_named():
     lines = text_of(narrated("claim", tree_of(term("y <= z and x < z"), steps), 9))
     assert lines[:2] == ["Suppose that y <= z. We show that x >= z.", "It suffices to show that y <= x (part 2)."]
     assert "grade smt" in lines[2]
-    assert lines[3] == "Suppose that y <= x. We show that x >= z."
+    assert lines[3] == "The setting is that of step 1 of part 1. Suppose that y <= x. We show that x >= z."
 
 
 def test_calculus_names_the_function_and_both_sides_of_the_anchor():

@@ -18,6 +18,7 @@ from verify.search.counterexamples.tightest import Tightest, tightest
 
 _TIGHT = 1e-7  # a margin that is no larger counts as none
 _FAR = 1e4  # a coordinate that is larger stands for a limit
+_NEAR = 10  # a tight point within this bound says more than one far out
 _APART = mpq(1, 4)  # the distance at which a second tight point is taken to be another one
 _LONGER = "The search may only have run out of time: try a longer --timeout"
 
@@ -48,6 +49,8 @@ def _advice(entry: Mapping[str, Any], obligation: Obligation, body: Mapping[str,
     found = tightest(goal) if goal else None
     if found is None:
         return {"advice": f"{_LONGER}."}
+    if _far_out(found) and (near := tightest([*map(_is_near, found.point), *goal])) and near.margin <= _TIGHT:
+        found = near
     is_lemma = body["kind"] == "lemma"
     advice = _diagnosis(goal, found, "in `steps`" if is_lemma else "as an invariant")
     if is_lemma and (lemma := similar_lemma(goal[-1], body)):
@@ -62,7 +65,7 @@ def _diagnosis(goal: Goal, found: Tightest, as_hint: str) -> str:
             f"In floating point it fails by {-found.margin:.3g} at {place}, though that was not confirmed exactly. "
             "It may be false, or need another hypothesis."
         )
-    if far := [x.value for x, value in found.point.items() if abs(value) > _FAR]:
+    if far := _far_out(found):
         return (
             f"It is tightest far out, at {place}, with a margin of {found.margin:.3g}. "
             f"Bound {' and '.join(far)} in `assume`, or give a simpler bound for large values {as_hint}."
@@ -79,13 +82,22 @@ def _diagnosis(goal: Goal, found: Tightest, as_hint: str) -> str:
     if other and abs(other.margin) <= _TIGHT:
         curve = ", so perhaps along a curve" if len(found.point) > 1 else ""
         return (
-            f"It is tight at {place}, and also at {_place(other)}{curve}. Give the step that is exact there {as_hint}, "
+            f"It is tight near {place}, and also near {_place(other)}{curve}. "
+            f"Give the step that is exact there {as_hint}, "
             "such as a tangent, or the bound with one variable at its optimum."
         )
     return (
-        f"It is tight at {place}. Give a bound that is exact at that point {as_hint}, "
+        f"It is tight near {place}. Give a bound that is exact at that point {as_hint}, "
         "such as a tangent or a Taylor polynomial."
     )
+
+
+def _far_out(found: Tightest) -> list[str]:
+    return [x.value for x, value in found.point.items() if abs(value) > _FAR]
+
+
+def _is_near(x: Term) -> Term:
+    return terms.le(terms.power(x, 2), terms.const(_NEAR**2))
 
 
 def _away_from(found: Tightest) -> Term:
@@ -98,4 +110,4 @@ def _named(point: Mapping[Term, float]) -> dict[str, float]:
 
 
 def _place(found: Tightest) -> str:
-    return point_text({name: f"{value:.4g}" for name, value in _named(found.point).items()})
+    return point_text({name: f"{round(value, 6) + 0.0:.4g}" for name, value in _named(found.point).items()})

@@ -16,7 +16,7 @@ from verify.results.section import Side
 from verify.results.wording import short
 
 _LONGEST_CLAIM = 1_500  # a page does not show a longer one, and Python may not parse it
-_CLAIM = re.compile(r"(\w+ = \d+: )*claim")
+OWN_CLAIM = re.compile(r"(\w+ = \d+: )*claim")
 
 
 def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[Side]:
@@ -24,7 +24,7 @@ def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[Side]:
     witness = entry.get("witness", {})
     if (
         body["kind"] != "lemma"
-        or not _CLAIM.fullmatch(entry["name"])
+        or not OWN_CLAIM.fullmatch(entry["name"])
         or not all(isinstance(value, str) for value in witness.values())
     ):
         return []

@@ -54,7 +54,7 @@ def theorem_of(
         elif entry["verdict"] == "unknown" and name in stuck_at:
             entry["state"] = stuck_at[name]
     for entry in open_entries(entries):
-        entry |= left_to_prove(obligations[entry["name"]])
+        entry |= left_to_prove(obligations[entry["name"]], body)
     is_target = body["kind"] in ("approach", "regret")
     return Theorem(
         name=stated["name"],

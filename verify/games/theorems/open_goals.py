@@ -1,7 +1,9 @@
 """What is left to prove of an undecided spec, as formulas."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from verify.games.theorems.counterexamples import OWN_CLAIM
 from verify.games.theorems.writing.notation import Notation
 from verify.kernel.formulas import terms
 from verify.kernel.proof.goals import goal_of
@@ -17,11 +19,17 @@ def open_entries(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(undecided, key=lambda entry: "state" not in entry)[:_MOST_EXPLAINED]
 
 
-def left_to_prove(obligation: Obligation) -> dict[str, Any]:
+def left_to_prove(obligation: Obligation, body: Mapping[str, Any]) -> dict[str, Any]:
     """The key `goal`, unless it is too long to read, or what is missing is a point and not a proof."""
     goal = goal_of([obligation.failure])
-    if obligation.is_existence or not 0 < len(goal) <= _MOST_HYPOTHESES:
+    if obligation.is_existence or not goal:
         return {}
     notation = Notation(goal)
-    assume, claim = notation.formulas(goal[:-1]), notation.formula(terms.not_(goal[-1]))
-    return {"goal": {"assume": assume, "claim": claim}} if claim and all(assume) else {}
+    if len(goal) <= _MOST_HYPOTHESES:
+        assume, claim = notation.formulas(goal[:-1]), notation.formula(terms.not_(goal[-1]))
+        if claim and all(assume):
+            return {"goal": {"assume": assume, "claim": claim}}
+    if body["kind"] == "lemma" and OWN_CLAIM.fullmatch(obligation.name) and isinstance(body["claim"], str):
+        stated = body.get("assume", [])  # as the spec has them, with its `let` names
+        return {"goal": {"assume": stated if isinstance(stated, list) else [stated], "claim": body["claim"]}}
+    return {}

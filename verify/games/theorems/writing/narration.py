@@ -8,32 +8,19 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verify.games.theorems.writing.identities import identity_of
+from verify.games.theorems.writing.endings import ending
 from verify.games.theorems.writing.notation import Notation
+from verify.games.theorems.writing.phrases import MOST_LISTED, joined, listed, shown
+from verify.games.theorems.writing.routine import OBVIOUS_AXIOMS, is_routine, law_of, methods_of
 from verify.games.theorems.writing.tree import CLOSING_RULES, Node
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import axioms
 from verify.kernel.proof.goals import comparison, goal_of, sides
-from verify.kernel.proof.intervals import box_of
 from verify.kernel.proof.term_records import read_term
-from verify.kernel.referee import Record
 from verify.results.prose import PRIME, Line, Math, Part, WrittenProof
 from verify.results.wording import plural
 
-_TOO_LONG = "[a formula too long to show]"
-_LONGEST_INLINE, _MOST_LISTED, _MOST_ROUTINE_STEPS = 40, 10, 16
-_LAWS = {
-    "exp_sum": "the laws of exp and log",
-    "log_of_exp": "the laws of exp and log",
-    "exp_of_log": "the laws of exp and log",
-    "log_product": "the laws of exp and log",
-    "exp_increasing": "the monotonicity of exp",
-    "log_increasing": "the monotonicity of log",
-    "exp_tangent": "the convexity of exp (it lies above its tangents)",
-    "log_tangent": "the concavity of log (it lies below its tangents)",
-}
-_OBVIOUS = ("exp", "div", "trichotomy", "sqrt", "abs", "min", "max")
 _GUARDED = ("div", "sqrt", "exp_of_log", "log_product", "log_tangent")  # "outside the domain, or ..."
 _AT_ANCHOR, _ON_THE_RIGHT, _ON_THE_LEFT = 0, 4, 7  # among the goals that `derivative` leaves
 
@@ -63,26 +50,6 @@ class _Promise(NamedTuple):
 def narrated(obligation: str, root: Node, room: int) -> WrittenProof:
     """The main line, then the parts that it refers to, until `room` steps are written."""
     return _Narrator(root, room).proof(obligation)
-
-
-def _is_routine(node: Node) -> bool:
-    """Whether a reader would take it for granted: a few steps with signs, sums and products of what is known."""
-    steps = [x for x in node.descendants() if x.rule not in (None, "drop")]
-    return len(steps) <= _MOST_ROUTINE_STEPS and all(map(_is_routine_step, steps))
-
-
-def _is_routine_step(node: Node) -> bool:
-    if node.rule == "combination":
-        return all(map(_is_monomial, node.step["parts"]))
-    if node.rule == "axiom":
-        return node.step["name"] in _OBVIOUS
-    return node.rule in ("or", "cases", "rewrite", "replace")
-
-
-def _is_monomial(part: Record) -> bool:
-    """Whether the part is a plain product of facts and squared atoms."""
-    basis = part["gram"]["basis"] if "gram" in part else [part.get("square", [])]
-    return len(basis) == 1 and len(basis[0]) <= 1 and len(part.get("bernstein", {}).get("form", [])) <= 1
 
 
 def _is_bound(fact: Term) -> bool:
@@ -120,17 +87,6 @@ def _conjuncts(node: Node, supposed: Sequence[Term]) -> Iterator[_Conjunct]:
             yield _Conjunct(task, more)
 
 
-def _shown(formula: str | None, is_displayed: bool) -> str | Math:
-    return Math(formula, is_displayed and len(formula) > _LONGEST_INLINE) if formula else _TOO_LONG
-
-
-def _joined(items: Sequence[Line]) -> Line:
-    pieces: list[str | Math] = []
-    for position, item in enumerate(items):
-        pieces += [*([] if not position else [" and " if position == len(items) - 1 else ", "]), *item]
-    return pieces
-
-
 class _Narrator:
     """Writes the parts of one proof. Each rule's method adds its lines, and returns the task that continues them."""
 
@@ -138,6 +94,7 @@ class _Narrator:
         self.root, self.room = root, room
         self.notation = Notation(root.goal)
         self.waiting: deque[_Promise] = deque()
+        self.part = 0  # the number of the one being written
         self.parts_promised = 0
         self.obvious: set[Term] = set()  # facts such as exp(x) > 0, which go without saying
         self.lines: list[Line] = []
@@ -152,6 +109,7 @@ class _Narrator:
         task: _Task | None = None
         while self.waiting and self.room > 0:
             (opening, task, self.notation), self.lines = self.waiting.popleft(), []
+            self.part += 1
             while task and len(self.lines) < self.room:
                 task = self._step(task)
             parts.append(Part(opening, self.lines))
@@ -159,7 +117,7 @@ class _Narrator:
         return WrittenProof(obligation, parts, is_cut_short=bool(task or self.waiting))
 
     def _math(self, term: Term, is_displayed: bool = False) -> str | Math:
-        return _shown(self.notation.formula(term), is_displayed)
+        return shown(self.notation.formula(term), is_displayed)
 
     def _claim(self, denial: Term) -> str | Math:
         return (
@@ -169,26 +127,26 @@ class _Narrator:
         )
 
     def _listed(self, facts: Sequence[Term], is_displayed: bool = False) -> Line:
-        formulas = self.notation.formulas(facts[: 2 * _MOST_LISTED])
-        readable = list(dict.fromkeys(filter(None, formulas)))[:_MOST_LISTED]
-        is_whole = len(facts) <= 2 * _MOST_LISTED and set(readable) == set(formulas)
-        more = [] if is_whole else [["other facts" if readable else _TOO_LONG]]
-        return _joined([*([_shown(formula, is_displayed)] for formula in readable), *more])
+        return listed(self.notation, facts, is_displayed)
 
     def _say(self, *pieces: str | Math) -> None:
         self.lines.append(pieces)
 
     def _promise(self, task: _Task, supposed: Sequence[Term] = (), where: str = "") -> str:
         """Put the task off to a part of its own, and name that part."""
+        setting = f"The setting is that of step {len(self.lines) + 1} of part {self.part}. " if self.part else ""
         supposing = ["Suppose that ", *self._listed(supposed), ". "] if supposed else []
-        opening = [*supposing, "We show that ", self._claim(task.denial), f"{where}."]
+        opening = [setting, *supposing, "We show that ", self._claim(task.denial), f"{where}."]
         self.waiting.append(_Promise(opening, task, self.notation.branch()))
         self.parts_promised += 1
         return f"part {self.parts_promised}"
 
     def _reason(self, task: _Task, supposed: Sequence[Term] = ()) -> str:
-        """Nothing if the task is routine, and otherwise where to find it."""
-        return "" if _is_routine(task.node) else f" ({self._promise(task, supposed)})"
+        """Nothing if the task is routine, and otherwise the laws that it needs, or where to find it."""
+        methods = methods_of(task.node)
+        if methods is None:
+            return f" ({self._promise(task, supposed)})"
+        return f" (by {' and '.join(methods)})" if methods else ""
 
     def _step(self, task: _Task) -> _Task | None:
         node = task.node.after_drops()
@@ -196,16 +154,18 @@ class _Narrator:
             self._say("This is immediate.")
             return None
         denial = task.denial if task.denial in node.goal else (node.goal or [terms.TRUE])[-1]
-        if node.rule in ("derivative", "rewrite") and self._is_about_claim(node, denial):
+        if node.rule == "derivative" and node.fact is not denial:
             denial = node.fact
-        if denial is not task.denial:
+            self._say("Suppose not. We contradict a known fact, by showing that ", self._claim(denial), ".")
+        elif denial is not task.denial:
             self._say("It suffices to show that ", self._claim(denial), ".")
         if denial in self.notation.slopes and node.rule not in ("rewrite", "derivative", "cases"):
             del self.notation.slopes[denial]
             self._say("That is, ", self._claim(denial), ".")
         task = _Task(node, denial)
         if node.rule in CLOSING_RULES:
-            self._close(task)
+            known = [fact for fact in node.cited() if fact is not denial and fact not in self.obvious]
+            self._say(*ending(node, denial, known, self.notation))
             return None
         rules = {
             "axiom": self._axioms,
@@ -218,11 +178,6 @@ class _Narrator:
         }
         return rules.get(node.rule, self._other_rule)(task)
 
-    @staticmethod
-    def _is_about_claim(node: Node, denial: Term) -> bool:
-        """A hypothesis may be rewritten too. `derivative` always refutes the fact that it names."""
-        return node.rule == "derivative" or node.fact is denial
-
     def _axioms(self, task: _Task) -> _Task:
         """A run of axioms is one line, with those instances that the proof goes on to use."""
         node, laws, instances = task.node, [], []
@@ -231,14 +186,14 @@ class _Narrator:
             name = node.step["name"]
             facts = goal_of([axioms.instance(name, list(map(read_term, node.step["arguments"])))])
             conclusions = [x.args[-1] if x.op == "or" and name in _GUARDED else x for x in facts]
-            if name in _OBVIOUS:
+            if name in OBVIOUS_AXIOMS:
                 self.obvious.update(conclusions)
             elif needed := [fact for fact in conclusions if fact in used]:
-                laws.append(_LAWS.get(name, f"the definition of {'floor' if name == 'whole' else name}"))
+                laws.append(law_of(name))
                 instances += needed
             node = node.children[0].after_drops()
         if instances:
-            reasons = _joined([[law] for law in dict.fromkeys(laws)])
+            reasons = joined([[law] for law in dict.fromkeys(laws)])
             self._say("By ", *reasons, ", ", *self._listed(instances, is_displayed=True), ".")
         return _Task(node, task.denial)
 
@@ -250,11 +205,11 @@ class _Narrator:
         if len(claims) == 1 and not claims[0].supposed:
             self._say("What needs proof is that ", self._claim(claims[0].task.denial), ".")
             return claims[0].task
-        for claim, supposed in claims[:_MOST_LISTED]:
+        for claim, supposed in claims[:MOST_LISTED]:
             opening = ["If ", *self._listed(supposed), ", then "] if supposed else ["We have "]
             self._say(*opening, self._claim(claim.denial), f"{self._reason(claim, supposed) or ', routinely'}.")
-        if len(claims) > _MOST_LISTED:
-            self._say(f"The certificate has {plural(len(claims) - _MOST_LISTED, 'more case')}.")
+        if len(claims) > MOST_LISTED:
+            self._say(f"The certificate has {plural(len(claims) - MOST_LISTED, 'more case')}.")
         if not claims:
             self._say("This is immediate.")
         return None
@@ -267,7 +222,7 @@ class _Narrator:
             if lemma.node.needs(task.denial) or lemma.denial not in lemma.node.goal:
                 continue
             rest = _carried(task, use.node)
-            if _is_routine(lemma.node) and not (_is_routine(use.node) and lemma.node.size() > use.node.size()):
+            if is_routine(lemma.node) and not (is_routine(use.node) and lemma.node.size() > use.node.size()):
                 return rest
             if use.node.size() > lemma.node.size():
                 self._say("We have ", self._claim(lemma.denial), f"{self._reason(lemma)}.")
@@ -281,17 +236,17 @@ class _Narrator:
         cases = sorted(zip(task.node.children, suppositions, strict=True), key=lambda case: case[0].size())
         *others, (main, supposed) = cases
         settled: list[str | Math] = []
-        for child, facts in others[:_MOST_LISTED]:
-            if _is_routine(child) and not (child.rule and child.needs(task.denial)):
+        for child, facts in others[:MOST_LISTED]:
+            if is_routine(child) and not (child.rule and child.needs(_carried(task, child).denial)):
                 continue
-            how = "is routine" if _is_routine(child) else f"is {self._promise(_carried(task, child), facts)}"
+            how = "is routine" if is_routine(child) else f"is {self._promise(_carried(task, child), facts)}"
             settled += ["The case ", *self._listed(facts), f" {how}. "]
-        if len(others) > _MOST_LISTED:
-            settled.append(f"The certificate has {plural(len(others) - _MOST_LISTED, 'more case')}. ")
+        if len(others) > MOST_LISTED:
+            settled.append(f"The certificate has {plural(len(others) - MOST_LISTED, 'more case')}. ")
         rest = _carried(task, main)
-        changed = [] if rest.denial is task.denial else [", where we must show that ", self._claim(rest.denial)]
+        changed = [] if rest.denial is task.denial else [". We must show that ", self._claim(rest.denial)]
         if supposed and (settled or changed):
-            self._say(*settled, "So let " if settled else "We may take ", *self._listed(supposed), *changed, ".")
+            self._say(*settled, "So let " if settled else "We have ", *self._listed(supposed), *changed, ".")
         return rest
 
     def _derivative(self, task: _Task, lead_in: Line = ("This",)) -> _Task | None:
@@ -302,7 +257,7 @@ class _Narrator:
         is_strict = compared is not None and compared.relation == ">="
         margin = formula(terms.neg(compared.difference)) if compared else None
         value, start = f"{f}({formula(x)})", f"{f}({formula(anchor) or '...'})"
-        definition = _shown(margin and f"{value} == {margin}", is_displayed=True)
+        definition = shown(margin and f"{value} == {margin}", is_displayed=True)
         self._say(*lead_in, " reads ", Math(f"{value} {'>' if is_strict else '>='} 0"), ", where ", definition, ".")
 
         at_anchor = self._reason(_newest(node, node.children[_AT_ANCHOR]))
@@ -316,7 +271,7 @@ class _Narrator:
         for side, sign in ((_ON_THE_RIGHT, ">"), (_ON_THE_LEFT, "<")):
             slope = _newest(node, node.children[side])
             between = _new_facts(node, slope.node)[:2]
-            if between and (not _is_routine(slope.node) or slope.node.needs(slope.denial)):
+            if between and (not is_routine(slope.node) or slope.node.needs(slope.denial)):
                 if t is None:
                     [t] = set(terms.variables(between)) - set(terms.variables([*node.goal, anchor, x]))
                     self.notation.forget(t)
@@ -340,11 +295,16 @@ class _Narrator:
         node = task.node
         main, *signs = node.children
         factor, new = read_term(node.step["factor"]), _newest(node, main)
-        shown = [_newest(node, sign) for sign in signs if any(x.rule == "derivative" for x in sign.descendants())]
-        reasons = f" ({', '.join(map(self._promise, shown))})" if shown else ""
+        hard = [_newest(node, sign) for sign in signs if any(x.rule == "derivative" for x in sign.descendants())]
+        reasons = f" ({', '.join(map(self._promise, hard))})" if hard else ""
         how: Line = [f"Simplified{reasons}"]
-        if factor.op != "const":
+        if reciprocal := self.notation.reciprocal(factor):
+            how = ["Multiplied by the positive ", Math(reciprocal), reasons]
+        elif factor.op != "const":
             how = ["Divided by the positive ", self._math(factor), reasons]
+        if main.rule is None and read_term(node.step["to"]).op == "const":
+            self._say(*how, ", this is plain.")
+            return None
         if node.fact is not task.denial:
             self._say(*how, ", the fact ", self._math(node.fact), " reads ", self._math(new.denial, True), ".")
             return _Task(main, task.denial)
@@ -380,65 +340,3 @@ class _Narrator:
         reasons = "".join(map(self._reason, others))
         self._say(f"By the rule {task.node.rule}{reasons}, it suffices to show that ", self._claim(main.denial), ".")
         return main
-
-    def _close(self, task: _Task) -> None:
-        node = task.node
-        known = [fact for fact in node.cited() if fact is not task.denial and fact not in self.obvious]
-        if node.rule == "combination":
-            self._combination(task, known)
-        elif node.rule == "roots":
-            given = [", given ", *self._listed(known)] if known else []
-            self._say("This is a question of polynomials in one unknown", *given, ". ", _BY_ROOTS)
-        elif node.rule == "intervals":
-            cells = plural(sum(not isinstance(x, str) for x in node.step["subdivision"]), "cell")
-            ranges = [
-                [Math(f"{low} <= {self.notation.formula(x)} <= {high}")] for x, (low, high) in box_of(node.goal).items()
-            ]
-            where = [" on ", *_joined(ranges[:_MOST_LISTED]), f", in {cells}"] if ranges else []
-            self._say("Interval arithmetic shows this", *where, ".")
-        else:
-            self._say("The solver z3 says so. This step is taken on its word (grade smt).")
-
-    def _combination(self, task: _Task, known: Sequence[Term]) -> None:
-        parts = task.node.step["parts"]
-        is_linear = all("equality" in x or (x.keys() == {"weight", "factors"} and len(x["factors"]) < 2) for x in parts)
-        if is_linear:
-            self._say(*["This follows from ", *self._listed(known), "."] if known else ["This follows by algebra."])
-            return
-        given = [", given ", *self._listed(known)] if known else []
-        cells = sum(x is None for part in parts for x in part.get("bernstein", {}).get("subdivision", []))
-        bernstein = f" (by its Bernstein coefficients on {plural(cells, 'cell')})" if cells > 1 else ""
-        identity = identity_of(task.node, task.denial)
-        left, right = map(self.notation.formula, identity) if identity else (None, None)
-        if not (identity and left and right):
-            kind = "sums of squares" if any("gram" in x or "square" in x for x in parts) else "products"
-            ending = f" that cannot be negative{bernstein}. The identity is too long to show."
-            self._say("This follows", *given, "," * bool(given), f" from an identity in {kind}{ending}")
-            return
-        if left == right:
-            reason = f"no term of it is negative{bernstein}"
-            if not task.node.step["eliminate"]:
-                self._say(f"This holds, since {reason}", *given, ".")
-            else:
-                shown = Math(f"{right} >= 0", is_displayed=True)
-                self._say(
-                    "After substituting and clearing denominators, it rests on ",
-                    shown,
-                    f". There {reason}",
-                    *given,
-                    ".",
-                )
-            return
-        substituted = ", after substituting and clearing denominators" if task.node.step["eliminate"] else ""
-        equation = Math(f"{left} == {right}", is_displayed=True)
-        if identity.left is terms.ZERO:
-            ending = f"yet the right side would be positive{bernstein}"
-            self._say(f"Suppose not. Then{substituted}{',' * bool(substituted)} ", equation, f", {ending}", *given, ".")
-        else:
-            ending = f", whose right side is not negative{bernstein}"
-            self._say(
-                f"This follows{substituted}{',' * bool(substituted)} from the identity ", equation, ending, *given, "."
-            )
-
-
-_BY_ROOTS = "Their exact signs, at each real root and in between, settle it."

@@ -19,7 +19,7 @@ _SPARE_LETTERS = "tsuvwzr"
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=="}
 _NEGATED = {"<=": ">", "<": ">=", "==": "!="}
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
-_KNOWN_VALUES = {"exp(0)": 1, "log(1)": 0, "sqrt(0)": 0, "sqrt(1)": 1}
+_KNOWN_VALUES = {"exp(0)": terms.ONE, "log(1)": terms.ZERO, "sqrt(0)": terms.ZERO, "sqrt(1)": terms.ONE}
 
 
 class _Product(NamedTuple):
@@ -44,6 +44,7 @@ class Notation:
         self._names: dict[Term, str] = {}
         self._taken: set[str] = set()
         self._sums: dict[Term, _Sum] = {}
+        self._exponents: dict[str, _Sum] = {}  # of each exp that has been written
         self.slopes: dict[Term, str] = {}  # claims about a named function's derivative, by their denial
         for x in terms.variables(statement):
             if _PLAIN_NAME.fullmatch(x.value):
@@ -66,6 +67,16 @@ class Notation:
             found[len(found) - bool(chained) :] = [chained or self.formula(fact)]
             below = None if chained else fact
         return found
+
+    def reciprocal(self, term: Term) -> str | None:
+        """The formula of 1/term, if the term is a constant over something."""
+        if self.formula(term) is None or len(self._sum(term)) != 1:
+            return None
+        [(product, value)] = self._sum(term).items()
+        if product.top or not product.bottom:
+            return None
+        text = _written({_Product(product.bottom): 1 / value})
+        return text[1:-1] if text.startswith("(") and text in product.bottom else text
 
     def _chain(self, first: Term, second: Term) -> str | None:
         if not ({first.op, second.op} <= {"le", "lt"} and first.args[1] is second.args[0]):
@@ -119,22 +130,33 @@ class Notation:
 
     def _sum(self, term: Term) -> _Sum:
         if term not in self._sums:
-            self._sums[term] = {product: value for product, value in self._collected(term).items() if value}
+            self._sums[term] = self._collected(term)
         return self._sums[term]
 
     def _collected(self, term: Term) -> _Sum:
         if term.op == "const":
-            return {_ONE: term.value}
+            return {_ONE: term.value} if term.value else {}
         if term.op == "add":
-            total: _Sum = {}
-            for product, value in chain.from_iterable(self._sum(arg).items() for arg in term.args):
-                total[product] = total.get(product, mpq(0)) + value
-            return total
+            return _added(map(self._sum, term.args))
         if term.op in ("mul", "div"):
             left, right = map(self._sum, term.args)
-            return _multiplied(left, right, is_division=term.op == "div")
+            product = _multiplied(left, right, is_division=term.op == "div")
+            if len(product) != 1:
+                return product
+            return {_Product(*map(self._with_one_exp, factors)): value for factors, value in product.items()}
+        if term.op == "exp":
+            self._exponents[self._atom(term)] = self._sum(term.args[0])
         atom = _brief(self._atom(term))
-        return {_ONE: mpq(_KNOWN_VALUES[atom])} if atom in _KNOWN_VALUES else {_Product((atom,)): mpq(1)}
+        return self._sum(_KNOWN_VALUES[atom]) if atom in _KNOWN_VALUES else {_Product((atom,)): mpq(1)}
+
+    def _with_one_exp(self, factors: tuple[str, ...]) -> tuple[str, ...]:
+        exponents = [self._exponents[factor] for factor in factors if factor in self._exponents]
+        if len(exponents) < 2:
+            return factors
+        others, total = tuple(factor for factor in factors if factor not in self._exponents), _added(exponents)
+        merged = f"exp({_written(total)})"
+        self._exponents[merged] = total
+        return _in_order((*others, merged)) if total else others
 
     def _atom(self, term: Term) -> str:
         if term.op == "var":
@@ -153,6 +175,13 @@ def _brief(text: str) -> str:
     return text
 
 
+def _added(sums: Iterable[_Sum]) -> _Sum:
+    total: _Sum = {}
+    for product, value in chain.from_iterable(summand.items() for summand in sums):
+        total[product] = total.get(product, mpq(0)) + value
+    return {product: value for product, value in total.items() if value}
+
+
 def _multiplied(left: _Sum, right: _Sum, is_division: bool) -> _Sum:
     if not left or not (right or is_division):
         return {}
@@ -167,7 +196,10 @@ def _multiplied(left: _Sum, right: _Sum, is_division: bool) -> _Sum:
 
 
 def _as_product(total: _Sum) -> tuple[_Product, Rational]:
-    return next(iter(total.items())) if len(total) == 1 else (_Product((f"({_written(total)})",)), mpq(1))
+    if len(total) == 1:
+        return next(iter(total.items()))
+    sign = mpq(-1 if total and max(total.values()) < 0 else 1)
+    return _Product((f"({_written({product: sign * value for product, value in total.items()})})",)), sign
 
 
 def _in_order(factors: tuple[str, ...]) -> tuple[str, ...]:
