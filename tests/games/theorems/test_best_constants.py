@@ -76,6 +76,18 @@ def test_a_claim_that_holds_only_inside_the_range():
     assert verify.prove(lemma("x*x + (c - 4)*(5 - c) >= 0")).best["proved"] == "4"
 
 
+@pytest.mark.parametrize("aim", ["minimize", "maximize"])
+def test_a_claim_that_holds_at_one_value_alone(aim):
+    result = verify.prove(lemma("x*x >= 2*(c - 1)*x", aim=aim))
+    assert (result.verdict, result.best["proved"]) == ("proved", "1")
+
+
+def test_an_undecided_value_keeps_the_range_from_being_refuted(tmp_path):
+    result = verify.prove(lemma("x*x >= 2*(c - 1)*x", steps=["x > 0"]), out=tmp_path)
+    assert (result.verdict, result.best["proved"]) == ("unknown", None)
+    assert verify.check(result.certificate).verdict == "unknown"
+
+
 def test_a_false_step_does_not_refute_a_value():
     result = verify.prove(lemma("x*(1 - x) <= c", steps=["c >= 1"]))
     refuted, proved = ends_of(result)

@@ -47,7 +47,8 @@ class Bracket:
         if proved:
             is_best = proved.cost == goal.least_cost or (refuted and goal.is_narrow(refuted.cost, proved.cost))
             return proved if is_best else None
-        return refuted if refuted and refuted.cost == goal.most_cost else None
+        is_any_undecided = len(self.positions) > 1
+        return refuted if refuted and refuted.cost == goal.most_cost and not is_any_undecided else None
 
     def values(self) -> dict[str, str | None]:
         """The result's key `best`."""

@@ -130,12 +130,14 @@ class _Climb:
         if any(abs(value) > _LARGEST for value in point.values()):
             return False
         next_cost = min(self.cost + self._resolution(self.cost), self.ceiling)
-        if self._fails(point, next_cost):
-            self.point, self.cost = point, self._last_failure(point, next_cost)
-            return True
-        if self.point is None and self._fails(point, self.cost):
-            self.point = point
-        return False
+        is_better = self._fails(point, next_cost)
+        # It must fail at the present cost too, or the climb would pass over a lone value at which the claim holds.
+        if (self.point is not None and not is_better) or not self._fails(point, self.cost):
+            return False
+        self.point = point
+        if is_better:
+            self.cost = self._last_failure(point, next_cost)
+        return is_better
 
     def _last_failure(self, point: RationalPoint, cost: Rational) -> Rational:
         stride, longest = self._resolution(cost), (self.goal.high - self.goal.low) / _STRIDES

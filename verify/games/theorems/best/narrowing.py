@@ -46,7 +46,7 @@ class _Narrowing:
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
         self.proved: _Tried | None = None
         self.refuted: _Tried | None = None
-        self.undecided: _Tried | None = None  # the first since the last refutation
+        self.undecided: _Tried | None = None  # the first
         self.tried: set[Rational] = set()
         self.reach = mpq(9, 10)  # how far past the refuted cost to try, in tolerances
 
@@ -129,7 +129,7 @@ class _Narrowing:
         proof = checked_proof(Claim(spec, without_hints(body)), [Progress(record_line(witness))], self.seconds)
         if proof is None or proof.verdict.word != "refuted":
             return False
-        self.refuted, self.undecided = _Tried(cost, proof), None
+        self.refuted = _Tried(cost, proof)
         return True
 
     def _estimate(self, start: Counterexample | None) -> None:
