@@ -19,7 +19,7 @@ OPENING = """# Performance
 
 `python benchmarks/run.py` times everything and rewrites this page, in about 30 minutes. Name sections to run only
 those. It needs `pip install -e ".[test,benchmark]"`. Inputs come from a new seed each time. Peers run in the same
-section, so ratios carry over to other machines better than times. The last six sections measure quality, take about
+section, so ratios carry over to other machines better than times. The last seven sections measure quality, take about
 as long again, and run only by name or with `--all`. For the peers of matrix games, add `--exact-peers PREFIX`, after
 `micromamba create -p PREFIX -c conda-forge pplpy scip`.
 """
@@ -43,6 +43,7 @@ QUALITY = {
     "layouts": ("False alarms in awkward tables", "audit_layouts.section"),
     "power": ("The power of audits", "audits.power"),
     "claims": ("Generated claims", "generated_claims.section"),
+    "misses": ("Near misses with exp and log", "near_misses.section"),
     "faults": ("Planted faults", "planted_faults.section"),
 }
 SECTIONS = TIMES | QUALITY

@@ -16,6 +16,9 @@ KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
 SIMPLEX = ["all(v > 0 for v in w)", "sum(w) == 1"]
 NEAR_MISSES = {
     "beside a tight curve": lemma("p q", OPEN_SQUARE, f"{KL} >= 2.00001*(p - q)**2"),
+    "beside one point of a tight line": lemma(
+        "p t", ["0 <= p <= 1"], "log(1 - p + p*exp(t)) <= p*t + (1 - 1e-15)*t**2/8"
+    ),
     "beside a tight point": lemma("x", ["x >= 0"], "exp(x) >= 1 + x + (1/2 + 1e-12)*x**2"),
     "tiny, at an irrational point": lemma("x", [], "exp(x) - 2*x >= 2 - 2*log(2) + 1e-40"),
     "tiny, in two variables": lemma("x y", ["y > 0"], "exp(x) - 3*x + (log(y) - x)**2 >= 3 - 3*log(3) + 1e-30"),

@@ -1,5 +1,6 @@
 """Points that floats suggest for exact testing: by sampling, then by minimising."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ _USUAL_NODES = 150  # a larger formula gets fewer populations, and then fewer ge
 _LEAST_POPULATIONS = 4
 _CLEAR_FAILURES, _CLOSE_CALLS = 6, 24  # how many points of each sort are tested exactly
 _DENOMINATORS = [1, 2, 12, 840, 100, 10**4, 10**6]
+_REACHES = [3e-2, 3e-3, 1e-4]  # how far a coordinate may move to the coarsest grid that is near it
 
 
 def proposals(landscape: Landscape, budget: Budget, seed: str, poll: Callable[[], None]) -> Iterator[Point]:
@@ -70,14 +72,20 @@ def roundings(points: Array) -> list[Array]:
 
 
 def _close_calls(landscape: Landscape, points: Array) -> list[Array]:
-    """Each point on the coarsest grid where rounding hides whether the claim fails, if there is one."""
-    rounded = landscape.region.placed(np.hstack(roundings(points)))
-    is_close = landscape.survey(rounded).may_fail().reshape(-1, points.shape[1])
-    columns = is_close.argmax(axis=0) * points.shape[1] + np.arange(points.shape[1])
-    return _plainest(rounded[:, columns[is_close.any(axis=0)]])
+    """Roundings of the points at which floats cannot tell whether the claim fails. The most often reached are first."""
+    grids = roundings(points)
+    snapped = [np.select([abs(grid - points) <= reach for grid in grids], grids) for reach in _REACHES]
+    rounded = landscape.region.placed(np.hstack([*grids, *snapped]))
+    close = rounded[:, landscape.survey(rounded).may_fail()]
+    votes = Counter(map(_first_digits, close.T))
+    return sorted(_plainest(close), key=lambda column: -votes[_first_digits(column)])
+
+
+def _first_digits(column: Array) -> tuple[str, ...]:
+    return tuple(f"{x + 0.0:.4g}" for x in column)
 
 
 def _plainest(points: Array) -> list[Array]:
     """The finite points that differ in their first digits, those of moderate size first."""
-    distinct = {tuple(f"{x:.4g}" for x in column): column for column in points.T if np.isfinite(column).all()}
+    distinct = {_first_digits(column): column for column in points.T[::-1] if np.isfinite(column).all()}
     return sorted(distinct.values(), key=lambda column: np.abs(np.log(np.abs(column[column != 0]))).sum())
