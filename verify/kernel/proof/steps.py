@@ -22,7 +22,7 @@ from verify.kernel.referee import AskSolver, Record
 
 Grade: TypeAlias = Literal["kernel", "smt"]  # "smt" if any step rests on a solver's word
 
-# By the relation of right - left to 0: the same fact, said of a term that has the sign of left - right.
+# By the relation of a comparison's difference to 0: the same fact, said of a term with the opposite sign.
 _AGAINST_ZERO: dict[str, Callable[[Term], Term]] = {
     ">": lambda term: terms.lt(term, terms.ZERO),
     ">=": lambda term: terms.le(term, terms.ZERO),
@@ -93,7 +93,7 @@ def _derivative(goal: Goal, fact: object, variable: object, anchor: object, stri
 
 
 def _rewrite(goal: Goal, fact: object, positive: object, factor: object, to: object) -> list[Goal]:
-    """A comparison's left side less its right is a positive multiple of another term, which has the same sign."""
+    """A comparison's smaller side less its larger is a positive multiple of another term, which has the same sign."""
     old = fact_at(goal, fact)
     if (compared := goals.comparison(old)) is None:
         raise FalseRecord("the fact is not a comparison")

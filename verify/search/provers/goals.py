@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
-from verify.kernel.formulas.terms import ZERO, Term
+from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof import axioms
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import unknowns_of
-from verify.search.provers.analysis import ANALYTIC, NO_ANALYSIS, Analysis
+from verify.search.provers.bounds import ANALYTIC, Bounds
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.leaves import Leaf, polynomial_at
 from verify.search.provers.splits import forced_split, split
-from verify.search.provers.tactics import Refute, axiom, then, with_axioms
+from verify.search.provers.tactics import Refute, axiom, then, with_axioms, with_lemmas
 
+_MAX_RANGES = 2
 _MAX_BOUNDARIES = 6
 _MAX_BRANCHINGS = 150  # on whole numbers, along one path
 
@@ -28,15 +28,12 @@ class Search:
 
     effort: Effort
     explained: frozenset[Term] = frozenset()  # operations whose axioms this path has already taken
-    derivatives: int = 4  # how many more this path may take; NO_ANALYSIS once it has given that up
+    uses_bounds: bool = True  # on exp, log and sqrt; a path tries them once
     branchings: int = 0
-    is_at_root: bool = True
 
     def refute(self, goal: Goal) -> list[Step]:
         """Raises Undecided, or Found."""
         self.effort.check()
-        if self.is_at_root:
-            return self._by_calculus(goal) or replace(self, is_at_root=False).refute(goal)
         if step := forced_split(goal):
             return then(goal, step, self.refute)
         leaf = Leaf(goal, self.effort)
@@ -46,7 +43,11 @@ class Search:
             return with_axioms(goal, new.values(), self._having_explained(*new).refute)
         point = leaf.linear_point()
         quotients = [atom for atom in leaf.system.atoms if atom.op == "div" and atom not in self.explained]
-        if not leaf.is_linear and (step := leaf.by_products(2) or leaf.by_positivity(False)):
+        if not leaf.is_linear and (step := leaf.by_products(2)):
+            return [step]
+        if not leaf.is_linear and (proof := self._by_ranges_of_quotients(goal, leaf)):
+            return proof
+        if not leaf.is_linear and (step := leaf.by_positivity(False)):
             return [step]
         if step := split(goal, keeps_selections=True):
             return then(goal, step, self.refute)
@@ -56,16 +57,6 @@ class Search:
             return then(goal, step, replace(self, branchings=self.branchings + 1).refute)
         return self._last_resorts(goal, leaf)
 
-    def _by_calculus(self, goal: Goal) -> list[Step] | None:
-        operations = {term.op for term in terms.walk(goal)}
-        if operations & {"exp", "log"} and not operations & {"floor", "cut"}:
-            from verify.search.provers.calculus.prover import Calculus  # other goals are spared the import of NumPy
-
-            algebra = replace(self, is_at_root=False)
-            with suppress(Undecided):
-                return Calculus(self.effort.share(0.8), partial(algebra._onward, NO_ANALYSIS)).prove(goal)
-        return None
-
     def _having_explained(self, *operations: Term) -> "Search":
         return replace(self, explained=self.explained.union(operations))
 
@@ -74,6 +65,23 @@ class Search:
         known = terms.lt(ZERO, divisor) in goal or terms.lt(divisor, ZERO) in goal
         signs = [] if known else [axiom("trichotomy", divisor, ZERO)]
         return with_axioms(goal, [axiom("div", *quotient.args), *signs], onward.refute)
+
+    def _by_ranges_of_quotients(self, goal: Goal, leaf: Leaf) -> list[Step] | None:
+        """A quotient such as a weighted mean may be best kept whole, and known only by its range and its equation."""
+        solved = (leaf.system.atoms[unknown] for _, unknown, _ in leaf.eliminations)
+        quotients = [atom for atom in solved if atom.op == "div"]
+        if not 1 <= len(quotients) <= _MAX_RANGES:
+            return None
+
+        def keeping_them(goal: Goal) -> list[Step]:
+            if step := Leaf(goal, self.effort, solves=False).by_products(2):
+                return [step]
+            raise Undecided("the ranges do not suffice")
+
+        ranges = [bound for quotient in quotients for bound in (terms.le(ZERO, quotient), terms.le(quotient, ONE))]
+        with suppress(Undecided):
+            return with_lemmas(goal, ranges, lambda failing: Leaf(failing, self.effort).by_products(2), keeping_them)
+        return None
 
     def _branching(self, goal: Goal, leaf: Leaf, point: dict[int, object]) -> Step | None:
         """A split that cuts off the linear point, if a floor, abs, min, max or ≠ is wrong there."""
@@ -96,8 +104,8 @@ class Search:
         needs_strictness = any(x.relation != ">" for x in nonlinear)
         if needs_strictness and (proof := self._by_boundaries(goal, leaf)):
             return proof
-        is_analytic = self.derivatives > NO_ANALYSIS and any(x.op in ANALYTIC for x in leaf.system.atoms)
-        if is_analytic and (proof := Analysis(goal, leaf, self.derivatives, self._onward).refute()):
+        is_analytic = self.uses_bounds and any(x.op in ANALYTIC for x in leaf.system.atoms)
+        if is_analytic and (proof := Bounds(goal, leaf, self.by_algebra).refute()):
             return proof
         if not leaf.is_linear and (step := leaf.by_products(3)):
             return [step]
@@ -113,11 +121,11 @@ class Search:
     def _by_boundaries(self, goal: Goal, leaf: Leaf) -> list[Step] | None:
         with suppress(Undecided):
             if step := _boundary_split(goal, leaf):
-                return then(goal, step, self._onward(NO_ANALYSIS, replace(self.effort.share(0.3), is_thorough=False)))
+                return then(goal, step, self.by_algebra(replace(self.effort.share(0.3), is_thorough=False)))
         return None
 
-    def _onward(self, derivatives: int, effort: Effort) -> Refute:
-        return replace(self, derivatives=derivatives, effort=effort).refute
+    def by_algebra(self, effort: Effort) -> Refute:
+        return replace(self, uses_bounds=False, effort=effort).refute
 
 
 def _bounds(atom: Term) -> Step | None:

@@ -31,13 +31,13 @@ def polynomial_at(polynomial: fmpq_mpoly, point: Mapping[int, Exact]) -> Exact:
 class Leaf:
     """A goal's comparisons as polynomial literals, with the equalities solved."""
 
-    def __init__(self, goal: Goal, effort: Effort) -> None:
+    def __init__(self, goal: Goal, effort: Effort, *, solves: bool = True) -> None:
         self.effort = effort
         self.facts = [position for position, fact in enumerate(goal) if comparison(fact)]
         self.system = system = System([goal[position] for position in self.facts])
         self.eliminations: list[tuple[int, int, int | None]] = []
         self._solved: list[tuple[int, list[fmpq_mpoly]]] = []
-        while (elimination := min(self._solvable(), default=None)) is not None:
+        while solves and (elimination := min(self._solvable(), default=None)) is not None:
             *_, equality, unknown, nonzero = elimination
             self._solved.append((unknown, by_powers(system.literals[equality].polynomial, unknown)))
             self.eliminations.append((equality, unknown, None if nonzero < 0 else nonzero))

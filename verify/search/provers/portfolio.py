@@ -14,7 +14,7 @@ from verify.search.counterexamples.budgets import BRIEF, SAMPLING, THOROUGH
 from verify.search.counterexamples.search import WitnessSearch
 from verify.search.counterexamples.witnesses import from_model
 from verify.search.provers.effort import Effort, Found, Step
-from verify.search.provers.goals import Search
+from verify.search.provers.methods import refute
 from verify.system.smt import SolverRun, Solvers
 
 _CHECKS_BEFORE_SAMPLING = 50  # most algebraic proofs end sooner, and never load numpy
@@ -42,7 +42,7 @@ class Question:
 
     def _search(self, effort: Effort) -> list[Step]:
         try:
-            return Search(effort).refute(self.goal)
+            return refute(self.goal, effort)
         except (BadInput, RecursionError) as error:  # too large for the polynomial methods
             raise Undecided(str(error)) from None
 

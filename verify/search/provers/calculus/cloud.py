@@ -13,12 +13,12 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Comparison, comparison
 from verify.kernel.proof.mean_value import derivative
+from verify.search.provers.bounds import ANALYTIC
 
 Floats: TypeAlias = NDArray[numpy.float64]
 Flags: TypeAlias = NDArray[numpy.bool_]
 
 SIZE = 800
-ANALYTIC = ("exp", "log", "sqrt")
 _RARE = 0.025  # fewer points than lie on a boundary; so few may seem to be 0 by rounding alone
 _ROUNDING = 2.0**-50
 _LARGEST_EXPONENT = 100  # past this, products of exponentials would leave the floats

@@ -11,7 +11,16 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal, sides
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, branch, claim_in, dropping, excluding, returning_to, rewritten
+from verify.search.provers.calculus.claims import (
+    Claim,
+    Move,
+    branch,
+    claim_in,
+    dropping,
+    excluding,
+    returning_to,
+    rewritten,
+)
 from verify.search.provers.calculus.cloud import bound_on, bounds_on, compared, is_transcendental, nodes_of, reads
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
@@ -31,7 +40,10 @@ def by_solving(goal: Goal, equalities: Sequence[Term], algebra: Refute) -> list[
 def _solved(goal: Goal, fact: Term, x: Term, value: Term, algebra: Refute, refute: Refute) -> list[Step]:
     step = {"rule": "replace", "term": write_term(x), "by": write_term(value)}
     others = [other for other in goal if other is not fact and not _is_linear(other)]
-    solved, unequal = partial(dropping, terms.substitute([fact], {x: value}), refute), partial(dropping, others, algebra)
+    solved, unequal = (
+        partial(dropping, terms.substitute([fact], {x: value}), refute),
+        partial(dropping, others, algebra),
+    )
     return branch(goal, step, lambda position: unequal if position else solved)
 
 

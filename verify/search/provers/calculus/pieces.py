@@ -18,38 +18,19 @@ from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch
 from verify.search.provers.calculus.cloud import Cloud, bounds_on
 from verify.search.provers.calculus.slopes import divided, divisors
 from verify.search.provers.effort import Step
+from verify.search.provers.enclosures import subdivision
 from verify.search.provers.points import nearest_fraction
 from verify.search.provers.tactics import Refute, cases
 
 _CELLS, _CELLS_AT_A_TURN = 300, 40
-_MAX_DEPTH = 40
 _GRID = 200
 _DIFFICULTY = 50  # behind most derivatives that need no cut
-
-
-def subdivision(fact: Term, position: int, box: intervals.Box, most_cells: int) -> list[object] | None:
-    """Bisections of the box, on each of whose cells the fact is surely false."""
-    moving, excludes = terms.variables([fact]), intervals.excluder(fact)
-    if not all(x in box for x in moving):
-        return None
-    found: list[object] = []
-    cells = [(box, 0)]
-    while cells:
-        cell, depth = cells.pop()
-        if excludes(cell):
-            found.append(position)
-        elif not moving or depth > _MAX_DEPTH or len(found) > 2 * most_cells:
-            return None
-        else:
-            found.append((x := moving[depth % len(moving)]).value)
-            cells += [(half, depth + 1) for half in reversed(intervals.bisected(cell, x))]
-    return found
 
 
 def by_enclosure(claim: Claim) -> list[Step] | None:
     if len(terms.variables([claim.fact])) > 2:
         return None
-    found = subdivision(claim.fact, claim.goal.index(claim.fact), intervals.box_of(claim.goal), _CELLS)
+    found = subdivision({claim.goal.index(claim.fact): claim.fact}, intervals.box_of(claim.goal), _CELLS)
     return [{"rule": "intervals", "subdivision": found}] if found else None
 
 
@@ -60,7 +41,8 @@ def by_cutting(reduced: Reduced) -> Iterator[Move]:
             if not claim.cloud.sign(terms.sub(x, point)):
                 [there] = terms.substitute([reduced.term], {x: point})
                 is_tight = claim.cloud[there].may_be_zero.mean() > 0.9
-                yield Move(_DIFFICULTY + (-1 if is_tight else 30), partial(_cut, claim.goal, x, [point]))
+                if is_tight or len(variables) <= 2:
+                    yield Move(_DIFFICULTY + (-1 if is_tight else 30), partial(_cut, claim.goal, x, [point]))
     if len(variables) == 1:
         [x] = variables
         for rank, divisor in enumerate(divisors(reduced, x)):
@@ -102,7 +84,7 @@ def _around_a_change(claim: Claim, x: Term, turning: Term) -> list[Rational]:
     radius = min(root - start, end - root, 1 + abs(root)) / 2
     for _ in range(12):
         low, high = _simple(root - radius, radius / 2), _simple(root + radius, radius / 2)
-        if subdivision(claim.fact, 0, {x: intervals.Interval(low, high)}, _CELLS_AT_A_TURN):
+        if subdivision({0: claim.fact}, {x: intervals.Interval(low, high)}, _CELLS_AT_A_TURN):
             return [low, high]
         radius /= 6
     return []

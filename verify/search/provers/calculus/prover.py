@@ -12,7 +12,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING, Ratio
-from verify.search.provers.calculus import hypotheses, pieces, rewritings, signs, slopes
+from verify.search.provers.calculus import hypotheses, pieces, rewritings, roots, signs, slopes
 from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, excluding, rewritten
 from verify.search.provers.calculus.cloud import compared, is_transcendental, nodes_of
 from verify.search.provers.calculus.forms import ChangesSign, Forms, factors_of
@@ -22,9 +22,9 @@ from verify.search.provers.splits import forced_split, split
 from verify.search.provers.tactics import Refute, axiom, cases, then
 
 _DETOURS = (0, 1, 2, 4, 7)
-_MAX_MOVES = 9  # along one path, and one more for each detour
+_MAX_MOVES = 14  # along one path, and one more for each detour
 _LONG_SHOT = 69  # a move of this difficulty is a detour in itself
-_MAX_DEPTH = 60
+_MAX_DEPTH = 80
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Calculus:
             memory.failures[goal] = self.detours, self.moves_left  # until it is proved, which also stops circles
             try:
                 memory.proofs[goal] = replace(self, depth=self.depth + 1)._refute(goal)
-            except BadInput as error:  # the points misled, and the kernel refused the step
+            except (BadInput, RecursionError) as error:  # the kernel refused a step, since the points misled
                 raise Undecided(str(error)) from None
         return memory.proofs[goal]
 
@@ -153,10 +153,11 @@ class Calculus:
             return rewritten(
                 claim, function, partial(self._by_radicand, claim.failure(function), function), self.refute
             )
-        if not is_transcendental(function):
+        has_roots = reduced.forms.positions(reduced.polynomial, "sqrt") and len(reduced.polynomial) > 3
+        if not is_transcendental(function) and (self.is_inventive or not has_roots):
             with suppress(Undecided):
                 return rewritten(claim, function, self._algebraic_part, self.refute)
-            if reduced.polynomial.total_degree() < 2:
+            if reduced.polynomial.total_degree() < 2 and not has_roots:
                 raise Undecided("calculus has nothing to add")
         elif len(terms.variables([function])) < len(terms.variables([claim.fact])):
             return rewritten(claim, function, self.refute, self.refute)
@@ -192,6 +193,9 @@ class Calculus:
         return dropping(list(filter(is_transcendental, goal)), self._by_algebra, goal)
 
     def _moves(self, reduced: Reduced) -> Iterator[Move]:
+        if squared := list(roots.by_squaring_roots(reduced)):
+            yield from squared
+            return
         if plain := [*signs.term_by_term(reduced), *rewritings.by_exponentials(reduced)]:
             yield from plain
             if not self.is_inventive:

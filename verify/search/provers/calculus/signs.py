@@ -38,13 +38,13 @@ def by_factors(claim: Claim, powers: dict[Term, int], refute: Refute) -> list[St
             for factor, power in powers.items():
                 root *= system.polynomials[factor] ** (power // 2)
             part["square"] = write_polynomial(root)
-        return [_combination(goal, facts, [{"weight": "1", "factors": [0]}, part])]
+        return [combination(goal, facts, [{"weight": "1", "factors": [0]}, part])]
 
     each = partial(dropping, [claim.failure(whole)], refute)
     return rewritten(claim, whole, partial(excluding, list(failures), each, close), refute)
 
 
-def _combination(goal: Goal, facts: Sequence[Term], parts: list[Part]) -> Step:
+def combination(goal: Goal, facts: Sequence[Term], parts: list[Part]) -> Step:
     return {"rule": "combination", "facts": list(map(goal.index, facts)), "eliminate": [], "parts": parts}
 
 
@@ -84,7 +84,7 @@ def _by_terms(claim: Claim, parts: list[Term], strict: list[Term], refute: Refut
     def close(goal: Goal) -> list[Step]:
         facts = [total, *map(terms.not_, failures)]
         summed: list[Part] = [{"weight": "1", "factors": [i]} for i in range(len(facts))]
-        return [_combination(goal, facts, [*summed, {"weight": str(spare), "factors": []}] if spare else summed)]
+        return [combination(goal, facts, [*summed, {"weight": str(spare), "factors": []}] if spare else summed)]
 
     each = partial(dropping, [total], refute)
     return rewritten(claim, terms.add(*parts), partial(excluding, failures, each, close), refute)
