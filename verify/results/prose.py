@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 PRIME = "\N{MODIFIER LETTER PRIME}"  # unlike an apostrophe, it may end a name in a formula
-_LINES_IN_ALL, _FEWEST_LINES, _MOST_LINES = 1_200, 10, 150
+_LINES_IN_ALL, _FEWEST_LINES, _MOST_LINES = 1_000, 6, 200
+_LINE_WIDTH = 100
 
 
 class Math(NamedTuple):
@@ -36,12 +37,18 @@ class WrittenProofs(NamedTuple):
     """The proofs of one spec, its claims first."""
 
     proofs: Sequence[WrittenProof]
-    left_out: int  # proved obligations that are routine, or for which there was no room
+    left_out: int  # proved obligations for which there was no room, or whose evidence is not steps
 
 
 def lines_for_each(specs: int) -> int:
-    """How many steps may be written out for each spec of a document."""
+    """How many lines may be written out for each spec of a document."""
     return min(_MOST_LINES, max(_FEWEST_LINES, _LINES_IN_ALL // specs))
+
+
+def length_of(*lines: Line) -> int:
+    """About how many lines of a page they fill."""
+    widths = (sum(len(piece if isinstance(piece, str) else piece.formula) for piece in line) for line in lines)
+    return sum(1 + width // _LINE_WIDTH for width in widths)
 
 
 def punctuated(line: Line) -> Iterator[tuple[str | Math, str]]:

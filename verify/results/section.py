@@ -53,7 +53,7 @@ class Theorem:
     conditions: Sequence[str]  # under which it is proved
     formulas: Sequence[Formula]
     worked: Callable[[Mapping[str, Any]], Sequence[Side]]  # from a refuted obligation
-    written: Callable[[int], WrittenProofs]  # in at most so many steps; worked out only if a document is drawn
+    written: Callable[[int], WrittenProofs]  # in about so many lines; worked out only if a document is drawn
 
     @property
     def expects_refutation(self) -> bool:

@@ -142,9 +142,10 @@ class _Typesetter:
             case ast.BinOp(ast.UnaryOp(ast.USub(), left), ast.Mult(), right):
                 return _SUM, f"-{self._rule(ast.BinOp(left, ast.Mult(), right))[1]}"
             case ast.BinOp(left, ast.Mult(), right):
-                second = show(right, _PRODUCT)
-                sign = r"\cdot" if second[0].isdigit() or second.startswith(r"\frac") else r"\,\allowbreak"
-                return _PRODUCT, f"{show(left, _PRODUCT)} {sign} {second}"
+                first, second = show(left, _PRODUCT), show(right, _PRODUCT)
+                space = r"\,\allowbreak" if len(first + second) > _LONGEST_UNBROKEN else r"\,"
+                sign = r"\cdot" if second[0].isdigit() or second.startswith(r"\frac") else space
+                return _PRODUCT, f"{first} {sign} {second}"
             case ast.BinOp(left, ast.Add() | ast.Sub() as operator, right):
                 return _SUM, f"{show(left, _SUM)} {_SIGNS[type(operator)]} {show(right, _PRODUCT)}"
             case ast.UnaryOp(ast.USub() | ast.UAdd() | ast.Not() as operator, operand):

@@ -169,9 +169,7 @@ def test_text_stays_text(folder):
 
 
 def test_formulas_in_tex():
-    assert (
-        tex_formula("-eta*x[0]**2/2 <= sqrt(1 - y)") == r"\frac{-\eta  \,\allowbreak {x}_{0}^{2}}{2} \le \sqrt{1 - y}"
-    )
+    assert tex_formula("-eta*x[0]**2/2 <= sqrt(1 - y)") == r"\frac{-\eta  \, {x}_{0}^{2}}{2} \le \sqrt{1 - y}"
     assert tex_formula("x - (y - z)") == "x - (y - z)"
 
 

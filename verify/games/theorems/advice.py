@@ -78,7 +78,7 @@ def _diagnosis(goal: Goal, found: Tightest, as_hint: str) -> str:
         return f"{opening} {_LONGER}."
     if not sides(goal[-1]) and goal[-1].op != "or":
         return f"No point was found where the sides differ. Give the stages of the calculation {as_hint}."
-    other = tightest([_away_from(found), *goal])
+    other = tightest([*_around(found), *goal])
     if other and abs(other.margin) <= _TIGHT:
         curve = ", so perhaps along a curve" if len(found.point) > 1 else ""
         return (
@@ -100,9 +100,11 @@ def _is_near(x: Term) -> Term:
     return terms.le(terms.power(x, 2), terms.const(_NEAR**2))
 
 
-def _away_from(found: Tightest) -> Term:
+def _around(found: Tightest) -> list[Term]:
+    """The facts that a point is neither next to this one nor far from it."""
     offsets = (terms.sub(x, terms.const(mpq(value))) for x, value in found.point.items())
-    return terms.le(terms.const(_APART**2), terms.add(*(terms.power(offset, 2) for offset in offsets)))
+    distance_squared = terms.add(*(terms.power(offset, 2) for offset in offsets))
+    return [terms.le(terms.const(_APART**2), distance_squared), terms.le(distance_squared, terms.const(_NEAR**2))]
 
 
 def _named(point: Mapping[Term, float]) -> dict[str, float]:

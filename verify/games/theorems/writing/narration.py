@@ -18,7 +18,7 @@ from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import axioms
 from verify.kernel.proof.goals import comparison, goal_of, sides
 from verify.kernel.proof.term_records import read_term
-from verify.results.prose import PRIME, Line, Math, Part, WrittenProof
+from verify.results.prose import PRIME, Line, Math, Part, WrittenProof, length_of
 from verify.results.wording import plural
 
 _GUARDED = ("div", "sqrt", "exp_of_log", "log_product", "log_tangent")  # "outside the domain, or ..."
@@ -48,7 +48,7 @@ class _Promise(NamedTuple):
 
 
 def narrated(obligation: str, root: Node, room: int) -> WrittenProof:
-    """The main line, then the parts that it refers to, until `room` steps are written."""
+    """The main line, then the parts that it refers to, until `room` lines are written."""
     return _Narrator(root, room).proof(obligation)
 
 
@@ -110,10 +110,11 @@ class _Narrator:
         while self.waiting and self.room > 0:
             (opening, task, self.notation), self.lines = self.waiting.popleft(), []
             self.part += 1
-            while task and len(self.lines) < self.room:
+            self.room -= length_of(opening)
+            while task and (not self.lines or length_of(*self.lines) < self.room):
                 task = self._step(task)
             parts.append(Part(opening, self.lines))
-            self.room -= len(self.lines)
+            self.room -= length_of(*self.lines)
         return WrittenProof(obligation, parts, is_cut_short=bool(task or self.waiting))
 
     def _math(self, term: Term, is_displayed: bool = False) -> str | Math:
@@ -192,9 +193,11 @@ class _Narrator:
                 laws.append(law_of(name))
                 instances += needed
             node = node.children[0].after_drops()
-        if instances:
-            reasons = joined([[law] for law in dict.fromkeys(laws)])
+        reasons = joined([[law] for law in dict.fromkeys(laws)])
+        if any(map(self.notation.formula, instances)):
             self._say("By ", *reasons, ", ", *self._listed(instances, is_displayed=True), ".")
+        elif instances:
+            self._say("We use ", *reasons, ".")
         return _Task(node, task.denial)
 
     def _or(self, task: _Task) -> _Task | None:
@@ -233,11 +236,17 @@ class _Narrator:
 
     def _split(self, task: _Task, suppositions: Sequence[Sequence[Term]]) -> _Task | None:
         """The longest case continues the line, once the others are out of the way."""
-        cases = sorted(zip(task.node.children, suppositions, strict=True), key=lambda case: case[0].size())
+
+        def weight(child: Node) -> int:
+            """0 for a case that plainly cannot arise."""
+            is_void = is_routine(child) and not (child.rule and child.needs(_carried(task, child).denial))
+            return 0 if is_void else child.size()
+
+        cases = sorted(zip(task.node.children, suppositions, strict=True), key=lambda case: weight(case[0]))
         *others, (main, supposed) = cases
         settled: list[str | Math] = []
         for child, facts in others[:MOST_LISTED]:
-            if is_routine(child) and not (child.rule and child.needs(_carried(task, child).denial)):
+            if not weight(child):
                 continue
             how = "is routine" if is_routine(child) else f"is {self._promise(_carried(task, child), facts)}"
             settled += ["The case ", *self._listed(facts), f" {how}. "]

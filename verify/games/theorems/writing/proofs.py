@@ -8,7 +8,7 @@ from verify.games.theorems.writing.tree import tree_of
 from verify.kernel.errors import BadInput
 from verify.kernel.proof.obligations import Obligation
 from verify.kernel.referee import Record
-from verify.results.prose import WrittenProof, WrittenProofs
+from verify.results.prose import WrittenProof, WrittenProofs, length_of
 
 _STEPS_FOR_A_LINE = 20  # the most that are replayed, for each line that there is room for
 
@@ -19,24 +19,29 @@ def written_proofs(
     records: Mapping[str, Record],
     room: int,
 ) -> WrittenProofs:
-    """At most `room` steps in all. `records` are those that the kernel accepted, by obligation."""
+    """About `room` lines in all. `records` are those that the kernel accepted, by obligation."""
     proved = [x["name"] for x in entries if x["verdict"] == "proved" and not obligations[x["name"]].is_existence]
+    proved = [name for name in proved if not _goes_without_saying(name, records[name])]
     steps_left = room * _STEPS_FOR_A_LINE
     written: list[WrittenProof] = []
     for name in sorted(proved, key=_remoteness):
         steps = records[name].get("steps")
-        if name.endswith("defined") and all(step["rule"] != "derivative" for step in steps or ()):
-            continue  # signs of denominators and the like
         if not steps or len(steps) > steps_left or room <= 0:
             continue
         steps_left -= len(steps)
         root = tree_of(obligations[name].contradiction(records[name]["assuming"]), steps)
         try:
             written.append(narrated(name, root, room))
-        except BadInput:  # an identity is past the limits on terms
+        except (BadInput, RecursionError):  # it is too large or too deep to read
             continue
-        room -= sum(len(part.steps) for part in written[-1].parts)
+        room -= sum(length_of(part.opening, *part.steps) for part in written[-1].parts)
     return WrittenProofs(written, len(proved) - len(written))
+
+
+def _goes_without_saying(name: str, record: Record) -> bool:
+    """A proof with no steps, or one of the signs of denominators and the like."""
+    rules = {step["rule"] for step in record.get("steps", ())}
+    return record.get("steps") == [] or (name.endswith("defined") and "derivative" not in rules)
 
 
 def _remoteness(name: str) -> tuple[bool, bool, bool]:
