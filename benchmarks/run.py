@@ -42,6 +42,7 @@ QUALITY = {
     "validity": ("False alarms", "audits.validity"),
     "layouts": ("False alarms in awkward tables", "audit_layouts.section"),
     "power": ("The power of audits", "audits.power"),
+    "lemmas": ("Lemmas of the field", "field_lemmas.section"),
     "claims": ("Generated claims", "generated_claims.section"),
     "misses": ("Near misses with exp and log", "near_misses.section"),
     "faults": ("Planted faults", "planted_faults.section"),

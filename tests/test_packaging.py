@@ -8,6 +8,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 
 import pytest
+from sklearn.naive_bayes import GaussianNB
 from support import SPECS, game, lemma
 
 import verify
@@ -100,6 +101,9 @@ def real_results(folder):
     yield verify.certify({"kind": "experts", "rounds": 2, "count": 2})
     yield verify.certify({"kind": "predictor", "bits": 1, "language": "x[0] == 1", "size": 0})
     yield verify.prove(SPECS / "sceptics" / "kelly-overbets.toml", SPECS / "games" / "corner-too-tight.toml")
+    yield verify.prove(lemma("x", [], "x*(1 - x) <= c") | {"best": {"minimize": "c", "range": [0, 1]}})
+    yield verify.sklearn.Calibrated(GaussianNB(), cv=2).fit([[p] for p in range(40)], happened).result()
+    yield verify.sklearn.Defended(GaussianNB()).partial_fit([[0], [1], [2], [4]], [0, 1, 0, 1], classes=[0, 1]).result()
     yield verify.fuzz(lemma("x", [], "x > 0"), examples=20)
     yield verify.Monitor().result()
     yield verify.shipped_specs("kelly", out=folder)

@@ -8,6 +8,7 @@ from verify.games.theorems.best.goal import Goal
 from verify.games.theorems.entries import theorem_of
 from verify.games.theorems.model import SPEC_MODELS
 from verify.games.theorems.spec import proof_body
+from verify.games.theorems.used_lemmas import is_same_body
 from verify.games.theorems.wording import summary_of_all
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at
@@ -79,7 +80,7 @@ class _Chosen(NamedTuple):
 def _chosen(theorems: Sequence[Theorem], body: Statement | None) -> _Chosen:
     """Those that are about this spec; with none, all."""
     if body is not None and "best" not in body:
-        return _Chosen([], [i for i, theorem in enumerate(theorems) if theorem.body == body])
+        return _Chosen([], [i for i, theorem in enumerate(theorems) if is_same_body(theorem.body, body)])
     brackets = brackets_among(theorems)
     if body is not None:
         return _Chosen([bracket for bracket in brackets if bracket.is_about(Goal.of(body), body)], [])

@@ -1,7 +1,6 @@
 """Keeps the hypotheses few: solves equalities, and forgets a variable that the claim no longer reads."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -52,12 +51,14 @@ def by_clearing(claim: Claim, refute: Refute) -> list[Step] | None:
     for fact in claim.hypotheses:
         if not is_transcendental(fact) and any(node.op == "div" for node in nodes_of(fact)):
             hypothesis = replace(claim, fact=fact)
-            with suppress(Undecided):
+            try:
                 forms, form = Forms.reading(claim.cloud, partial(Forms.of, root=hypothesis.function))
-                cleared = forms.polynomial(form.top / forms.factored(form.bottom).scale)
-                if not any(node.op == "div" for node in nodes_of(cleared)):
-                    go_on = partial(returning_to, claim.fact, refute)
-                    return rewritten(hypothesis, cleared, go_on, partial(dropping, [claim.fact], refute))
+            except Undecided:  # a divisor changes sign
+                continue
+            cleared = forms.polynomial(form.top / forms.factored(form.bottom).scale)
+            if not any(node.op == "div" for node in nodes_of(cleared)):
+                go_on = partial(returning_to, claim.fact, refute)
+                return rewritten(hypothesis, cleared, go_on, partial(dropping, [claim.fact], refute))
     return None
 
 
