@@ -140,7 +140,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         raise Overrun
 
     previous = signal.signal(signal.SIGVTALRM, interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)  # again each second, as a finalizer may swallow it
     try:
         with patch("time.monotonic", time.process_time):
             yield

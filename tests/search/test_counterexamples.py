@@ -30,6 +30,8 @@ NEAR_MISSES = {
     "past the range of floats": lemma("x", ["x > 0"], "exp(x) <= 1e400"),
     "a narrow dip": lemma("x", [], "exp(-1e8*(x - 0.3712)**2) <= 0.999"),
     "inside a simplex": lemma("w[6]", SIMPLEX, "-sum(v*log(v) for v in w) <= log(6) - 1e-9"),
+    "inside a large simplex": lemma("w[60]", SIMPLEX, "-sum(v*log(v) for v in w) <= log(60) - 1e-6"),
+    "on a root": lemma("x y", ["y == sqrt(x)"], "exp(y) <= 3 + x**2"),
     "on a product": lemma("x y", ["x > 0", "x*y == 3"], "exp(x) + exp(y) >= 11.31"),
     "on a circle": lemma("x y", ["x**2 + y**2 == 3"], "exp(x + 2*y) <= 48.08"),
     "on two planes": lemma("x y z", ["x + y + z == 1", "x - 2*y == 1/7"], "exp(x) + exp(y) + exp(z) >= 4.3"),

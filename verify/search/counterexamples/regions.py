@@ -55,7 +55,7 @@ class Region:
                 self.wholes.append(x)
                 return None
             self._read_bound(fact, x)
-        return terms.sub(*fact.args) if fact.op == "eq" else None
+        return _vanishing(*fact.args) if fact.op == "eq" else None
 
     def _read_bound(self, fact: Term, x: Term) -> None:
         found = comparison(fact)
@@ -92,6 +92,8 @@ class Region:
         near = landmark + nudge * np.where(landmark == 0, 1, abs(landmark))
         is_near = chance.random(shape) < chance.choice([0, 0.3, 0.6, 1], count)
         points: Array = np.where(is_near & np.isfinite(near) & (self.low <= near) & (near <= self.high), near, spread)
+        is_level = chance.random(count) < 0.03  # claims that are symmetric tend to be tight where all are equal
+        points[:, is_level] = other[is_level]
         return points
 
     def placed(self, points: Array, arithmetic: Arithmetic = DOUBLE) -> Array:
@@ -134,6 +136,14 @@ class Region:
                 unite(moved.values())  # a witness is written in one root
             return moved
         return rational
+
+
+def _vanishing(left: Term, right: Term) -> Term:
+    """A term that is 0 where the two are equal. A root is squared away, since its value is seldom rational."""
+    for root, other in ((left, right), (right, left)):
+        if root.op == "sqrt":
+            return terms.sub(terms.mul(other, other), root.args[0])
+    return terms.sub(left, right)
 
 
 def _short_fraction(value: gmpy2.mpfr) -> Rational:
