@@ -78,8 +78,8 @@ def section(run: Run) -> Iterator[str]:
             seconds.append((time.perf_counter() - start, all(x["grade"] == "kernel" for x in result.obligations)))
         else:
             unproved.append(f"{name} ({result.verdict})")
-    yield paragraph(f"""The lemmas of `benchmarks/field_lemmas.py`, through `verify.prove` with no hints and {_SECONDS} s
-        each. Not proved: {"; ".join(unproved) or "none"}.""")
+    yield paragraph(f"""The lemmas of `benchmarks/field_lemmas.py`, through `verify.prove` with no hints and
+        {_SECONDS} s each. Not proved: {"; ".join(unproved) or "none"}.""")
     times, is_kernel = zip(*seconds, strict=True)
     row = [len(seconds) + len(unproved), len(seconds), sum(is_kernel), statistics.median(times), max(times)]
     yield table(["lemmas", "proved", "with grade `kernel`", "median s", "slowest s"], [row])

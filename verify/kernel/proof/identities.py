@@ -7,7 +7,7 @@ and its bottom is not 0 there: each divisor, and each argument of log, must be a
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpz
 from flint.utils.flint_exceptions import DomainError
 
 from verify.kernel.algebraic.roots import to_flint
@@ -18,7 +18,7 @@ from verify.kernel.proof.polynomials import MAX_DEGREE, ring_of, times
 
 MAX_ATOMS = 48
 MAX_POWER = 64
-_PRIMES = (2, 3, 5, 7)  # the logarithm of a constant is split over these
+_MAX_FACTORED = 2**64  # the logarithm of a smaller whole number is split over its primes
 RING = ring_of(MAX_ATOMS)
 
 
@@ -164,12 +164,8 @@ class NormalForms:
         return _sum(parts)
 
     def _log_of_whole(self, whole: int, sign: int) -> Ratio:
-        factors = []
-        for prime in _PRIMES:
-            while whole % prime == 0:
-                whole //= prime
-                factors.append(prime)
-        return _sum(self._atom(Atom("log", constant(n))) for n in [*factors, whole] if n > 1).times(constant(sign))
+        factors = fmpz(whole).factor() if whole < _MAX_FACTORED else [(fmpz(whole), 1)]
+        return _sum(self._atom(Atom("log", constant(int(n)))).times(constant(sign * k)) for n, k in factors)
 
     def _log_of_positive(self, positive: Ratio) -> Ratio:
         """log(exp a) = a; and log(sqrt a) = (log a)/2, since a root that is positive is of a positive number."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import TypeVar
+from math import gcd, lcm
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq, fmpq_mpoly
 
@@ -15,6 +16,7 @@ from verify.kernel.proof.polynomials import unknowns_of
 from verify.search.provers.calculus.cloud import Cloud, is_transcendental
 
 Found = TypeVar("Found")
+_MAX_LOG_WEIGHT = 8
 _MAX_TERMS = 600
 _MAX_RESCALINGS = 12
 
@@ -37,6 +39,14 @@ class _Rescale(Exception):
 
 def product(factors: Iterable[Term]) -> Term:
     return reduce(terms.mul, factors, ONE)
+
+
+class Exponentiated(NamedTuple):
+    """A term that is a positive multiple of log(larger) - log(smaller) + exponent."""
+
+    larger: Term
+    smaller: Term
+    exponent: Term
 
 
 class Forms(NormalForms):
@@ -121,6 +131,20 @@ class Forms(NormalForms):
         scale, powers = self.factored(form.bottom)
         below = (terms.power(self.polynomial(x), k) for x, k in zip(self.positives, powers, strict=False) if k)
         return terms.div(self.polynomial(form.top / scale), product(below))
+
+    def exponentiated(self, polynomial: fmpq_mpoly) -> Exponentiated | None:
+        """None unless it has logarithms, and their coefficients are constants in a simple ratio."""
+        slopes = {i: polynomial.derivative(i) for i in self.positions(polynomial, "log")}
+        if not slopes or not all(slope.is_constant() for slope in slopes.values()):
+            return None
+        weights = {i: slope.leading_coefficient() for i, slope in slopes.items()}
+        scale = fmpq(lcm(*(int(x.q) for x in weights.values())), gcd(*(int(x.p) for x in weights.values())))
+        powers = {self.atom(i).args[0]: int((weight * scale).p) for i, weight in weights.items()}
+        if max(map(abs, powers.values())) > _MAX_LOG_WEIGHT:
+            return None
+        larger, smaller = (product(terms.power(x, s * k) for x, k in powers.items() if s * k > 0) for s in (1, -1))
+        rest = polynomial - sum((weight * RING.gen(i) for i, weight in weights.items()), RING.constant(0))
+        return Exponentiated(larger, smaller, self.polynomial(rest * scale))
 
     def is_plainly_signed(self, polynomial: fmpq_mpoly) -> bool:
         """Whether its terms, gathered by their exponentials and logarithms, all have one sign."""

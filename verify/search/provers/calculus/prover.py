@@ -196,10 +196,10 @@ class Calculus:
         if squared := list(roots.by_squaring_roots(reduced)):
             yield from squared
             return
-        if plain := [*signs.term_by_term(reduced), *rewritings.by_exponentials(reduced)]:
-            yield from plain
-            if not self.is_inventive:
-                return
+        quick = [*signs.term_by_term(reduced), *rewritings.by_exponentials(reduced)]
+        yield from quick
+        if not self.is_inventive and any(move.difficulty < 1 for move in quick):
+            return
         yield from slopes.by_calculus(reduced, self.is_inventive)
         yield from rewritings.by_logarithms(reduced)
         yield from rewritings.by_hypothesis(reduced.claim)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from math import lcm
 
 from flint import fmpq_mpoly
 from gmpy2 import mpq
@@ -13,16 +12,14 @@ from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, without
-from verify.kernel.proof.identities import RING
 from verify.kernel.proof.polynomials import by_powers
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, excluding, rewritten
 from verify.search.provers.calculus.cloud import bounds_on, compared, is_transcendental, reads
-from verify.search.provers.calculus.forms import ChangesSign, Forms, product
+from verify.search.provers.calculus.forms import ChangesSign, Forms
 from verify.search.provers.effort import Step
 from verify.search.provers.tactics import Refute, axiom, then, with_axioms
 
-_MAX_POWER = 8
 _WEIGHTS = [mpq(1), mpq(1, 2), mpq(2)]
 _AFTER_CALCULUS = 60  # a difficulty that puts a move behind most derivatives
 
@@ -50,7 +47,7 @@ def by_logarithms(reduced: Reduced) -> Iterator[Move]:
             else:
                 # Logarithms are worth more than they look: one derivative removes them all.
                 is_plain = all(forms.is_plainly_signed(side) for side in (larger, smaller))
-                penalty = _AFTER_CALCULUS if forms.positions(polynomial, "log") and len(larger) > 1 else 0
+                penalty = _AFTER_CALCULUS if forms.positions(polynomial, "log") else 0
                 difficulty = 0.4 * new.difficulty(form) + (0 if is_plain else 15) + penalty
                 yield Move(difficulty, partial(_compared, claim, *sides, True))
 
@@ -63,20 +60,12 @@ def by_sign(goal: Goal, term: Term, refute: Refute) -> list[Step]:
 
 
 def by_exponentials(reduced: Reduced) -> Iterator[Move]:
-    """A sum of whole multiples of logarithms has the sign of a difference of two products."""
-    forms, polynomial = reduced.forms, reduced.polynomial
-    logs = forms.positions(polynomial, "log")
-    weights = [polynomial.derivative(i) for i in logs]
-    rest = polynomial - sum((weight * RING.gen(i) for weight, i in zip(weights, logs, strict=True)), RING.constant(0))
-    if not logs or not rest.is_zero() or not all(weight.is_constant() for weight in weights):
-        return
-    scale = lcm(*(int(weight.leading_coefficient().q) for weight in weights))
-    powers = {
-        forms.atom(i).args[0]: int((w * scale).leading_coefficient().p) for i, w in zip(logs, weights, strict=True)
-    }
-    if max(map(abs, powers.values())) <= _MAX_POWER:
-        sides = [product(terms.power(x, sign * k) for x, k in powers.items() if sign * k > 0) for sign in (1, -1)]
-        yield Move(0.5, partial(_compared, reduced.claim, sides[0], sides[1], False))
+    """Undo the logarithms, where there is nothing else or where they hold exponentials."""
+    if sides := reduced.forms.exponentiated(reduced.polynomial):
+        has_logs_alone = sides.exponent is ZERO
+        if has_logs_alone or any(node.op == "exp" for node in terms.walk([sides.larger, sides.smaller])):
+            larger = sides.larger if has_logs_alone else terms.mul(sides.larger, terms.exp(sides.exponent))
+            yield Move(0.5 if has_logs_alone else 45, partial(_compared, reduced.claim, larger, sides.smaller, False))
 
 
 def _compared(claim: Claim, larger: Term, smaller: Term, takes_logs: bool, refute: Refute) -> list[Step]:

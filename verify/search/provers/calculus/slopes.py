@@ -16,7 +16,7 @@ from verify.kernel.proof.mean_value import derivative
 from verify.kernel.proof.polynomials import by_powers
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch, dropping, excluding, rewritten
-from verify.search.provers.calculus.cloud import Cloud, bounds_on, reads
+from verify.search.provers.calculus.cloud import Cloud, bounds_on, is_transcendental, reads
 from verify.search.provers.calculus.forms import Forms, factors_of
 from verify.search.provers.calculus.hypotheses import forgetting
 from verify.search.provers.effort import Step
@@ -36,6 +36,10 @@ def divisors(reduced: Reduced, x: Term) -> list[fmpq_mpoly]:
         if reads(forms.atom(i), x):
             found.append(by_powers(polynomial, i)[-1])
     found += [RING.constant(1), reduced.bottom]
+    for fact in reduced.claim.hypotheses:  # what was a divisor a step ago is known to be positive
+        if fact.op == "lt" and fact.args[0] is ZERO and is_transcendental(fact) and reads(fact, x):
+            with suppress(Undecided, BadInput):
+                found.append(forms.of(fact.args[1]).top)
     exponentials = [i for i in forms.positions(polynomial, "exp") if reads(forms.atom(i), x)]
     for powers in polynomial.monoms() if exponentials else []:
         found.append(RING.term(1, [power if i in exponentials else 0 for i, power in enumerate(powers)]))
@@ -108,6 +112,9 @@ def _roots(forms: Forms, slope: fmpq_mpoly, x: Term, is_inventive: bool) -> Iter
     slope_factors = (
         [] if slope.is_zero() else [factor for factor, _ in factors_of(slope) if not forms.has_known_sign(factor)]
     )
+    for sides in filter(None, map(forms.exponentiated, list(slope_factors))):
+        if sides.exponent is ZERO:  # logarithms cancel where their arguments are equal
+            slope_factors += [x for x, _ in factors_of(forms.of(terms.sub(sides.larger, sides.smaller)).top)]
     for factor in [*slope_factors, *(argument.top - 1 for _, argument in forms.applications("log"))]:
         moving = [i for i in forms.positions(factor, None, "exp", "log", "sqrt") if reads(forms.atom(i), x)]
         if len(moving) == 1 and forms.atom(moving[0]) is x and len(powers := by_powers(factor, moving[0])) == 2:
