@@ -9,6 +9,7 @@ import pytest
 from gmpy2 import mpq
 
 import verify
+from verify.games.theorems.writing.identities import is_multiple
 from verify.games.theorems.writing.narration import narrated
 from verify.games.theorems.writing.notation import Notation
 from verify.games.theorems.writing.tree import tree_of
@@ -133,6 +134,12 @@ def test_calculus_names_the_function_and_both_sides_of_the_anchor():
     assert f"f{PRIME}(t) >= 0 for 0 < t < x" in text
     assert f"f{PRIME}(t) <= 0 for x < t < 0" in text
     assert "#" not in text
+
+
+def test_only_a_positive_multiple_of_a_fact_counts_as_that_fact():
+    fact = term("exp(x) < y")
+    others = ["2*exp(x) - 2*y < 0", "y < exp(x)", "exp(x) <= y", "exp(x) < 2*y", "x < y or y < z"]
+    assert [is_multiple(fact, term(other)) for other in others] == [True, False, False, False, False]
 
 
 def test_a_proof_with_no_room_says_that_it_is_cut_short():

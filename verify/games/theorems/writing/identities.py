@@ -35,6 +35,16 @@ def identity_of(node: Node, denial: Term) -> Identity | None:
         return None
 
 
+def is_multiple(fact: Term, other: Term) -> bool:
+    """Whether the two comparisons differ only by a positive constant factor."""
+    if not (comparison(fact) and comparison(other)):
+        return False
+    (p, relation), (q, other_relation) = System([fact, other]).literals
+    if relation != other_relation or p.is_zero() or q.is_zero():
+        return False
+    return bool(p * abs(q.leading_coefficient()) == q * abs(p.leading_coefficient()))
+
+
 def _constant(value: fmpq) -> Term:
     return terms.const(mpq(int(value.p), int(value.q)))
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from verify.games.theorems.writing.endings import ending
+from verify.games.theorems.writing.identities import is_multiple
 from verify.games.theorems.writing.notation import Notation
 from verify.games.theorems.writing.phrases import MOST_LISTED, joined, listed, shown
 from verify.games.theorems.writing.routine import OBVIOUS_AXIOMS, is_routine, law_of, methods_of
@@ -21,6 +22,7 @@ from verify.kernel.proof.term_records import read_term
 from verify.results.prose import PRIME, Line, Math, Part, WrittenProof, length_of
 from verify.results.wording import plural
 
+_SUFFICES = "It suffices to show that "
 _GUARDED = ("div", "sqrt", "exp_of_log", "log_product", "log_tangent")  # "outside the domain, or ..."
 _AT_ANCHOR, _ON_THE_RIGHT, _ON_THE_LEFT = 0, 4, 7  # among the goals that `derivative` leaves
 
@@ -159,7 +161,7 @@ class _Narrator:
             denial = node.fact
             self._say("Suppose not. We contradict a known fact, by showing that ", self._claim(denial), ".")
         elif denial is not task.denial:
-            self._say("It suffices to show that ", self._claim(denial), ".")
+            self._say(_SUFFICES, self._claim(denial), ".")
         if denial in self.notation.slopes and node.rule not in ("rewrite", "derivative", "cases"):
             del self.notation.slopes[denial]
             self._say("That is, ", self._claim(denial), ".")
@@ -230,7 +232,10 @@ class _Narrator:
             if use.node.size() > lemma.node.size():
                 self._say("We have ", self._claim(lemma.denial), f"{self._reason(lemma)}.")
                 return rest
-            self._say("It suffices to show that ", self._claim(lemma.denial), f"{self._reason(rest, [use.denial])}.")
+            reason = self._reason(rest, [use.denial])
+            if not reason and self.lines and (self.lines[-1][0], self.lines[-1][-1]) == (_SUFFICES, "."):
+                self.lines.pop()  # a run of routine reductions reads as one
+            self._say(_SUFFICES, self._claim(lemma.denial), f"{reason}.")
             return lemma
         return self._split(task, [[case.denial] for case in cases])
 
@@ -244,6 +249,8 @@ class _Narrator:
 
         cases = sorted(zip(task.node.children, suppositions, strict=True), key=lambda case: weight(case[0]))
         *others, (main, supposed) = cases
+        if len(supposed) == 1 and is_multiple(supposed[0], task.denial) and all(is_routine(x) for x, _ in others):
+            return _carried(task, main)  # a second copy of the denial, for a second use
         settled: list[str | Math] = []
         for child, facts in others[:MOST_LISTED]:
             if not weight(child):
@@ -258,16 +265,19 @@ class _Narrator:
             self._say(*settled, "So let " if settled else "We have ", *self._listed(supposed), *changed, ".")
         return rest
 
-    def _derivative(self, task: _Task, lead_in: Line = ("This",)) -> _Task | None:
+    def _derivative(self, task: _Task, lead_in: Line = ("This",), named: str | None = None) -> _Task | None:
         """The function gets a name, so that its derivative need not be spelled before it is simplified."""
         node, compared = task.node, comparison(task.denial)
         x, anchor = terms.var(node.step["variable"]), read_term(node.step["anchor"])
-        f, formula = self.notation.new_function(), self.notation.formula
+        f, formula = named or self.notation.new_function(), self.notation.formula
         is_strict = compared is not None and compared.relation == ">="
         margin = formula(terms.neg(compared.difference)) if compared else None
         value, start = f"{f}({formula(x)})", f"{f}({formula(anchor) or '...'})"
-        definition = shown(margin and f"{value} == {margin}", is_displayed=True)
-        self._say(*lead_in, " reads ", Math(f"{value} {'>' if is_strict else '>='} 0"), ", where ", definition, ".")
+        if named:
+            self._say("Suppose not. We then argue from the other end, as for a concave function.")
+        else:
+            definition = shown(margin and f"{value} == {margin}", is_displayed=True)
+            self._say(*lead_in, " reads ", Math(f"{value} {'>' if is_strict else '>='} 0"), ", where ", definition, ".")
 
         at_anchor = self._reason(_newest(node, node.children[_AT_ANCHOR]))
         has_strict_slope = node.step["strict_slope"]
@@ -298,6 +308,14 @@ class _Narrator:
             line += [", as we now show, and that ", self._claim(other.denial), " for ", *self._listed(supposed)]
             line.append(self._reason(other, supposed) or ", which is routine")
         self._say(*line, ".")
+        again = main.task.node.after_drops()
+        if (
+            again.rule == "derivative"
+            and again.step["variable"] == x.value
+            and is_multiple(again.fact, task.denial)
+            and not named
+        ):
+            return self._derivative(_Task(again, again.fact), named=f)
         return main.task
 
     def _rewrite(self, task: _Task) -> _Task | None:
