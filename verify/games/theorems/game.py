@@ -80,7 +80,7 @@ class _Chosen(NamedTuple):
 def _chosen(theorems: Sequence[Theorem], body: Statement | None) -> _Chosen:
     """Those that are about this spec; with none, all."""
     if body is not None and "best" not in body:
-        return _Chosen([], [i for i, theorem in enumerate(theorems) if is_same_body(theorem.body, body)])
+        return _Chosen([], [i for i, theorem in enumerate(theorems) if is_same_body(dict(theorem.body), body)])
     brackets = brackets_among(theorems)
     if body is not None:
         return _Chosen([bracket for bracket in brackets if bracket.is_about(Goal.of(body), body)], [])

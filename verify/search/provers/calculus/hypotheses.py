@@ -74,7 +74,7 @@ def tight_hypotheses(claim: Claim) -> list[Term]:
 
 def forgetting(x: Term, anchors: Sequence[Term], before: Goal, refute: Refute, goal: Goal) -> list[Step]:
     """After a derivative in x. What was known of x is passed on to the point between."""
-    if (claim := claim_in(goal)) and not reads(claim.fact, x):
+    if (claim := claim_in(goal)) and claim.fact is goal[-1] and not reads(claim.fact, x):
         live, old = terms.variables([claim.fact]), terms.variables(before)
         new = [t for t in terms.variables(goal) if t not in old]
         dead, between = [x, *(t for t in new if t not in live)], [t for t in new if t in live]
