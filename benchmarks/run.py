@@ -19,9 +19,9 @@ OPENING = """# Performance
 
 `python benchmarks/run.py` times everything and rewrites this page, in about 30 minutes. Name sections to run only
 those. It needs `pip install -e ".[test,benchmark]"`. Inputs come from a new seed each time. Peers run in the same
-section, so ratios carry over to other machines better than times. The last seven sections measure quality, take about
-as long again, and run only by name or with `--all`. For the peers of matrix games, add `--exact-peers PREFIX`, after
-`micromamba create -p PREFIX -c conda-forge pplpy scip`.
+section, so ratios carry over to other machines better than times. The sections from the one on other calibrators
+onward measure quality, take about as long again, and run only by name or with `--all`. For the peers of matrix games,
+add `--exact-peers PREFIX`, after `micromamba create -p PREFIX -c conda-forge pplpy scip`.
 """
 TIMES = {
     "forecasts": ("Certified forecasts", "forecasting.section"),

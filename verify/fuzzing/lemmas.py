@@ -8,6 +8,7 @@ from typing import Any
 from verify.fuzzing.findings import Finding
 from verify.fuzzing.hunting import Hunt
 from verify.kernel.algebraic.numbers import Algebraic
+from verify.kernel.errors import BadInput
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.search.counterexamples.budgets import POPULATION, THOROUGH, Budget
@@ -20,6 +21,8 @@ class LemmaHunt:
     """Each example is a point from which the minimiser starts, on each of the lemma's obligations."""
 
     def __init__(self, body: dict[str, Any]) -> None:
+        if "best" in body:
+            raise BadInput("best: fuzz needs one value; define the constant under let, or use verify prove")
         lemma_obligations(body)  # refuses a bad `using`, which plays no further part
         self.body = {key: value for key, value in body.items() if key != "using"}
         self.obligations = lemma_obligations(self.body)

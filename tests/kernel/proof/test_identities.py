@@ -72,6 +72,7 @@ def test_an_identity_is_accepted_and_a_near_one_is_not(left, right, positive):
         ("x < 0", "x", ["x", "1/x"], "1", "must be a polynomial"),
         ("abs(x) < 0", "x", [], "1", "no conditions"),
         ("x < 0 or y < 0", "x", [], "1", "not a comparison"),
+        ("exp(64*log(" * 5 + "11" + "))" * 5 + " < 0", "1", [], "1", "past the limit"),
         ("x < 0", "x < 0", [], "1", "expected a number"),
     ],
 )

@@ -110,8 +110,8 @@ def test_drift_is_not_dependence(chance, bias):
 
 def test_tied_forecasts_that_are_far_too_timid_are_no_events():
     chance = np.random.default_rng(0)
-    levels = chance.uniform(0.3, 0.4, 300)
-    said = chance.permutation([*chance.choice(levels, 2_500), *chance.uniform(0.4, 0.6, 1_500)])
-    rows = {"p": said, "y": (chance.random(len(said)) < np.where(said < 0.4, 0.04, 0.5)).astype(int)}
+    common, rare = chance.uniform(0.3, 0.4, 100), chance.uniform(0.42, 0.5, 333)
+    said = chance.permutation([*chance.choice(common, 2_500), *chance.choice(rare, 1_000)])
+    rows = {"p": said, "y": (chance.random(len(said)) < np.where(said < 0.4, 0.02, 0.5)).astype(int)}
     assert "same or the opposite forecast" not in verify.certify(rows, forecast="p", outcome="y").summary
     assert verify.audit(rows, forecast="p", outcome="y").forecasters["p"]["log10_e"] > 100

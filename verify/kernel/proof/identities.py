@@ -12,6 +12,7 @@ from flint.utils.flint_exceptions import DomainError
 
 from verify.kernel.algebraic.roots import to_flint
 from verify.kernel.errors import BadInput, FalseRecord
+from verify.kernel.exact.numbers import MAX_BITS
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.polynomials import MAX_DEGREE, ring_of, times
@@ -49,6 +50,8 @@ class Ratio(NamedTuple):
         return Ratio.reduced(times(self.top, other.bottom), times(self.bottom, other.top))
 
     def power(self, exponent: int) -> "Ratio":
+        if max(x.height_bits() for x in [*self.top.coeffs(), *self.bottom.coeffs()]) * abs(exponent) > MAX_BITS:
+            raise BadInput(f"a coefficient is past the limit of {MAX_BITS:,} bits")
         result = constant(1)
         for _ in range(abs(exponent)):
             result = result.times(self) if exponent > 0 else result.over(self)

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from verify.kernel.algebraic.roots import from_flint
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.proof.polynomials import Literal
+from verify.search.counterexamples.witnesses import nearest_fraction
 from verify.search.provers.effort import Effort
-from verify.search.provers.points import nearest_fraction
 
 _STARTS = 6
 _DENOMINATORS = (12, 100, 2_000, 10**5, 10**9)

@@ -11,8 +11,8 @@ from scipy import linalg, sparse
 
 from verify.kernel.algebraic.roots import from_flint, to_flint
 from verify.kernel.proof.contradictions import is_semidefinite
+from verify.search.counterexamples.witnesses import nearest_fraction
 from verify.search.provers.effort import Effort
-from verify.search.provers.points import nearest_fraction
 
 _ROUNDING = 2**40
 

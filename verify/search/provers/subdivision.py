@@ -13,9 +13,9 @@ from verify.kernel.algebraic.roots import from_flint, to_flint
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.proof import bernstein
 from verify.kernel.proof.polynomials import write_polynomial
+from verify.search.counterexamples.witnesses import nearest_fraction
 from verify.search.provers.effort import Effort, Part
 from verify.search.provers.frames import Frame
-from verify.search.provers.points import nearest_fraction
 
 _MAX_TERMS = 200_000
 _CELL_COST = 40  # in terms

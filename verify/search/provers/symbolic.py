@@ -6,10 +6,11 @@ from typing import Any
 
 import sympy
 
-from verify.kernel.exact.numbers import Rational
+from verify.kernel.exact.numbers import Rational, bits
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 
+_MAX_BITS = 10  # sympy raises one constant to the power of another, and cannot be stopped
 _OPERATIONS: dict[str, Any] = {
     "add": sympy.Add, "mul": sympy.Mul, "div": operator.truediv, "floor": sympy.floor, "cut": sympy.Function("cut"),
     "exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt, "le": sympy.Le, "lt": sympy.Lt, "eq": sympy.Eq,
@@ -57,6 +58,8 @@ def _from_sympy(expression: Any) -> Term | None:
 @lru_cache(maxsize=200)
 def solutions(term: Term, x: Term) -> list[Term]:
     """Values of x, in closed form, at which the term may be 0."""
+    if any(node.op == "const" and bits(node.value) > _MAX_BITS for node in terms.walk([term])):
+        return []
     try:
         roots = sympy.solve(to_sympy(term), to_sympy(x), check=False, simplify=False, rational=False)
     except NotImplementedError:
