@@ -97,9 +97,9 @@ def test_an_exact_column_name_wins(read):
 def test_inputs_and_groups(read):
     text = "x,g,y / -2.5,a,1 / 10,NA,0 / 11,a,1 / ,a,1"
     table = read(text, {"x": (mpq(-3), mpq(10))}, group="g", skip_bad_rows=True)
-    assert [facts for _, facts, _ in rows(table)] == [
-        ((-25 * GRID // 10,), (), ("a",)),
-        ((10 * GRID,), (), ("NA",)),
+    assert [(facts.inputs, facts.groups) for _, facts, _ in rows(table)] == [
+        ((-25 * GRID // 10,), ("a",)),
+        ((10 * GRID,), ("NA",)),
     ]
     assert "outside" in table.skipped[0]["cause"]
     assert "missing" in table.skipped[1]["cause"]

@@ -89,7 +89,7 @@ class Forms(NormalForms):
     def _assume_sign(self, factor: fmpq_mpoly) -> None:
         term = self.polynomial(factor)
         sign = self.cloud.sign(term)
-        if term.op == "sqrt" and self.cloud[term].may_be_zero.any():
+        if term.op == "sqrt" and not is_transcendental(term) and self.cloud[term].may_be_zero.any():
             raise ChangesSign(term.args[0])
         is_linear = factor.total_degree() == 1 and not is_transcendental(term)
         if not sign or (is_linear and self.cloud[term].may_be_zero.any()):

@@ -153,8 +153,9 @@ class Calculus:
             return rewritten(
                 claim, function, partial(self._by_radicand, claim.failure(function), function), self.refute
             )
-        has_roots = reduced.forms.positions(reduced.polynomial, "sqrt") and len(reduced.polynomial) > 3
-        if not is_transcendental(function) and (self.is_inventive or not has_roots):
+        has_roots = bool(reduced.forms.positions(reduced.polynomial, "sqrt"))
+        is_slow_by_algebra = has_roots and len(reduced.polynomial) > 3
+        if not is_transcendental(function) and (self.is_inventive or not is_slow_by_algebra):
             with suppress(Undecided):
                 return rewritten(claim, function, self._algebraic_part, self.refute)
             if reduced.polynomial.total_degree() < 2 and not has_roots:
