@@ -37,6 +37,7 @@ def rules_of_proof(assume, claim):
         ("x > 0", "(x + 1/2)*log(1 + 1/x) > 1", "generalize"),
         ("x > 0", "x*log(x) > -0.3679", "derivative"),
         ("0 <= x <= 3", "exp(x) > 1.84*x**2", "intervals"),
+        ("x > 0", "sqrt(2)*sqrt(2)*log(x) <= 2*x - 2", "sqrt"),
         ("x >= 0", "log(1 + x) <= 0.81*sqrt(x)", "intervals"),
         ("x > 0", "sqrt(1 - exp(-x)) >= x/(1 + x)", "log_increasing"),
         ("x > 0 and y > 0 and x + y == 1", "x*log(x) + y*log(y) >= -log(2)", "replace"),

@@ -73,7 +73,8 @@ class Calculus:
             memory.failures[goal] = self.detours, self.moves_left  # until it is proved, which also stops circles
             try:
                 memory.proofs[goal] = replace(self, depth=self.depth + 1)._refute(goal)
-            except (BadInput, RecursionError) as error:  # the kernel refused a step, since the points misled
+            # The points misled and the kernel refused a step, or a fact that a move counts on was folded away.
+            except (BadInput, RecursionError, ValueError) as error:
                 raise Undecided(str(error)) from None
         return memory.proofs[goal]
 

@@ -65,7 +65,11 @@ def by_exponentials(reduced: Reduced) -> Iterator[Move]:
         has_logs_alone = sides.exponent is ZERO
         if has_logs_alone or any(node.op == "exp" for node in terms.walk([sides.larger, sides.smaller])):
             larger = sides.larger if has_logs_alone else terms.mul(sides.larger, terms.exp(sides.exponent))
-            yield Move(0.5 if has_logs_alone else 45, partial(_compared, reduced.claim, larger, sides.smaller, False))
+            # Otherwise it may only undo the taking of logs.
+            yield Move(
+                0.5 if has_logs_alone else _AFTER_CALCULUS + 10,
+                partial(_compared, reduced.claim, larger, sides.smaller, False),
+            )
 
 
 def _compared(claim: Claim, larger: Term, smaller: Term, takes_logs: bool, refute: Refute) -> list[Step]:

@@ -53,7 +53,9 @@ def _by_the_square(root: Term, facts: list[Term], refute: Refute, goal: Goal) ->
         return [combination(goal, [*facts, square], parts)]
 
     def by_sides(goal: Goal) -> list[Step]:
-        either = next(i for i, fact in enumerate(goal) if fact.op == "or" and square in fact.args)
+        if square in goal:  # the radicand is a constant
+            return close(goal)
+        either = goal.index(terms.or_(terms.lt(radicand, terms.ZERO), square))
         return branch(goal, {"rule": "or", "fact": either}, lambda i: close if i else partial(dropping, facts, refute))
 
     return with_axioms(goal, [axiom("sqrt", radicand)], by_sides)
