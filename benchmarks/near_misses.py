@@ -24,7 +24,7 @@ from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.search.counterexamples.budgets import BRIEF, SAMPLING, THOROUGH
 from verify.search.counterexamples.search import WitnessSearch
 from verify.search.provers.effort import Effort
-from verify.search.provers.goals import Search
+from verify.search.provers.methods import refute
 from verify.search.provers.witness_records import root_of, written
 
 SECONDS, LONGER_SECONDS, LONGER_EVERY = 0.04, 0.4, 25
@@ -153,7 +153,7 @@ def is_proved(spec: dict[str, object], seconds: float) -> bool:
     """Whether the prover offers a proof, when every counterexample that it comes across is ignored."""
     effort = Effort(time.process_time() + seconds, False, lambda _: None)
     with suppress(Undecided, BadInput, RecursionError, Overrun), cpu_limit(seconds + _GRACE_SECONDS):
-        Search(effort).refute(goal_of([lemma_obligations(spec)[-1].failure]))
+        refute(goal_of([lemma_obligations(spec)[-1].failure]), effort)
         return True
     return False
 

@@ -17,6 +17,11 @@ def test_generated_near_misses_are_refuted_and_never_proved(near_misses):
     assert (found["proved"], found["refuted"]) == (0, 24)
 
 
+def test_the_prover_under_test_proves_what_is_true(near_misses):
+    spec = {"kind": "lemma", "variables": ["x"], "claim": "exp(x - x**2/2) <= 1 + x + x**2/2"}
+    assert near_misses.is_proved(spec, 60)
+
+
 def test_the_judge_is_certain_only_of_what_is_true(near_misses):
     point = {"x": Fraction(1, 10**30)}
     assert near_misses.is_certain("exp(x) > 1 + x + x**2/2", point)
