@@ -152,7 +152,8 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 def is_proved(spec: dict[str, object], seconds: float) -> bool:
     """Whether the prover offers a proof, when every counterexample that it comes across is ignored."""
     effort = Effort(time.process_time() + seconds, False, lambda _: None)
-    with suppress(Undecided, BadInput, RecursionError, Overrun), cpu_limit(seconds + _GRACE_SECONDS):
+    # gmpy2 turns an Overrun inside one of its conversions into a SystemError.
+    with suppress(Undecided, BadInput, RecursionError, Overrun, SystemError), cpu_limit(seconds + _GRACE_SECONDS):
         refute(goal_of([lemma_obligations(spec)[-1].failure]), effort)
         return True
     return False
