@@ -35,7 +35,7 @@ class Strategy:
         }
         self._declare()
         with at("sceptic.move"):
-            move = as_number(parse(self._table["move"], self._scope))
+            move = as_number(parse(self._table["move"], self._scope, analytic=True))
             self.gains: list[Term] = [gain for [gain] in self._per_outcome([move])]
         self.updates: list[list[Term]] = self._per_outcome(self._read_updates())  # [outcome][state variable]
         self.invariants = self._read_conditions("invariant")
@@ -43,7 +43,7 @@ class Strategy:
         self.reports: dict[str, Term] = {}  # figures to claim at the end
         for name, text in self._entries("report"):
             with at(f"sceptic.report.{name}"):
-                self.reports[name] = as_number(parse(text, self._scope))
+                self.reports[name] = as_number(parse(text, self._scope, analytic=True))
                 _require_only(self.reports[name], {*self.opening, N}, "it may read only the state and n")
         with at("sceptic.nonnegative"):
             self.nonnegative = fields.flag(self._table.get("nonnegative", False))
@@ -81,12 +81,12 @@ class Strategy:
         return terms.var(name)
 
     def _let(self, _name: str, value: object) -> Value:
-        return terms.const(fields.number(value)) if type(value) is int else parse(value, self._scope)
+        return terms.const(fields.number(value)) if type(value) is int else parse(value, self._scope, analytic=True)
 
     def _state(self, name: str, value: object) -> Value:
         """Variables in the shape of the opening value: a number, a formula, or a list of these."""
         if isinstance(value, str):
-            value = parse(value, self._scope)
+            value = parse(value, self._scope, analytic=True)
         if isinstance(value, list):
             if name.count("[") >= 8:
                 raise BadInput("lists are nested past the limit of 8 levels")
@@ -130,7 +130,7 @@ class Strategy:
         known = {*self.opening, *self.parameters, N, CAPITAL}
         with at(f"sceptic.{key}"):
             for text in fields.sequence([value] if isinstance(value, str) else value):
-                conditions[text] = as_condition(parse(text, self._scope))
+                conditions[text] = as_condition(parse(text, self._scope, analytic=True))
                 _require_only(conditions[text], known, "it may read only state, parameters, n and capital")
         return conditions
 
