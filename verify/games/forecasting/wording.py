@@ -177,7 +177,7 @@ def _refutation(keys: dict[str, Any], row_word: str) -> str:
         case "undefined":
             return (
                 f"{place}, the Sceptic's {witness['formula']} is undefined at the forecast {forecast}: "
-                "it divides by zero or indexes outside a list."
+                "it divides by zero, indexes outside a list, or takes log or sqrt outside its domain."
             )
     batches = " Several bets were open at once, each with part of the weight." * (keys["max_open"] > 1)
     return f"{place}, the invariant {witness['formula']!r} is false after the forecast {forecast}.{batches}"

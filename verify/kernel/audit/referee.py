@@ -316,7 +316,7 @@ def _read_auditing_sceptic(game: Game) -> AnySceptic:
         return Auditor(game)
     # It sees no rival forecast; and it bets at full weight, since the referee weighs the bets.
     strategy = {key: value for key, value in game.sceptic.items() if key != "max_risk"}
-    return read_sceptic(replace(game, sceptic=strategy, given=(), max_open=1))
+    return read_sceptic(replace(game, sceptic=strategy, given=(), max_open=1), is_auditing=True)
 
 
 def _odd_mantissa_and_exponent(capital: Capital) -> list[str]:

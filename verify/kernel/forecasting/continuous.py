@@ -13,7 +13,7 @@ tallied in full, so all slots together win at most epsilon. The capital is their
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Any, Final
 
 from gmpy2 import mpq
 
@@ -41,6 +41,7 @@ from verify.kernel.betting.scores import Scores
 from verify.kernel.betting.snapshots import Snapshot, in_snapshots
 from verify.kernel.errors import BadInput, FalseRecord, quoted
 from verify.kernel.exact.numbers import Rational, Scaled
+from verify.kernel.forecasting.analytic_sceptic import RoundedUp
 from verify.kernel.forecasting.rules import ContinuousRules
 from verify.kernel.forecasting.sceptics import read_sceptic
 from verify.kernel.referee import Statement
@@ -184,9 +185,18 @@ class ContinuousReferee:
         if not is_forecast:
             raise not_a_distribution()
         if not is_legal:
-            [mean_gain] = self._rules.mean_gain(p, gains)
-            raise Foul("illegal", mean_gain=str(mean_gain))
+            [mean_gain] = self._rules.mean_gain(p, self._least_gains(move, p, gains))
+            if mean_gain > 0:
+                raise Foul("illegal", mean_gain=str(mean_gain))
         return gains, charge if is_defensive else None
+
+    def _least_gains(self, move: Any, p: Forecast, gains: Gains) -> Gains:
+        """A foul must be certain, so it does not rest on gains that were rounded up."""
+        return self.sceptic.least_gains(move, p) if isinstance(self.sceptic, RoundedUp) else gains
+
+    def _is_defensive(self, p: Forecast, gains: Gains) -> bool:
+        _, _, is_defensive, _ = self._rules.test(p, gains, self._now.spent, self._now.n)
+        return bool(is_defensive)
 
     def _hold_to_given(self, p: Forecast, gains: Gains, is_defensive: bool) -> None:
         """In a play as given, Forecaster has no choice, so a forecast that is not defensive is refuted."""
@@ -194,6 +204,9 @@ class ContinuousReferee:
         if p != announced.facts.given[0]:
             raise FalseRecord("the forecast is not the given one")
         if not is_defensive:
+            gains = self._least_gains(announced.move, p, gains)
+            if self._is_defensive(p, gains):
+                raise BadInput("rounding leaves it open whether Sceptic gains more than the slack; raise epsilon")
             outcome, gain = gains.index(max(gains)), max(gains) * mpq(1, self.sceptic.scale)
             raise self._end(Foul("gain", outcome=outcome, gain=str(gain)), announced.bet, p)
 

@@ -20,12 +20,30 @@ _SLOW_GROWTH_ROUNDS = 32
 Move: TypeAlias = tuple[tuple[Scaled, ...], tuple[Scaled, ...], int]
 
 
+def require_fixed_parameters(strategy: Strategy) -> None:
+    for parameter in strategy.parameters:
+        raise BadInput(f"sceptic.parameters.{parameter.value}: to play, give one number, not a range")
+
+
+class InputRanges:
+    """The ranges that a Strategy states for its inputs."""
+
+    def __init__(self, strategy: Strategy) -> None:
+        self._ranges = [(variable, low * GRID, high * GRID) for variable, (low, high) in strategy.inputs.items()]
+
+    def require(self, inputs: tuple[Scaled, ...]) -> None:
+        for (variable, low, high), value in zip(self._ranges, inputs, strict=True):
+            if not low <= value <= high:
+                raise FalseRecord(
+                    f"the input {variable.value} is {mpq(value, GRID)}, outside its range [{low / GRID}, {high / GRID}]"
+                )
+
+
 class FormulaSceptic(Sceptic[Move, Move]):
     """A Strategy in play: its formulas compiled, and its state. Each bet has the given weight."""
 
     def __init__(self, strategy: Strategy, weight: Rational) -> None:
-        for parameter in strategy.parameters:
-            raise BadInput(f"sceptic.parameters.{parameter.value}: to play, give one number, not a range")
+        require_fixed_parameters(strategy)
         self.strategy = strategy
         gain = vector("gain#", len(strategy.p))  # as fixed when the bet was opened; no spec can spell this name
         opening, updates = dict(strategy.opening), [list(update) for update in strategy.updates]
@@ -42,7 +60,7 @@ class FormulaSceptic(Sceptic[Move, Move]):
         self.scale = self.scales[gain[0]]
         self._state = tuple(_whole_if_possible(x.value * self.scales[v]) for v, x in opening.items())
         self._settled = 0
-        self._ranges = [(low * GRID, high * GRID) for low, high in strategy.inputs.values()]
+        self._ranges = InputRanges(strategy) if strategy.inputs else None
         self._size_period = _SLOW_GROWTH_ROUNDS if _grows_slowly(leaves(updates), self.variables) else 1
         self._compile(updates, gain)
 
@@ -74,8 +92,11 @@ class FormulaSceptic(Sceptic[Move, Move]):
             )
             for update in updates
         ]
+        self._compile_invariants()
+
+    def _compile_invariants(self) -> None:
         holds = [Result(terms.and_(terms.defined(c), c)) for c in self.strategy.invariants.values()]
-        self._invariants = compile_function([self.variables, N], scales, holds) if holds else None
+        self._invariants = compile_function([self.variables, N], self.scales, holds) if holds else None
 
     def require_invariants(self) -> None:
         if self._invariants:
@@ -85,12 +106,7 @@ class FormulaSceptic(Sceptic[Move, Move]):
 
     def move(self, facts: Facts, n: int, capital: Rational | None = None) -> Move:
         if self._ranges:
-            for variable, (low, high), value in zip(self.strategy.inputs, self._ranges, facts.inputs, strict=True):
-                if not low <= value <= high:
-                    raise FalseRecord(
-                        f"the input {variable.value} is {mpq(value, GRID)}, "
-                        f"outside its range [{low / GRID}, {high / GRID}]"
-                    )
+            self._ranges.require(facts.inputs)
         if capital is not None and self.strategy.cuts_capital:  # then the capital is the last of the state
             self._state = (*self._state[:-1], mpq(capital) * self.scales[CAPITAL])
         return self._state, facts.inputs, n
@@ -128,7 +144,7 @@ class FormulaSceptic(Sceptic[Move, Move]):
         self._settled += 1
         if not self._settled % self._size_period:
             self._limit_size()
-        if self._invariants:
+        if self.strategy.invariants:
             self.require_invariants()
 
     def _limit_size(self) -> None:

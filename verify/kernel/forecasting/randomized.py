@@ -143,6 +143,9 @@ class RandomizedReferee(ContinuousReferee):
         )
         return _Judgement._make(values)
 
+    def _is_defensive(self, p: Forecast, gains: Gains) -> bool:
+        return self._judge_mixture([mpq(1)], [p], [gains]).is_defensive
+
     def _fix_payoffs(self, bet: BetId, payoffs: _Payoffs) -> None:
         side = self._side
         side.payoffs[bet] = payoffs

@@ -8,6 +8,7 @@ from verify.kernel.betting.protocol import BetId, Facts, Forecast, Foul, Mixture
 from verify.kernel.betting.round_records import RoundReader, read_forecast
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS, Rational
+from verify.kernel.forecasting.analytic_sceptic import AnalyticSceptic
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.randomized import RandomizedReferee
 from verify.kernel.referee import Record, Statement
@@ -91,6 +92,8 @@ class RoundReplay:
 
         if self._drawing or "p" not in record or "move" not in self.referee.game.sceptic:
             raise BadInput("only a forecast of the continuous game, against formulas, may be algebraic")
+        if isinstance(self.referee.sceptic, AnalyticSceptic):
+            raise BadInput("against a move or a state with exp, log or sqrt, a forecast must be rational")
         earlier, self._root = self._root, algebraic.read_root(record.pop("root"))
         if earlier and "previous" in record:
             algebraic.embed(earlier, algebraic.read_exact(record.pop("previous"), self._root))

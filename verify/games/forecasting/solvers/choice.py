@@ -7,6 +7,7 @@ from verify.games.forecasting.solvers.binary_formula import BinaryFormulaSolver
 from verify.games.forecasting.solvers.binary_portfolio import BinaryPortfolioSolver, PoolingSolver
 from verify.games.forecasting.solvers.slack import Judge
 from verify.kernel.betting.protocol import Forecast
+from verify.kernel.forecasting.analytic_sceptic import RoundedUp
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
 from verify.kernel.forecasting.randomized import RandomizedReferee
 
@@ -36,6 +37,10 @@ def solver_for(referee: Judge) -> Solver:
         return AdvisedSolver(referee)
     sceptic, is_binary = referee.sceptic, len(referee.game.outcomes) == 2
     # Solvers that are slow to load are imported only for the games that need them.
+    if isinstance(sceptic, RoundedUp):
+        from verify.games.forecasting.solvers.analytic import AnalyticSolver
+
+        return AnalyticSolver(referee, sceptic)
     if not isinstance(sceptic, FormulaSceptic):  # a portfolio is continuous, so one forecast is enough in either game
         if all(account["family"] == "pool" for account in referee.game.sceptic["accounts"]):
             return PoolingSolver(referee)

@@ -1,11 +1,13 @@
 """Float versions of a formula Sceptic's move, from the kernel's compiler."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from gmpy2 import mpq
 
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.forecasting.analytic_sceptic import AnalyticSceptic
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import Compiler, Held, Result, Shape, leaves
@@ -13,6 +15,12 @@ from verify.kernel.formulas.terms import Term
 
 _LARGEST = mpq(10**300)
 _FLOAT_SCALE = 10**200  # below this, a scaled value is likely to be in the range of floats too
+# Branches that are not taken may be evaluated too, so none of these fails.
+_ANALYTIC: dict[str, Callable[[float], float]] = {
+    "exp": lambda x: math.exp(x) if x < 700 else math.inf,
+    "log": lambda x: math.log(x) if x > 0 else 0.0,
+    "sqrt": lambda x: math.sqrt(x) if x > 0 else 0.0,
+}
 
 
 class _FloatCompiler(Compiler):
@@ -35,10 +43,13 @@ class _FloatCompiler(Compiler):
         return args[0] if term.op == "cut" else super().operation(term, args)
 
 
-def compile_floats(sceptic: FormulaSceptic, unknowns: Sequence[Term], shape: Shape) -> Callable[[Move], Any]:
+def compile_floats(
+    sceptic: FormulaSceptic | AnalyticSceptic, unknowns: Sequence[Term], shape: Shape
+) -> Callable[[Move], Any]:
     """From a move to a float function of the unknowns. What does not read them is computed once a round."""
     roots = leaves(shape)
     compiler = _FloatCompiler(roots)
+    compiler.globals.update(_ANALYTIC)
     move = compiler.receive([sceptic.move_shape], {})
     point = compiler.receive(unknowns, {})
     for variable in leaves(sceptic.move_shape):

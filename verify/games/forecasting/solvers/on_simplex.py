@@ -30,14 +30,8 @@ class ManyOutcomesSolver:
     def play(self, move: Move, start: Forecast) -> Forecast:
         referee = self.referee
         is_rational = not any(isinstance(value, Ordered) for value in self.sceptic.state)
-        for slack in ([fair_share(referee)] if referee.game.epsilon else _NEARLY_NOTHING) if is_rational else ():
-            with suppress(Undecided):
-                for point in approximations(_oracle(referee, slack), nearest(start, GRID), _MESHES):
-                    if referee.offer(p := _as_forecast(point)):
-                        return p
-                    for simple in simple_forecasts_near(point):
-                        if referee.offer(p := tuple(map(to_grid, simple))):
-                            return p
+        if is_rational and (p := offer_from_simplex(referee, start)):
+            return p
         from verify.games.forecasting.solvers.by_smt import forecast_by_smt  # slow to import, and seldom needed
 
         return forecast_by_smt(referee, self.sceptic, move)
@@ -57,6 +51,19 @@ class MixtureSolver:
         if drawn := referee.offer_mixture([(weight, _as_forecast(point)) for weight, point in mixture]):
             return drawn
         raise Undecided("the mixture that was found did not pass the referee")
+
+
+def offer_from_simplex(referee: Judge, start: Forecast) -> Forecast | None:
+    """Offer rational forecasts ever nearer to a defensive one. Returns the one that the referee takes."""
+    for slack in [fair_share(referee)] if referee.game.epsilon else _NEARLY_NOTHING:
+        with suppress(Undecided):
+            for point in approximations(_oracle(referee, slack), nearest(start, GRID), _MESHES):
+                if referee.offer(p := _as_forecast(point)):
+                    return p
+                for simple in simple_forecasts_near(point):
+                    if referee.offer(p := tuple(map(to_grid, simple))):
+                        return p
+    return None
 
 
 def _oracle(referee: Judge, slack: Rational, diameter: Rational | None = None) -> Oracle:
