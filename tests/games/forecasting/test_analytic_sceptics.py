@@ -4,6 +4,7 @@ import math
 import random
 from fractions import Fraction
 
+import mpmath
 import pytest
 from support import game, read_records, write_records
 
@@ -120,6 +121,15 @@ def test_an_audit_rounds_the_capital_down(tmp_path):
 def test_fair_bets_and_equalities_survive_a_long_audit(sceptic):
     assert audit(rows(600, 0.3, 0.3), **sceptic).verdict == "no-evidence"
     assert audit(rows(600, 0.3, 0.7), **sceptic).verdict == "evidence"
+
+
+def test_narrowed_weights_keep_to_the_real_capital(tmp_path):
+    table = rows(2_000, 0.5, 0.5)
+    verify.audit(game(**WEIGHTS), table, forecast="p", outcome="y", rounded_to=0, out=tmp_path)
+    mantissa, exponent = read_records(tmp_path / "certificate.jsonl")[-1]["claims"]["forecasters"][0]["capital"]
+    with mpmath.workprec(400):
+        real = sum(mpmath.exp(r * sum(table["y"])) / ((1 + mpmath.exp(r)) / 2) ** 2_000 for r in (-1, 1)) / 2
+        assert 1 - mpmath.mpf("1e-24") < mpmath.ldexp(int(mantissa), int(exponent)) / real < 1
 
 
 def test_a_move_that_is_illegal_by_a_hair_is_refuted():
