@@ -3,7 +3,7 @@
 # A Struct gives each instance its own copy of an empty default.
 # ruff: noqa: RUF012
 
-from typing import Annotated, Any, ClassVar, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from msgspec import UNSET, Meta, UnsetType, field
 
@@ -23,6 +23,21 @@ class UsedLemma(Keys):
     ] = field(name="with", default_factory=dict)
 
 
+class RefereeRule(Keys):
+    """One of the formulas that a referee runs."""
+
+    rule: Annotated[str, described('Its game and its name, such as "continuous.is_defensive".')]
+
+
+Sizes: TypeAlias = Annotated[
+    dict[str, int | list[int] | Literal["any"]],
+    described('It is proved once for each choice of these. "any" is every whole number from 1 on.'),
+]
+Definitions: TypeAlias = Annotated[
+    dict[str, Formula | RefereeRule], described("Named formulas, each of which may use those above it.")
+]
+
+
 class BestConstant(Keys):
     """A constant in the formulas, whose best value is to be found."""
 
@@ -38,9 +53,9 @@ class LemmaSpec(SpecModel, tag="lemma"):
 
     claim: Annotated[Conditions, described("A condition, or a list of them.")]
     variables: Annotated[list[str], described('Real numbers; "x[M]" is a vector of that length.')] = []
-    sizes: Annotated[dict[str, int | list[int]], described("It is proved once for each choice of these.")] = {}
+    sizes: Sizes = {}
     assume: Annotated[Conditions, described("The hypotheses.")] = []
-    let: Annotated[dict[str, Formula], described("Named formulas, each of which may use those above it.")] = {}
+    let: Definitions = {}
     steps: Annotated[Conditions, described("Claims that are proved in order, each then assumed.")] = []
     using: Annotated[
         str | UsedLemma | list[str | UsedLemma], described("Other lemmas, each proved once as part of this one.")

@@ -13,8 +13,10 @@ from typing import NamedTuple, TypeAlias
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import MAX_LITERAL_DIGITS, read_number
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.analytic import OF_ONE_NUMBER, OF_TWO_NUMBERS, UNDEFINED, half_power, real_power
+from verify.kernel.formulas.long_lists import Run, Runs, aggregated, entry_of, whole_range
+from verify.kernel.formulas.sums import Nested, Vector
 from verify.kernel.formulas.terms import ONE, ZERO, Term
 
 MAX_CHARACTERS = 10_000
@@ -31,7 +33,7 @@ class ByOutcome:
     names: Sequence[str]
 
 
-Value: TypeAlias = "Term | str | ByOutcome | list[Value]"
+Value: TypeAlias = "Term | str | ByOutcome | Sequence[Value] | Vector | Runs"
 Scope: TypeAlias = Mapping[str, Value]
 # Makes the condition `term <symbol> text`, for the formulas that select rows of a table.
 TextComparison: TypeAlias = Callable[[Term, str, str], Term]
@@ -138,9 +140,20 @@ def as_condition(value: Value) -> Term:
 def as_list(value: Value) -> list[Value]:
     if isinstance(value, ByOutcome):
         return list(value.entries)
+    if isinstance(value, Vector | Runs):
+        raise BadInput("expected a list of fixed length, found one of any length")
     if not isinstance(value, list):
         raise BadInput("expected a list, found a single value")
-    return value
+    return list(value)
+
+
+def as_nested(value: Value) -> Nested:
+    """The value as an entry of a list of any length."""
+    if isinstance(value, Runs):
+        raise BadInput("a list of any length with several loops or an 'if' can only be summed or tested")
+    if isinstance(value, list):
+        return [as_nested(item) for item in value]
+    return value if isinstance(value, Vector) else as_term(value)
 
 
 def _whole(value: Value, role: str) -> int:
@@ -155,6 +168,14 @@ class _Link(NamedTuple):
 
     operator: type[ast.operator]
     operand: Term
+
+
+class _Turn(NamedTuple):
+    """A comprehension's names in one turn of its loops of fixed length, and what its other loops run over."""
+
+    scope: Scope
+    indices: tuple[Term, ...] = ()
+    kept: Term = terms.TRUE
 
 
 class _Parser:
@@ -300,6 +321,9 @@ class _Parser:
         self.count(1)
         if test in (terms.TRUE, terms.FALSE):
             return then if test is terms.TRUE else otherwise
+        if isinstance(then, Vector) and isinstance(otherwise, Vector) and then.size == otherwise.size:
+            i = sums.private_index(then.size)
+            return Vector(i, as_nested(self.choose(test, then.at(i), otherwise.at(i))))
         if isinstance(then, list) or isinstance(otherwise, list):
             left, right = as_list(then), as_list(otherwise)
             if len(left) != len(right):
@@ -311,6 +335,8 @@ class _Parser:
 
     def index(self, container: Value, key: Value) -> Value:
         """`container[key]`. A key that varies chooses among all the entries, and is undefined outside them."""
+        if isinstance(container, Vector):
+            return entry_of(container, as_number(key))
         items = as_list(container)
         if isinstance(key, str):
             if not isinstance(container, ByOutcome) or key not in container.names:
@@ -331,20 +357,34 @@ class _Parser:
         self.count(1)
         return [self.undefined_like(item) for item in value] if isinstance(value, list) else UNDEFINED
 
-    def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> list[Value]:
+    def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> Value:
         """The entries of a comprehension."""
-        scopes = [scope]
+        turns = [_Turn(scope)]
         for loop in loops:
             if not isinstance(loop.target, ast.Name) or loop.is_async:
                 raise self.refusal(loop.target, "; a loop has one name, as in 'for i in range(3)'")
-            scopes = [
-                {**outer, loop.target.id: element}
-                for outer in scopes
-                for element in self.counted(as_list(self.value(loop.iter, outer)))
-            ]
+            turns = [inner for outer in turns for inner in self.turns(loop.target.id, loop.iter, outer)]
             for test in loop.ifs:
-                scopes = [inner for inner in scopes if _whole(self.value(test, inner), "a loop's 'if'")]
-        return [self.value(item, inner) for inner in scopes]
+                turns = [kept for turn in turns if (kept := self.tested(test, turn))]
+        values = [self.value(item, turn.scope) for turn in turns]
+        if not any(turn.indices for turn in turns):
+            return values
+        if len(loops) == 1 and not loops[0].ifs:
+            return Vector(turns[0].indices[0], as_nested(values[0]))
+        return Runs([Run(x.indices, x.kept, as_term(value)) for x, value in zip(turns, values, strict=True)])
+
+    def turns(self, name: str, source: ast.expr, outer: _Turn) -> list[_Turn]:
+        values = self.value(source, outer.scope)
+        if isinstance(values, Vector):
+            i = sums.private_index(values.size)
+            return [_Turn({**outer.scope, name: values.at(i)}, (*outer.indices, i), outer.kept)]
+        return [_Turn({**outer.scope, name: x}, outer.indices, outer.kept) for x in self.counted(as_list(values))]
+
+    def tested(self, test: ast.expr, turn: _Turn) -> _Turn | None:
+        value = self.value(test, turn.scope)
+        if turn.indices:
+            return turn._replace(kept=terms.and_(turn.kept, as_condition(value)))
+        return turn if _whole(value, "a loop's 'if'") else None
 
     def counted(self, items: list[Value]) -> list[Value]:
         self.count(len(items))
@@ -356,6 +396,8 @@ class _Parser:
         if name in self.functions_of_two and len(args) == 2:
             return self.functions_of_two[name](as_number(args[0]), as_number(args[1]))
         if name == "range" and 1 <= len(args) <= 3:
+            if vector := whole_range(list(map(as_number, args))):
+                return vector
             bounds = [_whole(arg, "a bound of range") for arg in args]
             if bounds[2:] == [0]:
                 raise BadInput("the step of a range cannot be 0")
@@ -363,11 +405,21 @@ class _Parser:
             self.count(len(span))  # before its terms take any room
             return [terms.const(i) for i in span]
         if name in _AGGREGATES and (len(args) == 1 or name in ("min", "max")):
-            return _aggregate(name, self.counted(as_list(args[0]) if len(args) == 1 else args))
+            return _aggregate(name, self.counted(_items(name, args[0]) if len(args) == 1 else args))
         known = [*self.functions, *self.functions_of_two, *_AGGREGATES, "range"]
         if name in known:
             raise BadInput(f"{name} cannot take {len(args)} arguments")
         raise BadInput(f"unknown function {quoted(name)}; the functions here are {', '.join(known)}")
+
+
+def _items(name: str, value: Value) -> list[Value]:
+    """What is left to aggregate, once each run of any length has been."""
+    if isinstance(value, Vector):
+        value = Runs([Run((value.index,), terms.TRUE, as_term(value.item))])
+    if not isinstance(value, Runs):
+        return as_list(value)
+    read = as_condition if name in ("all", "any") else as_number
+    return [aggregated(name, run._replace(item=read(run.item))) for run in value.runs]
 
 
 def _aggregate(name: str, items: list[Value]) -> Term:

@@ -6,10 +6,12 @@ value may be relied on. No constructor simplifies away a part that could be unde
 
     number:    const  var  add  mul  div  floor  cut  exp  log  sqrt  ite(condition, number, number)
     condition: true  false  le  lt  eq  not  and  or
+
+`sums.py` adds the terms about vectors of any length. A term that has none of those is scalar.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -20,21 +22,25 @@ from verify.kernel.exact import numbers
 from verify.kernel.exact.numbers import MAX_BITS, Rational
 
 MAX_DEGREE = 1_024
-_CONDITIONS = {"true", "false", "le", "lt", "eq", "not", "and", "or"}
+_CONDITIONS = {"true", "false", "le", "lt", "eq", "not", "and", "or", "all"}
+BINDERS = ("sum", "max", "all")
+_NOT_SCALAR = {"size", "index", "entry", *BINDERS}
 _PARTIAL = {"div", "log", "sqrt"}
 
 
 class Term:
     """A node of a formula. Equal terms are the same object, so they compare and hash by identity."""
 
-    __slots__ = ("__weakref__", "args", "degree", "is_condition", "is_total", "op", "value")
+    __slots__ = ("__weakref__", "args", "degree", "is_condition", "is_scalar", "is_total", "op", "value")
 
     def __init__(self, op: str, args: tuple["Term", ...], value: Any) -> None:
         self.op, self.args = op, args
         self.value = value  # a constant's rational, a variable's name
         self.is_condition = op in _CONDITIONS
-        self.is_total: bool = op not in _PARTIAL and all(arg.is_total for arg in args)
-        self.degree: int = _degree(op, args)
+        parts = (value.body,) if op in BINDERS else args
+        self.is_total: bool = op not in _PARTIAL and all(part.is_total for part in parts)
+        self.is_scalar: bool = op not in _NOT_SCALAR and all(arg.is_scalar for arg in args)
+        self.degree: int = _degree(op, parts)
         if self.degree > MAX_DEGREE:
             raise BadInput(f"the formula is too large: its degree is past the limit of {MAX_DEGREE:,}")
 
@@ -42,7 +48,7 @@ class Term:
 def _degree(op: str, args: tuple[Term, ...]) -> int:
     """A bound on how many times longer a result can be than its inputs."""
     if not args:
-        return 1 if op == "var" else 0
+        return 0 if op in ("const", "true", "false") else 1
     degrees = [arg.degree for arg in args]
     return max(1, sum(degrees) if op in ("mul", "div") else max(degrees))
 
@@ -50,7 +56,7 @@ def _degree(op: str, args: tuple[Term, ...]) -> int:
 _terms: WeakValueDictionary[tuple[str, tuple[Term, ...], object], Term] = WeakValueDictionary()
 
 
-def _node(op: str, *args: Term, value: Rational | str | None = None) -> Term:
+def _node(op: str, *args: Term, value: Hashable = None) -> Term:
     key = (op, args, value)
     return _terms.get(key) or _terms.setdefault(key, Term(op, args, value))
 
@@ -63,6 +69,10 @@ def const(value: Rational | int) -> Term:
 
 def var(name: str) -> Term:
     return _node("var", value=name)
+
+
+def leaf(op: str, value: Hashable) -> Term:
+    return _node(op, value=value)
 
 
 def vector(name: str, size: int) -> list[Term]:
@@ -189,7 +199,7 @@ CONSTRUCTORS: dict[str, Callable[..., Term]] = {
 }  # fmt: skip
 
 
-def walk(roots: Iterable[Term]) -> list[Term]:
+def walk(roots: Iterable[Term], parts: Callable[[Term], tuple[Term, ...]] = operator.attrgetter("args")) -> list[Term]:
     """Every node once, each after its arguments, in an order fixed by the formulas alone."""
     done: dict[Term, None] = {}
     stack = [(root, False) for root in reversed(list(roots))]
@@ -199,7 +209,7 @@ def walk(roots: Iterable[Term]) -> list[Term]:
             done[term] = None
         elif term not in done:
             stack.append((term, True))
-            stack.extend((arg, False) for arg in reversed(term.args))
+            stack.extend((arg, False) for arg in reversed(parts(term)))
     return list(done)
 
 
@@ -222,7 +232,7 @@ def rebuild(term: Term, args: Iterable[Term]) -> Term:
 
 
 def substitute(roots: Iterable[Term], replacements: Mapping[Term, Term]) -> list[Term]:
-    """Replace variables, or any other nodes, all at once."""
+    """Replace variables, or any other nodes, all at once. It does not look inside a sum of any length."""
     roots = list(roots)
     new: dict[Term, Term] = {}
     for term in walk(roots):
@@ -240,6 +250,9 @@ def defined(*roots: Term) -> Term:
 
 def _defined_here(term: Term, args_defined: list[Term]) -> Term:
     """Where the node is defined, given where each of its arguments is."""
+    if term.op in BINDERS:
+        at_every_index: Term = term.value.defined
+        return at_every_index
     if term.op == "ite":
         return and_(args_defined[0], _either(term.args[0], args_defined[1], args_defined[2]))
     if term.op in ("and", "or"):  # an argument is reached only if none before it decided

@@ -46,6 +46,11 @@ def is_closed(goal: Goal) -> bool:
     return terms.FALSE in facts or any(fact.op == "not" and fact.args[0] in facts for fact in goal)
 
 
+def require_scalar(goal: Goal) -> None:
+    if not all(fact.is_scalar for fact in goal):
+        raise FalseRecord("the goal has a sum or a vector of any length")
+
+
 def fact_at(goal: Goal, position: object) -> Term:
     return goal[fields.whole(position, 0, len(goal) - 1)]
 

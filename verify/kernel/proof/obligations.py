@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 from verify.kernel import fields
 from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
-from verify.kernel.errors import FalseRecord
+from verify.kernel.errors import FalseRecord, at
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.declarations import MAX_SIZE, Sizes
 from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.referee import Record
@@ -34,6 +35,7 @@ class Obligation:
     replay: Callable[[Record], Point] | None = None
     shortcut: Callable[[object], None] | None = None  # a checker of evidence made for this obligation
     is_existence: bool = False  # the other way round: a point that meets `failure` proves it
+    any_sizes: "AnySizes | None" = None
 
     def contradiction(self, assuming: Iterable[str]) -> Term:
         """The condition that a proof with these premises must show nothing to meet."""
@@ -41,6 +43,8 @@ class Obligation:
 
     def witnessed(self, witness: Record) -> Point:
         """The values at which the witness shows the failure."""
+        if self.any_sizes:
+            return self.any_sizes.witnessed(witness)
         if self.replay:
             return self.replay(witness)
         fields.table(witness, ["point"], ["root"])
@@ -48,6 +52,26 @@ class Obligation:
         if not evaluator([self.failure])(point)[0]:
             raise FalseRecord("witness: the point does not show what is claimed")
         return point
+
+
+@dataclass(frozen=True)
+class AnySizes:
+    """The sizes that an obligation leaves open. A witness picks them, and is replayed on the unrolled formulas."""
+
+    least: Mapping[str, int]  # by name
+    instance: Callable[[Sizes], Obligation]
+
+    def at(self, sizes: Mapping[str, object]) -> Obligation:
+        with at("sizes"):
+            fields.table(sizes, self.least)
+            chosen = {name: fields.whole(sizes[name], least, MAX_SIZE) for name, least in self.least.items()}
+        return self.instance({name: terms.const(size) for name, size in chosen.items()})
+
+    def witnessed(self, witness: Record) -> Point:
+        sizes = fields.mapping(witness.get("sizes"))
+        point = self.at(sizes).witnessed({key: value for key, value in witness.items() if key != "sizes"})
+        named: Point = {terms.var(name): terms.const(size).value for name, size in sizes.items()}
+        return named | point | named  # the sizes come first, and a witness cannot give them other values
 
 
 def point_reader(witness: Record) -> Callable[[object], Point]:

@@ -11,13 +11,13 @@ from verify.kernel import fields
 from verify.kernel.errors import BadInput, FalseRecord, Undecided, at, quoted
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof import axioms, contradictions, goals, intervals
+from verify.kernel.proof import axioms, contradictions, goals, intervals, sum_rules
 from verify.kernel.proof.goals import Goal, fact_at, goal_of, without
 from verify.kernel.proof.identities import NormalForms
 from verify.kernel.proof.mean_value import by_mean_value
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.smtlib import smtlib
-from verify.kernel.proof.term_records import read_term
+from verify.kernel.proof.term_records import read_any_term, read_term
 from verify.kernel.referee import AskSolver, Record
 
 Grade: TypeAlias = Literal["kernel", "smt"]  # "smt" if any step rests on a solver's word
@@ -62,12 +62,14 @@ def apply(goal: Goal, step: Record) -> list[Goal]:
     rule = RULES[name]
     with at(name):
         fields.table(step, ["rule", *rule.keys])
+        if not rule.allows_sums:
+            goals.require_scalar(goal)
         return rule.goals_left(goal, *(step[key] for key in rule.keys))
 
 
 def _cases(goal: Goal, condition: object) -> list[Goal]:
     """The condition is true, or it is false."""
-    return goals.by_cases(goal, read_term(condition))
+    return goals.by_cases(goal, read_any_term(condition))
 
 
 def _or(goal: Goal, fact: object) -> list[Goal]:
@@ -148,6 +150,7 @@ def _intervals(goal: Goal, subdivision: object) -> list[Goal]:
 
 def _smt(goal: Goal, ask_solver: AskSolver | None) -> None:
     """A solver says that the facts are contradictory. This rule alone is taken on trust, so it is not in RULES."""
+    goals.require_scalar(goal)
     answer = ask_solver(smtlib(goal).text) if ask_solver else "unknown"
     if answer == "sat":
         raise FalseRecord("smt: a solver finds the facts satisfiable")
@@ -168,12 +171,13 @@ class Rule(NamedTuple):
 
     goals_left: Callable[..., list[Goal]]
     keys: tuple[str, ...]
+    allows_sums: bool = False  # the other rules would not see a variable inside a sum of any length
 
 
 RULES = {
-    "cases": Rule(_cases, ("condition",)),
-    "or": Rule(_or, ("fact",)),
-    "drop": Rule(_drop, ("fact",)),
+    "cases": Rule(_cases, ("condition",), allows_sums=True),
+    "or": Rule(_or, ("fact",), allows_sums=True),
+    "drop": Rule(_drop, ("fact",), allows_sums=True),
     "axiom": Rule(_axiom, ("name", "arguments")),
     "derivative": Rule(_derivative, ("fact", "variable", "anchor", "strict_slope")),
     "rewrite": Rule(_rewrite, ("fact", "positive", "factor", "to")),
@@ -182,4 +186,9 @@ RULES = {
     "combination": Rule(_combination, ("facts", "eliminate", "parts")),
     "roots": Rule(_roots, ("facts", "eliminate", "in")),
     "intervals": Rule(_intervals, ("subdivision",)),
+    "instance": Rule(sum_rules.instance, ("fact", "index"), allows_sums=True),
+    "exception": Rule(sum_rules.exception, ("fact", "index"), allows_sums=True),
+    "add_up": Rule(sum_rules.add_up, ("index", "constant", "multiples", "relation"), allows_sums=True),
+    "sum_axiom": Rule(sum_rules.sum_axiom, ("name", "arguments"), allows_sums=True),
+    "abstract": Rule(sum_rules.abstract, ("facts",), allows_sums=True),
 }

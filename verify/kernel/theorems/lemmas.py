@@ -1,63 +1,64 @@
 """The obligations of a lemma."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import product
-from math import prod
+from functools import partial
 
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.formulas import terms
-from verify.kernel.formulas.compiler import leaves
-from verify.kernel.formulas.parser import Value, as_condition, as_list, as_number, parse
-from verify.kernel.formulas.terms import Term, vector
-from verify.kernel.proof.obligations import Obligation, holds
+from verify.kernel.formulas.declarations import (
+    ANY,
+    MAX_SIZE,
+    Assignment,
+    Sizes,
+    declared,
+    label,
+    open_sizes,
+    read_size,
+    size_choices,
+)
+from verify.kernel.formulas.parser import Scope, Value, as_condition, parse
+from verify.kernel.formulas.sums import Nested, size
+from verify.kernel.formulas.terms import Term
+from verify.kernel.proof.obligations import AnySizes, Obligation, holds
 from verify.kernel.referee import Statement
+from verify.kernel.theorems.definitions import formula_of
 
-MAX_SIZE = 1_000
-MAX_INSTANCES = 100
 MAX_USING_DEPTH = 8
 MAX_OBLIGATIONS = 1_000
 _KEYS = ("variables", "assume", "let", "steps", "using", "sizes")
-_VECTOR = re.compile(r"(\w+)\[(.+)\]")
 
 
 def lemma_obligations(body: Statement) -> list[Obligation]:
     """The obligations of the lemma at each choice of its sizes, and of the lemmas that it uses."""
-    found = _Found()
-    for sizes in _size_choices(body):
-        _Lemma(body, sizes, "", found, 0)
+    found = Found()
+    for sizes in size_choices(body.get("sizes", {})):
+        _Lemma(body, sizes, label(sizes), found, 0)
     return list(found.obligations.values())
 
 
 def lemma_scope(body: Statement, sizes: Mapping[str, int]) -> dict[str, Value]:
     """What the lemma's names mean at these sizes."""
-    return _Lemma(body, sizes, "", _Found(), 0).scope
+    return _unrolled(body, {name: terms.const(length) for name, length in sizes.items()}).scope
 
 
-def _size_choices(body: Statement) -> Iterator[dict[str, int]]:
-    with at("sizes"):
-        listed: dict[str, list[int]] = {}
-        for name, sizes in fields.mapping(body.get("sizes", {})).items():
-            fields.new_identifier(name, ())
-            listed[name] = [fields.whole(size, 0, MAX_SIZE) for size in fields.sequence(_as_list(sizes), 1)]
-        if prod(map(len, listed.values())) > MAX_INSTANCES:
-            raise BadInput(f"the combinations are past the limit of {MAX_INSTANCES}")
-    return (dict(zip(listed, choice, strict=True)) for choice in product(*listed.values()))
+def _unrolled(body: Statement, sizes: Sizes) -> "_Lemma":
+    """The lemma alone. Those that it uses have no bearing on where it fails."""
+    return _Lemma({key: value for key, value in body.items() if key != "using"}, sizes, "", Found(), 0)
 
 
-def _as_list(value: object) -> list[object]:
+def listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
 @dataclass
-class _Found:
+class Found:
     """One spec's obligations so far, and the lemmas that its uses share by an `id`."""
 
     obligations: dict[str, Obligation] = field(default_factory=dict)
     bodies: dict[int, Statement] = field(default_factory=dict)
-    instances: dict[tuple[int, ...], "_Lemma"] = field(default_factory=dict)  # by the id and then the sizes
+    instances: dict[tuple[object, ...], "_Lemma"] = field(default_factory=dict)  # by the id and then the sizes
 
     def body_used(self, entry: Statement) -> Statement:
         """The use's own copy of its lemma, or the one that an earlier use with this id gave."""
@@ -70,25 +71,55 @@ class _Found:
             raise BadInput(f"no earlier use gives the lemma with the id {lemma_id}")
         return self.bodies[lemma_id]
 
+    def uses(self, using: object, scope: Scope, prefix: str, depth: int = 0) -> dict[str, Term]:
+        """Add the obligations of the lemmas used. Gives what may then be assumed, by the name of each one's claim."""
+        premises: dict[str, Term] = {}
+        for position, use in enumerate(listed(using), 1):
+            with at(f"using {position}"):
+                entry = fields.table(use, [], ["lemma", "id", "with", "name"])
+                path = f"{prefix}using {position} ({fields.text(entry.get('name', 'lemma'))}): "
+                name, premise = self._use(entry, scope, path, depth + 1)
+                premises[name] = terms.and_(premises.get(name, terms.TRUE), premise)
+                if len(self.obligations) > MAX_OBLIGATIONS:
+                    raise BadInput(f"the obligations are past the limit of {MAX_OBLIGATIONS:,}")
+        return premises
+
+    def _use(self, entry: Statement, scope: Scope, path: str, depth: int) -> tuple[str, Term]:
+        """Assume another lemma, with formulas for its variables. Unlisted ones keep their names."""
+        body, formulas = self.body_used(entry), fields.mapping(entry.get("with", {}))
+        stated = fields.mapping(body.get("sizes", {}))
+        wanted = {name: read_size(formulas.get(name, name), scope) for name in stated}
+        sizes = {name: size(name) if stated[name] == ANY or x.op == "size" else x for name, x in wanted.items()}
+        if terms.ZERO in (wanted[name] for name in open_sizes(sizes)):
+            raise BadInput("a lemma for any size needs a size of at least 1")
+        used = self._instance(body, sizes, path + label(sizes), entry.get("id"), depth)
+        fields.table(formulas, [], [*used.variables, *sizes])
+        values = Assignment({size(name): wanted[name] for name in open_sizes(sizes)})
+        for name, variable in used.variables.items():
+            with at(f"with.{name}"):
+                values.add(variable, _parse(formulas.get(name, name), scope))
+        return used.claim_name, values.substitution()(terms.not_(used.failure(used.claim)))
+
+    def _instance(self, body: Statement, sizes: Sizes, prefix: str, lemma_id: int | None, depth: int) -> "_Lemma":
+        """A used lemma at these sizes. One with an id has obligations at its first use only."""
+        if lemma_id is None:
+            return _Lemma(body, sizes, prefix, self, depth)
+        key = (lemma_id, *sizes.values())
+        if key not in self.instances:  # it is entered once it is whole, so it cannot rest on itself
+            self.instances[key] = _Lemma(body, sizes, prefix, self, depth)
+        return self.instances[key]
+
 
 class _Lemma:
     """One lemma at one choice of sizes. Adds its obligations to `found`, after those of the lemmas it uses."""
 
-    def __init__(
-        self,
-        body: Statement,
-        sizes: Mapping[str, int],
-        path: str,
-        found: _Found,
-        depth: int,
-    ) -> None:
+    def __init__(self, body: Statement, sizes: Sizes, prefix: str, found: Found, depth: int) -> None:
         self.body = fields.table(body, ["kind", "claim"], _KEYS)
         if body["kind"] != "lemma" or depth > MAX_USING_DEPTH:
             raise BadInput(f"only lemmas can be used, to a depth of at most {MAX_USING_DEPTH}")
-        self.found, self.depth = found, depth
-        self.prefix = path + "".join(f"{name} = {size}: " for name, size in sizes.items())
-        self.scope: dict[str, Value] = {name: terms.const(size) for name, size in sizes.items()}
-        self.variables: dict[str, Term | list[Term]] = {}
+        self.sizes, self.prefix, self.found = sizes, prefix, found
+        self.scope: dict[str, Value] = dict(sizes)
+        self.variables: dict[str, Nested] = {}
         self._declare()
         assumed = self._conditions("assume")
         steps = self._conditions("steps")
@@ -97,103 +128,64 @@ class _Lemma:
         self.premises: dict[str, Term] = {}  # what the next obligation may assume
 
         self._add("hypotheses can be met", self.hypotheses, is_existence=True)
-        for position, use in enumerate(_as_list(body.get("using", [])), 1):
-            with at(f"using {position}"):
-                self._use(use, position)
-        self._add("defined", self._undefined(assumed, steps))
+        self.premises = found.uses(body.get("using", []), self.scope, prefix, depth)
+        in_a_claim = terms.and_(self.hypotheses, terms.not_(terms.defined(*steps, self.claim)))
+        self._add("defined", terms.or_(undefined_hypothesis(assumed), in_a_claim))
         for position, step in enumerate(steps, 1):
-            step_name = self._add(f"step {position}", self._failure(step))
-            self.premises[step_name] = _true_where_defined(step)
-        self.claim_name = self._add("claim", self._failure(self.claim))
+            step_name = self._add(f"step {position}", self.failure(step))
+            self.premises[step_name] = true_where_defined(step)
+        self.claim_name = self._add("claim", self.failure(self.claim))
 
-    def _undefined(self, assumed: list[Term], steps: list[Term]) -> Term:
-        """The condition that a formula is undefined where it is needed.
-
-        Hypotheses guard one another in any order: one must be defined wherever no other is false.
-        """
-        none_false = terms.and_(*map(_true_where_defined, assumed))
-        return terms.or_(
-            terms.and_(none_false, terms.not_(terms.defined(*assumed))),
-            terms.and_(self.hypotheses, terms.not_(terms.defined(*steps, self.claim))),
-        )
-
-    def _failure(self, claim: Term) -> Term:
+    def failure(self, claim: Term) -> Term:
         """The condition that the hypotheses hold and the claim is false."""
         return terms.and_(self.hypotheses, terms.defined(claim), terms.not_(claim))
 
     def _add(self, name: str, failure: Term, is_existence: bool = False) -> str:
         """Add an obligation that may assume the premises so far, and give its full name."""
+        least = dict.fromkeys(open_sizes(self.sizes), 1)
+        any_sizes = AnySizes(least, partial(self._obligation_at, name)) if least else None
         name = self.prefix + name
-        self.found.obligations[name] = Obligation(name, failure, dict(self.premises), is_existence=is_existence)
+        self.found.obligations[name] = Obligation(
+            name, failure, dict(self.premises), is_existence=is_existence, any_sizes=any_sizes
+        )
         return name
 
-    def _parse(self, text: object) -> Value:
-        return parse(str(text) if type(text) is int else text, self.scope, analytic=True)
+    def _obligation_at(self, name: str, chosen: Sizes) -> Obligation:
+        return _unrolled(self.body, {**self.sizes, **chosen}).found.obligations[name]
 
     def _declare(self) -> None:
         """Put the variables and the `let` definitions in scope."""
         with at("variables"):
-            for declared in fields.sequence(self.body.get("variables", []), 0, MAX_SIZE):
-                match = _VECTOR.fullmatch(fields.text(declared))
-                name = fields.new_identifier(match[1] if match else declared, self.scope)
-                variable = vector(name, self._size(match[2])) if match else terms.var(name)
-                self.variables[name] = variable
-                self.scope[name] = variable if isinstance(variable, Term) else [*variable]
+            for text in fields.sequence(self.body.get("variables", []), 0, MAX_SIZE):
+                name, variable = declared(text, self.scope)
+                self.variables[name] = self.scope[name] = variable
         with at("let"):
             definitions = fields.mapping(self.body.get("let", {}))
-        for name, text in definitions.items():
+        for name, definition in definitions.items():
             with at(f"let.{name}"):
                 fields.new_identifier(name, self.scope)
-                self.scope[name] = self._parse(text)
-
-    def _size(self, text: object) -> int:
-        size = as_number(self._parse(text))
-        if size.op != "const" or size.value.denominator != 1:
-            raise BadInput(f"the size {quoted(text)} is not a whole constant")
-        return fields.whole(int(size.value), 0, MAX_SIZE)
+                self.scope[name] = _parse(formula_of(definition), self.scope)
 
     def _conditions(self, key: str, least: int = 0) -> list[Term]:
         with at(key):
-            texts = fields.sequence(_as_list(self.body.get(key, [])), least)
-            return [_require_condition(self._parse(text), text) for text in texts]
-
-    def _use(self, use: object, position: int) -> None:
-        """Assume another lemma, with formulas for its variables. Unlisted ones keep their names."""
-        entry = fields.table(use, [], ["lemma", "id", "with", "name"])
-        body, formulas = self.found.body_used(entry), fields.mapping(entry.get("with", {}))
-        sizes = {name: self._size(formulas.get(name, name)) for name in fields.mapping(body.get("sizes", {}))}
-        path = f"{self.prefix}using {position} ({fields.text(entry.get('name', 'lemma'))}): "
-        used = self._instance(body, sizes, path, entry.get("id"))
-        fields.table(formulas, [], [*used.variables, *sizes])
-        replacements: dict[Term, Term] = {}
-        for name, variable in used.variables.items():
-            with at(f"with.{name}"):
-                value = self._parse(formulas.get(name, name))
-                values = [value] if isinstance(variable, Term) else as_list(value)
-                if len(values) != len(leaves(variable)):
-                    raise BadInput(f"expected {len(leaves(variable))} entries, found {len(values)}")
-                replacements |= dict(zip(leaves(variable), map(as_number, values), strict=True))
-        never_fails = terms.not_(used._failure(used.claim))
-        earlier_uses = self.premises.get(used.claim_name, terms.TRUE)
-        self.premises[used.claim_name] = terms.and_(earlier_uses, *terms.substitute([never_fails], replacements))
-        if len(self.found.obligations) > MAX_OBLIGATIONS:
-            raise BadInput(f"the obligations are past the limit of {MAX_OBLIGATIONS:,}")
-
-    def _instance(self, body: Statement, sizes: Mapping[str, int], path: str, lemma_id: int | None) -> "_Lemma":
-        """A used lemma at these sizes. One with an id has obligations at its first use only."""
-        if lemma_id is None:
-            return _Lemma(body, sizes, path, self.found, self.depth + 1)
-        key = (lemma_id, *sizes.values())
-        if key not in self.found.instances:  # it is entered once it is whole, so it cannot rest on itself
-            self.found.instances[key] = _Lemma(body, sizes, path, self.found, self.depth + 1)
-        return self.found.instances[key]
+            texts = fields.sequence(listed(self.body.get(key, [])), least)
+            return [require_condition(_parse(text, self.scope), text) for text in texts]
 
 
-def _true_where_defined(condition: Term) -> Term:
+def _parse(text: object, scope: Scope) -> Value:
+    return parse(str(text) if type(text) is int else text, scope, analytic=True)
+
+
+def undefined_hypothesis(assumed: list[Term]) -> Term:
+    """Hypotheses guard one another in any order: one must be defined wherever no other is false."""
+    return terms.and_(terms.and_(*map(true_where_defined, assumed)), terms.not_(terms.defined(*assumed)))
+
+
+def true_where_defined(condition: Term) -> Term:
     return terms.or_(terms.not_(terms.defined(condition)), condition)
 
 
-def _require_condition(value: Value, text: object) -> Term:
+def require_condition(value: Value, text: object) -> Term:
     if not isinstance(value, Term) or not value.is_condition:
         raise BadInput(f"{quoted(text)} is not a condition; compare two things, or use all(...) on a list")
     return as_condition(value)
