@@ -101,7 +101,7 @@ class ScepticTrial:
     def _test_move(self, case: Case, point: Point) -> None:
         if self.tests["defined"](point)[0]:
             playable = [
-                evaluator([self.sceptic.dynamics.can_play(w, False)])(point)[0]
+                evaluator([self.sceptic.dynamics.ways[w].is_playable])(point)[0]
                 for w in range(len(case.spec["outcomes"]))
             ]
             case.rows[-1]["what happened"] = case.spec["outcomes"][playable.index(False)]

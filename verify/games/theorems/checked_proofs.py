@@ -48,8 +48,11 @@ class CheckedProof:
     def smt_texts(self) -> Iterator[tuple[int, str, str]]:
         """The number, name and SMT-LIB of each obligation that a solver can decide. It cannot say what exp is."""
         for number, (name, obligation) in enumerate(self.obligations.items(), 1):
-            goal = goal_of([obligation.contradiction(self.records.get(name, {}).get("assuming", []))])
-            if not any(term.op in _UNKNOWN_TO_SMT for term in terms.walk(goal)):
+            record = self.records.get(name, {})
+            goal = goal_of([obligation.in_form_of(record).contradiction(record.get("assuming", []))])
+            if all(fact.is_scalar for fact in goal) and not any(
+                term.op in _UNKNOWN_TO_SMT for term in terms.walk(goal)
+            ):
                 yield number, name, smtlib(goal)[0]
 
 

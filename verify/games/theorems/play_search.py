@@ -14,11 +14,11 @@ from verify.games.theorems.defended_plays import defended_play
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.forecasting.obligations import SEMICONTINUOUS, FormulaObligations
-from verify.kernel.forecasting.plays import MAX_ROUNDS, SPENT
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term, vector
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Obligation, Point, within
+from verify.kernel.rounds.machine import MAX_ROUNDS, SPENT
 from verify.search.provers.effort import Found
 from verify.search.provers.portfolio import Question
 from verify.search.provers.witness_records import root_of, written
@@ -167,9 +167,10 @@ class PlaySearch:
 
     def _one_round(self, before: dict[Term, Term], outcome: Term) -> tuple[Term, dict[Term, Term]]:
         dynamics, playable, after = self.dynamics, terms.FALSE, dict[Term, Term]()
-        for w, successor in enumerate(dynamics.successors):
-            values = successor | {SPENT: terms.add(SPENT, dynamics.rule["charge"])}
-            allowed, *updated = terms.substitute([dynamics.can_play(w, self.is_defended), *values.values()], before)
+        for w, way in enumerate(dynamics.ways):
+            values = {**way.successor, SPENT: terms.add(SPENT, way.charge)}
+            can_play = terms.and_(way.is_playable, way.is_accepted if self.is_defended else terms.TRUE)
+            allowed, *updated = terms.substitute([can_play, *values.values()], before)
             happens = terms.eq(outcome, terms.const(w))
             playable = terms.or_(playable, terms.and_(happens, allowed))
             after = {x: terms.ite(happens, new, after.get(x, new)) for x, new in zip(values, updated, strict=True)}

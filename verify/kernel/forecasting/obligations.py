@@ -1,120 +1,129 @@
 """The obligations of a Sceptic, and of the referee that plays it. They cover one bet at a time."""
 
-from collections.abc import Mapping
-
+from verify.kernel import fields
 from verify.kernel.betting.game import Game, read_game
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, at
 from verify.kernel.families.portfolio import Portfolio
 from verify.kernel.forecasting import rules
+from verify.kernel.forecasting.outcomes import AnyOutcomes, M, Outcomes, Range, outcome_terms, unnamed_outcomes
 from verify.kernel.forecasting.plays import Dynamics
 from verify.kernel.forecasting.rule_lemmas import referee_obligations
-from verify.kernel.forecasting.semicontinuity import drops
-from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
-from verify.kernel.formulas import terms
+from verify.kernel.forecasting.semicontinuity import drops, may_jump
+from verify.kernel.forecasting.strategy import CAPITAL, Strategy
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.compiler import leaves
-from verify.kernel.formulas.terms import ONE, ZERO, Term, and_, not_, or_, vector
-from verify.kernel.proof.obligations import Obligation, holds, on_simplex, within
+from verify.kernel.formulas.declarations import Sizes, label, open_sizes, size_choices
+from verify.kernel.formulas.parser import parse
+from verify.kernel.formulas.terms import FALSE, ONE, TRUE, ZERO, Term, and_, not_, vector
+from verify.kernel.proof.obligations import Obligation, holds, on_simplex
 from verify.kernel.referee import Statement
+from verify.kernel.rounds.induction import Induction, defined_throughout, numbering
+from verify.kernel.rounds.program import name_of
 
 SEMICONTINUOUS = "lower semicontinuous"
 
 
 def sceptic_obligations(statement: Statement) -> list[Obligation]:
-    game = read_game(statement)
+    game, outcomes = _game_and_outcomes(statement)
     if game.is_advised:
         raise BadInput("the advised Sceptic has no obligations; its bounds are tested on each play")
-    own = _of_accounts(game) if "accounts" in game.sceptic else FormulaObligations(statement).obligations
-    return own + referee_obligations(game)
+    if "accounts" in game.sceptic:
+        own = _of_accounts(game, outcomes)
+    else:
+        own = [obligation for sceptic in sceptics(statement) for obligation in sceptic.obligations]
+    return own if isinstance(outcomes, Range) else own + referee_obligations(game, _count(outcomes))
 
 
-def _of_accounts(game: Game) -> list[Obligation]:
+def sceptics(statement: Statement) -> list["FormulaObligations"]:
+    """The Sceptic of formulas at each choice of its listed sizes."""
+    with at("sceptic"):
+        choices = list(size_choices(fields.mapping(statement.get("sceptic")).get("sizes", {})))
+    return [FormulaObligations(statement, sizes, label(sizes)) for sizes in choices]
+
+
+def _game_and_outcomes(statement: Statement) -> tuple[Game, Outcomes]:
+    """Where the outcomes have no names, the game's other terms are read as if there were two."""
+    unnamed = unnamed_outcomes(statement.get("outcomes"))
+    game = read_game({**statement, "outcomes": ["0", "1"]} if unnamed else statement)
+    return game, unnamed or game.outcomes
+
+
+def _count(outcomes: Outcomes) -> int | Term:
+    return sums.size(M) if isinstance(outcomes, AnyOutcomes) else len(outcomes)
+
+
+def _of_accounts(game: Game, outcomes: Outcomes) -> list[Obligation]:
     """Whatever a portfolio stakes on the outcomes, it pays the forecast's price for it."""
+    if isinstance(outcomes, Range):
+        raise BadInput("outcomes: a range needs a Sceptic of formulas")
     Portfolio(game)
-    p, stake = vector("p", len(game.outcomes)), vector("stake", len(game.outcomes))
-    gains = [terms.sub(won, terms.add(*map(terms.mul, stake, p))) for won in stake]
-    is_legal = rules.read_rules({"mean_gain": rules.CONTINUOUS["mean_gain"]}, len(p), {"gain": [*gains]})
-    return [Obligation("legal for any stakes", and_(on_simplex(p), terms.lt(ZERO, is_legal["mean_gain"])))]
+    count = _count(outcomes)
+    scope = {"p": rules.variables("p", count), "stake": rules.variables("stake", count), "w": rules.positions(count)}
+    gains = parse("[won - sum(stake[v] * p[v] for v in w) for won in stake]", scope)
+    mean_gain = rules.read_rules({"mean_gain": rules.CONTINUOUS["mean_gain"]}, count, {"gain": gains})["mean_gain"]
+    return [Obligation("legal for any stakes", and_(outcome_terms(outcomes).allowed, terms.lt(ZERO, mean_gain)))]
 
 
-class FormulaObligations:
+class FormulaObligations(Induction):
     """What must be proved of a Sceptic of formulas: that it is defined and legal, and keeps each of its promises."""
 
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, sizes: Sizes | None = None, prefix: str = "") -> None:
+        """Without `sizes`, the Sceptic must fix its own."""
         self.statement = statement
-        self.game = game = read_game(statement)
-        self.strategy = strategy = Strategy(game.sceptic, game.outcomes, game.epsilon)
-        self.dynamics = Dynamics(strategy, game.epsilon)
-        self.invariants = {f"invariant: {text}": holds(x) for text, x in strategy.invariants.items()}
+        self.game, outcomes = _game_and_outcomes(statement)
+        if isinstance(outcomes, AnyOutcomes):
+            if M in self.game.sceptic.get("sizes", {}):
+                raise BadInput(f"sceptic.sizes: {M} is the number of outcomes")
+            sizes = {M: sums.size(M), **(sizes or {})}
+            outcomes = outcomes if sizes[M].op == "size" else [str(w) for w in range(int(sizes[M].value))]
+        self.outcomes, self.sizes = outcomes, sizes or {}
+        least = dict.fromkeys(open_sizes(self.sizes), 1)
+        super().__init__(prefix, least | {M: 2} if isinstance(outcomes, AnyOutcomes) else least)
+        self.strategy = strategy = Strategy(self.game.sceptic, outcomes, self.game.epsilon, sizes)
+        self.machine = self.dynamics = Dynamics(strategy, outcomes, self.game.epsilon)
+        self.allowed = self.dynamics.allowed
+        self.invariants = {f"{prefix}invariant: {text}": holds(x) for text, x in strategy.invariants.items()}
         if strategy.nonnegative:
-            self.invariants["nonnegative"] = terms.le(ZERO, CAPITAL)
-        self.guarantees = {f"guarantee: {text}": holds(x) for text, x in strategy.guarantees.items()}
-        self.parameters = within(strategy.parameters)
-        self.any_round = and_(self.parameters, self._numbering(), self.dynamics.allowed)
-        self.violations: dict[str, Term] = {}  # what goes wrong at the end of a witness's play
-        self.obligations = self._all()
+            self.invariants[f"{prefix}nonnegative"] = terms.le(ZERO, CAPITAL)
+        self.guarantees = {f"{prefix}guarantee: {text}": holds(x) for text, x in strategy.guarantees.items()}
+        formulas = [*leaves([strategy.gains, strategy.updates]), *self.invariants.values(), *self.guarantees.values()]
+        self.any_round = and_(self.machine.admissible, numbering(formulas), self.allowed)
+        self.is_kept = self._is_bounded(CAPITAL)
+        self.obligations = list(map(self.for_any_size, self._all()))
 
-    def _numbering(self) -> Term:
-        """That n is whole is said only where it can matter, since it makes the arithmetic harder."""
-        formulas = [*leaves([self.strategy.gains, self.strategy.updates]), *self.invariants.values()]
-        formulas += self.guarantees.values()
-        matters = any(term.op in ("floor", "eq", "ite") for term in terms.dependents(formulas, [N]))
-        return and_(terms.le(ONE, N), terms.eq(terms.floor(N), N) if matters else terms.TRUE)
+    def at(self, sizes: Sizes) -> "FormulaObligations":
+        return FormulaObligations(self.statement, {**self.sizes, **sizes}, self.prefix)
 
     def _all(self) -> list[Obligation]:
-        dynamics, strategy = self.dynamics, self.strategy
-        undefined = not_(terms.defined(*leaves([strategy.gains, strategy.updates])))
+        strategy = self.strategy
+        undefined = not_(defined_throughout(leaves([strategy.gains, strategy.updates])))
         found = [
-            self._in_every_round("defined", undefined, not_(terms.defined(*strategy.opening.values()))),
-            self._in_every_round("legal", and_(dynamics.move_defined, not_(dynamics.rule["is_legal"]))),
+            self.in_every_round("defined", undefined, not_(defined_throughout(strategy.opening.values()))),
+            self.in_every_round("legal", self.dynamics.is_illegal),
         ]
-        if self.game.kind == "continuous":
-            q = vector("q#", len(strategy.p))
-            failure = and_(self.any_round, on_simplex(q), dynamics.move_defined, drops(strategy.gains, strategy.p, q))
-            found.append(Obligation(SEMICONTINUOUS, failure, self.invariants, replay=dynamics.replay_drop))
-        found += [self._by_induction(name, condition, False) for name, condition in self.invariants.items()]
-        return found + [self._by_induction(name, condition, True) for name, condition in self.guarantees.items()]
+        if self.game.kind == "continuous" and not isinstance(self.outcomes, Range):
+            failure, replay = self._drops(), self.dynamics.replay_drop
+            found.append(Obligation(self.prefix + SEMICONTINUOUS, failure, self.invariants, replay=replay))
+        return found + self.promises()
 
-    def _in_every_round(self, name: str, violation: Term, at_opening: Term = terms.FALSE) -> Obligation:
-        self.violations[name] = or_(at_opening, and_(self.dynamics.allowed, violation))
-        replay = self.dynamics.replayer(self.violations[name])
-        return Obligation(
-            name, and_(self.any_round, violation), self.invariants, and_(self.parameters, at_opening), replay
-        )
+    def _drops(self) -> Term:
+        gains, p = self.strategy.gains, self.strategy.p
+        if self.least_sizes:
+            return self.any_round if may_jump(gains, list(map(name_of, p))) else FALSE
+        q = vector("q#", len(p))
+        return and_(self.any_round, on_simplex(q), self.dynamics.move_defined, drops(gains, p, q))
 
-    def _by_induction(self, name: str, condition: Term, is_defended: bool) -> Obligation:
-        dynamics = self.dynamics
-        self.violations[name] = not_(condition)
-        base = and_(self.parameters, not_(_at(condition, dynamics.opening)))
-        steps = [
-            and_(
-                dynamics.can_play(w, False),
-                self._defence(w) if is_defended else terms.TRUE,
-                not_(_at(condition, successor)),
-            )
-            for w, successor in enumerate(dynamics.successors)
-        ]
-        failure = and_(self.any_round, condition, or_(*steps))
-        premises = {other: x for other, x in self.invariants.items() if other != name}
-        if is_defended:  # an invariant holds after the round too, whatever the outcome
-            for other, x in self.invariants.items():
-                after = [or_(not_(self._is_defined(w)), _at(x, s)) for w, s in enumerate(dynamics.successors)]
-                premises[other] = and_(x, *after)
-            premises |= {other: x for other, x in self.guarantees.items() if other != name}
-        return Obligation(name, failure, premises, base, dynamics.replayer(not_(condition), is_defended))
+    def is_defined(self, way: int) -> Term:
+        if isinstance(self.outcomes, AnyOutcomes):
+            return and_(self.dynamics.move_defined, defined_throughout(self.strategy.updates[way]))
+        return defined_throughout([*self.strategy.gains, *self.strategy.updates[way]])
 
-    def _is_defined(self, outcome: int) -> Term:
-        return terms.defined(*self.strategy.gains, *self.strategy.updates[outcome])
-
-    def _defence(self, outcome: int) -> Term:
+    def defence(self, way: int) -> Term:
         """What the referee's obligation shows of each round it accepts. A draw promises only the capital's bound."""
         slack, gains = terms.const(self.game.epsilon), self.strategy.gains
-        is_pure = self.game.kind == "continuous"
-        capitals = [CAPITAL, *(terms.add(CAPITAL, gain) for gain in (gains if is_pure else [gains[outcome]]))]
-        return and_(
-            *(terms.le(gain, slack) for gain in gains if is_pure),
-            *(terms.le(capital, terms.add(ONE, slack)) for capital in capitals),
-        )
+        is_pure = self.game.kind == "continuous" and not isinstance(self.outcomes, Range)
+        capitals = [CAPITAL, *(terms.add(CAPITAL, gain) for gain in (gains if is_pure else [gains[way]]))]
+        return and_(*(terms.le(gain, slack) if is_pure else TRUE for gain in gains), *map(self._is_bounded, capitals))
 
-
-def _at(condition: Term, state: Mapping[Term, Term]) -> Term:
-    return terms.substitute([condition], state)[0]
+    def _is_bounded(self, capital: Term) -> Term:
+        return terms.le(capital, terms.add(ONE, terms.const(self.game.epsilon)))

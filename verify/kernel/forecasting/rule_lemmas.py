@@ -5,37 +5,38 @@ from typing import Any
 
 from verify.kernel.betting.game import Game
 from verify.kernel.forecasting import rules
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.parser import Scope, Value, as_condition, parse
-from verify.kernel.formulas.terms import vector
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.obligations import Obligation
 
 
 def rule_lemma(
-    name: str, table: Mapping[str, str], size: int, scope: Scope, assume: Sequence[str], claim: str
+    name: str, table: Mapping[str, str], size: int | Term, scope: Scope, assume: Sequence[str], claim: str
 ) -> Obligation:
-    known: dict[str, Value] = {"p": [*vector("p", size)], "gain": [*vector("gain", size)], **scope}
-    known["outcomes"] = [terms.const(w) for w in range(size)]
+    known: dict[str, Value] = {"p": rules.variables("p", size), "gain": rules.variables("gain", size), **scope}
+    known["outcomes"] = rules.positions(size)
     known |= rules.read_rules(table, size, scope)
     *hypotheses, conclusion = (as_condition(parse(text, known)) for text in [*assume, claim])
     return Obligation(name, terms.and_(*hypotheses, terms.not_(conclusion)))
 
 
-def referee_obligations(game: Game) -> list[Obligation]:
-    return _randomized(game) if game.kind == "randomized" else _continuous(game)
+def referee_obligations(game: Game, size: int | Term) -> list[Obligation]:
+    """For that many outcomes."""
+    return _randomized(game, size) if game.kind == "randomized" else _continuous(game, size)
 
 
-def _randomized(game: Game) -> list[Obligation]:
+def _randomized(game: Game, size: int | Term) -> list[Obligation]:
     """Rounded gains and the charge are free variables wherever that only makes the claim stronger."""
-    size = len(game.outcomes)
-    scope = rules.mixture_scope(size, size) | {
+    points = size if isinstance(size, int) else sums.size("support")
+    scope = rules.mixture_scope(size, points) | {
         "epsilon": terms.const(game.epsilon),
         "K": terms.var("K"),
         "F": terms.var("F"),
     }
     scope["unit"] = terms.const(rules.tally_unit(game.epsilon)) if game.schedule == "harmonic" else scope["unit"]
-    free = {"rounded": [vector(f"rounded[{s}]", size) for s in range(size)], "charge": terms.var("charge")}
-    free_means = {"mean_gain": vector("mean_gain", size)}
+    free = {"rounded": rules.variables("rounded", points, size), "charge": terms.var("charge")}
+    free_means = {"mean_gain": rules.variables("mean_gain", size)}
     each = "for s in support for w in outcomes"
     lemmas: dict[str, tuple[dict[str, Any], list[str], str]] = {
         "no gain is rounded down": ({}, ["unit > 0"], f"all(rounded[s][w] >= weight * gain[s][w] {each})"),
@@ -62,7 +63,7 @@ def _randomized(game: Game) -> list[Obligation]:
     ]
 
 
-def _continuous(game: Game) -> list[Obligation]:
+def _continuous(game: Game, size: int | Term) -> list[Obligation]:
     scope = {name: terms.var(name) for name in ("spent", "won", "n", "capital")}
     constants = {"epsilon": game.epsilon, "weight": 1, "unit": rules.tally_unit(game.epsilon)}
     scope |= {name: terms.const(value) for name, value in constants.items()}
@@ -70,7 +71,7 @@ def _continuous(game: Game) -> list[Obligation]:
         rule_lemma(
             "referee: an accepted forecast never raises the capital beyond the slack",
             rules.CONTINUOUS,
-            len(game.outcomes),
+            size,
             scope,
             ["n >= 1", "0 <= spent <= epsilon", "capital <= 1 + spent", "won <= max(gain)", "is_defensive"],
             "capital + won <= next_capital <= 1 + spent + charge and 0 <= charge <= epsilon - spent",

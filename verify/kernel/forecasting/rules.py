@@ -14,8 +14,9 @@ from verify.kernel.betting.game import Game
 from verify.kernel.exact.numbers import GRID, Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import Result, compile_function, leaves
+from verify.kernel.formulas.declarations import variable_of_shape
 from verify.kernel.formulas.parser import Scope, Value, parse
-from verify.kernel.formulas.terms import vector
+from verify.kernel.formulas.terms import Term, vector
 
 Compiled: TypeAlias = Callable[..., tuple[Any, ...]]  # returns the values of some rules, in order
 
@@ -48,10 +49,23 @@ def tally_unit(epsilon: Rational) -> Rational:
     return mpq(1, 10**30 * epsilon.denominator)
 
 
-def read_rules(rules: Mapping[str, str], outcomes: int, given: Scope) -> dict[str, Any]:
+def positions(count: int | Term) -> Value:
+    """`range(count)`, for a number or a size."""
+    return parse("range(count)", {"count": _term(count)})
+
+
+def variables(name: str, *shape: int | Term) -> Any:
+    return variable_of_shape(name, list(map(_term, shape)))
+
+
+def _term(count: int | Term) -> Term:
+    return count if isinstance(count, Term) else terms.const(count)
+
+
+def read_rules(rules: Mapping[str, str], outcomes: int | Term, given: Scope) -> dict[str, Any]:
     """What each rule means. It may use those before it, p, gain, outcomes and the given names, which hide rules."""
-    scope: dict[str, Value] = {name: [*vector(name, outcomes)] for name in ("p", "gain")}
-    scope |= {"outcomes": [terms.const(w) for w in range(outcomes)], **given}
+    scope: dict[str, Value] = {name: variables(name, outcomes) for name in ("p", "gain")}
+    scope |= {"outcomes": positions(outcomes), **given}
     for name, formula in rules.items():
         scope[name] = given[name] if name in given else parse(formula, scope)
     return {name: scope[name] for name in rules}
@@ -95,13 +109,13 @@ class Scalars(NamedTuple):
     diameter: Rational
 
 
-def mixture_scope(outcomes: int, points: int) -> dict[str, Any]:
+def mixture_scope(outcomes: int | Term, points: int | Term) -> dict[str, Any]:
     """The variables that RANDOMIZED reads, for a support of so many points."""
     return {
-        "support": [terms.const(s) for s in range(points)],
-        "chance": vector("chance", points),
-        "p": [vector(f"p[{s}]", outcomes) for s in range(points)],
-        "gain": [vector(f"gain[{s}]", outcomes) for s in range(points)],
+        "support": positions(points),
+        "chance": variables("chance", points),
+        "p": variables("p", points, outcomes),
+        "gain": variables("gain", points, outcomes),
         **{name: terms.var(name) for name in Scalars._fields},
     }
 

@@ -5,11 +5,20 @@ tends to the formula of q's piece, evaluated at p; and p lies in the closure of 
 that, for every such q and p, that formula is defined at p and is not below the move there.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import ONE, TRUE, ZERO, Term
 from verify.kernel.proof.axioms import selection
+
+
+def may_jump(gains: Sequence[Term], forecast_names: Collection[str]) -> bool:
+    """For gains with sums of any length. Without such a step they are continuous wherever they are defined."""
+    varying = sums.dependents_inside(gains, forecast_names)
+    return any(
+        term.op in ("floor", "cut") or (term.op == "ite" and term.args[0] in varying and not selection(term))
+        for term in varying
+    )
 
 
 def drops(gains: Sequence[Term], p: Sequence[Term], q: Sequence[Term]) -> Term:

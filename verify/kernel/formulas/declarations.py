@@ -83,6 +83,13 @@ def variable_of_shape(name: str, shape: Sequence[Term], indices: tuple[Term, ...
     return Vector(position, variable_of_shape(name, shape[1:], (*indices, position)))
 
 
+def unknowns(variable: Nested) -> list[Term]:
+    """Its variables. One of any length is given by its entry at a private index."""
+    if isinstance(variable, Term):
+        return [variable]
+    return unknowns(variable.item) if isinstance(variable, Vector) else [x for part in variable for x in unknowns(part)]
+
+
 class Assignment:
     """Values for declared variables, and for the sizes in their shapes."""
 

@@ -7,11 +7,11 @@ so whatever walks a formula meets each as one unknown:
     condition: all(index, condition)
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from verify.kernel.errors import BadInput
 from verify.kernel.formulas import terms
@@ -132,6 +132,16 @@ def walk_inside(roots: Iterable[Term]) -> list[Term]:
     return terms.walk(roots, parts)
 
 
+def dependents_inside(roots: Iterable[Term], names: Collection[str]) -> set[Term]:
+    """The nodes, inside sums too, that read a variable or a vector with one of these names."""
+    found: set[Term] = set()
+    for term in walk_inside(roots):
+        name = term.value.name if term.op == "entry" else term.value if term.op == "var" else None
+        if name in names or not found.isdisjoint(parts(term)):
+            found.add(term)
+    return found
+
+
 def each(value: Nested, change: Callable[[Term], Term]) -> Nested:
     """The same shape, with each term changed."""
     if isinstance(value, Term):
@@ -158,10 +168,13 @@ class Substitution:
     _closed: dict[Term, Term] = field(default_factory=dict)  # sums with no free index, which are met again and again
 
     def __call__(self, root: Term) -> Term:
+        return self.of_each([root])[0]
+
+    def of_each(self, roots: Sequence[Term]) -> list[Term]:
         new: dict[Term, Term] = {}
-        for term in terms.walk([root]):
+        for term in terms.walk(roots):
             new[term] = terms.rebuild(term, map(new.__getitem__, term.args)) if term.args else self._of_leaf(term)
-        return new[root]
+        return [new[root] for root in roots]
 
     def _of_leaf(self, term: Term) -> Term:
         if term in self.images:
@@ -216,6 +229,26 @@ class Substitution:
             return unrolled(term.op, [body(terms.const(i)) for i in range(int(length.value))])
         over = private_index(length.value)  # so that it captures no index of an image
         return bind(term.op, over, body(over))
+
+
+def assigning(values: Mapping[Term, Term]) -> Substitution:
+    """Of variables, and of vectors: each of those is given by its entry at private indices, and its value there."""
+    vectors = {
+        x.value.name: reduce(lambda item, i: Vector(i, item), x.value.indices[::-1], cast(Nested, value))
+        for x, value in values.items()
+        if x.op == "entry"
+    }
+    return Substitution({x: value for x, value in values.items() if x.op != "entry"}, vectors)
+
+
+def at_every_index(condition: Term) -> Term:
+    """The condition at every value of its private indices."""
+    if condition.op == "and" and not condition.is_scalar:
+        return terms.and_(*map(at_every_index, condition.args))
+    private = (i for i in free_indices(condition) if i.value.number > MAX_INDEX_NUMBER)
+    for position in sorted(private, key=lambda i: -i.value.number):
+        condition = bind("all", position, condition)
+    return condition
 
 
 def unrolled(op: str, items: Sequence[Term]) -> Term:

@@ -8,7 +8,7 @@ from verify.kernel import fields
 from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
 from verify.kernel.errors import FalseRecord, at
 from verify.kernel.exact.numbers import Rational
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import MAX_SIZE, Sizes
 from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
 from verify.kernel.proof.balls import evaluator
@@ -36,6 +36,15 @@ class Obligation:
     shortcut: Callable[[object], None] | None = None  # a checker of evidence made for this obligation
     is_existence: bool = False  # the other way round: a point that meets `failure` proves it
     any_sizes: "AnySizes | None" = None
+    outright: "Obligation | None" = None  # another form, without induction, a proof of which will do
+
+    def in_form_of(self, record: Record) -> "Obligation":
+        """The form that the record's steps are about."""
+        if not fields.flag(record.get("outright", False)):
+            return self
+        if self.outright is None:
+            raise FalseRecord("only a guarantee can be proved outright")
+        return self.outright
 
     def contradiction(self, assuming: Iterable[str]) -> Term:
         """The condition that a proof with these premises must show nothing to meet."""
@@ -85,7 +94,7 @@ def within(ranges: Mapping[Term, tuple[Rational, Rational]]) -> Term:
     bounds = []
     for x, (low, high) in ranges.items():
         bounds += [terms.le(terms.const(low), x), terms.le(x, terms.const(high))]
-    return terms.and_(*bounds)
+    return sums.at_every_index(terms.and_(*bounds))
 
 
 def on_simplex(p: Iterable[Term]) -> Term:

@@ -11,11 +11,13 @@ from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.proof.steps import Grade, grade_of_proof
 from verify.kernel.referee import AskSolver, Record, Statement
 from verify.kernel.seal import pronounce
+from verify.kernel.theorems.algorithms import algorithm_obligations
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.kernel.verdict import Verdict
 
 _OBLIGATIONS: dict[str, Callable[[Statement], list[Obligation]]] = {
     "lemma": lemma_obligations,
+    "algorithm": algorithm_obligations,
     "approach": approach_obligations,
     "regret": approach_obligations,
     "continuous": sceptic_obligations,
@@ -81,8 +83,8 @@ class SpecProofs:
                 obligation.shortcut(record["shortcut"])
                 self._proofs[name] = Proof("kernel", ())
             else:
-                fields.table(record, ["obligation", "assuming", "steps"], ["spec"])
-                self._read_proof(obligation, record["assuming"], record["steps"])
+                fields.table(record, ["obligation", "assuming", "steps"], ["spec", "outright"])
+                self._read_proof(obligation.in_form_of(record), record["assuming"], record["steps"])
 
     def _read_witness(self, obligation: Obligation, witness: Record) -> None:
         try:
@@ -99,7 +101,7 @@ class SpecProofs:
         self._proofs[obligation.name] = Proof(grade, assuming)
 
     def grades(self) -> dict[str, Grade]:
-        """The grades of the proofs that rest only on one another. Only invariants do so in a circle: by induction."""
+        """The grades of the proofs that rest only on one another. A circle among them is an induction."""
         grades = {name: proof.grade for name, proof in self._proofs.items()}
         while True:
             standing: dict[str, Grade] = {}

@@ -1,0 +1,1 @@
+"""Proofs about sums and vectors of any length."""
