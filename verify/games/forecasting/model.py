@@ -30,6 +30,16 @@ _State: TypeAlias = Formula | list[Formula | list[Formula | list[Any]]]
 _MaxRisk: TypeAlias = Annotated[
     Number, described("For an audit: each bet is cut down until it can lose at most this share of the capital.")
 ]
+_Sizes: TypeAlias = Annotated[
+    dict[str, int | list[int] | Literal["any"]],
+    described('Lengths of vectors. For prove, each may be a list, or "any": every whole number from 1 on.'),
+]
+
+
+class OutcomeRange(Keys):
+    """For prove: the outcome is a number, and the forecast is its mean."""
+
+    range: Annotated[Range, described("The least and the greatest outcome.")]
 
 
 class FormulaKeys(Keys):
@@ -39,6 +49,7 @@ class FormulaKeys(Keys):
         Formula,
         described("Its gain if the forecast is p and the outcome y. It is legal if its mean under p is at most 0."),
     ]
+    sizes: _Sizes = {}
     inputs: settings.Inputs = {}
     parameters: Annotated[dict[str, Number | Range], described("Named numbers; for prove, ranges too.")] = {}
     state: Annotated[dict[str, _State], described("Opening values: numbers, formulas, or lists of them.")] = {}
@@ -97,8 +108,14 @@ class _ForecastingKeys(SpecModel):
 
     outcomes: (
         Annotated[
-            Annotated[int, Meta(ge=2)] | Annotated[list[str | int | float], called("a list of names")],
-            described("The outcomes' names, or how many there are. Default: the table's, or 0 and 1."),
+            Annotated[int, Meta(ge=2)]
+            | Annotated[list[str | int | float], called("a list of names")]
+            | Literal["any"]
+            | Annotated[OutcomeRange, called("{ range = [0, 1] }")],
+            described(
+                "The outcomes' names, or how many there are. Default: the table's, or 0 and 1. "
+                'For prove also "any", for every number M of outcomes, or { range = [0, 1] }, for a number with mean p.'
+            ),
         ]
         | UnsetType
     ) = UNSET
@@ -109,6 +126,7 @@ class _ForecastingKeys(SpecModel):
 class ContinuousSpec(_ForecastingKeys, tag="continuous"):
     """The game against a Sceptic whose move is continuous in the forecast."""
 
+    sizes: _Sizes = {}
     sceptic: Annotated[
         dict[str, Any],
         described(

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import UNSET
 
 from verify.games.forecasting import sceptics
-from verify.games.forecasting.model import ContinuousSpec, DecisionSpec, RandomizedSpec
+from verify.games.forecasting.model import ContinuousSpec, DecisionSpec, OutcomeRange, RandomizedSpec
 from verify.games.forecasting.sceptics.decision import read_grid
 from verify.games.forecasting.sceptics.features import UNBOUNDED
 from verify.games.forecasting.sceptics.settings import Categories, DecisionSettings
@@ -17,6 +17,8 @@ from verify.kernel.betting.protocol import MAX_GROUPS
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.fields import read_epsilon
+from verify.kernel.forecasting.outcomes import unnamed_outcomes
+from verify.kernel.formulas.declarations import ANY, size_choices
 from verify.runs.sources import table_options
 from verify.runs.spec_model import key_names, read_keys, require_keys
 from verify.runs.specs import Spec, SpecSource, load_spec
@@ -55,11 +57,20 @@ class ForecastingSpec:
             if spec.kind not in ("continuous", "randomized"):
                 raise BadInput(f'kind: {quoted(spec.kind)} is not a forecasting game; use "continuous" or "randomized"')
             self._keys = keys = read_keys(RandomizedSpec if spec.kind == "randomized" else ContinuousSpec, spec.body)
-            with at("outcomes"):
-                self.outcomes = None if keys.outcomes is UNSET else _outcome_names(keys.outcomes)
+            self.outcomes: tuple[str, ...] | None = None
+            self._unnamed: str | dict[str, list[str]] | None = None  # outcomes that only proofs can speak of
+            if isinstance(keys.outcomes, OutcomeRange):
+                with at("outcomes.range"):
+                    self._unnamed = {"range": list(map(str, fields.interval(keys.outcomes.range)))}
+                unnamed_outcomes(self._unnamed)
+            elif isinstance(keys.outcomes, str):
+                self._unnamed = ANY
+            elif keys.outcomes is not UNSET:
+                with at("outcomes"):
+                    self.outcomes = _outcome_names(keys.outcomes)
             with at("epsilon"):
                 self.epsilon = read_epsilon(keys.epsilon)
-            self.data, self.sceptic = keys.data, keys.sceptic
+            self.data, self.sceptic = keys.data, _with_sizes(keys)
             self.categories: dict[str, list[str]] = {}
             self.inputs = self._input_ranges()
         self.fixes_epsilon = "epsilon" in spec.body or epsilon is not None
@@ -89,14 +100,35 @@ class ForecastingSpec:
                 ranges[name] = fields.interval([-UNBOUNDED, UNBOUNDED] if bounds == "any" else bounds)
         return ranges
 
+    def _require_playable(self) -> None:
+        with at(self.spec.name):
+            if self._unnamed == ANY:
+                raise BadInput(
+                    'outcomes: "any" is for verify prove; to play, name the outcomes, '
+                    "and if formulas read M, give their number as in sizes = { M = 3 }"
+                )
+            if self._unnamed:
+                raise BadInput("outcomes: a range is for verify prove; to play, name the outcomes, as in [0, 1]")
+            for name, size in self.sceptic.get("sizes", {}).items():
+                if size == ANY or (isinstance(size, list) and len(size) > 1):
+                    raise BadInput(f"sizes.{name}: only verify prove takes several sizes; to play, give one number")
+            for name in self.inputs:
+                if "[" in name:
+                    raise BadInput(
+                        f"sceptic.inputs: the vector {quoted(name)} is for verify prove; "
+                        "to play, give each column as an input, and list them under sceptic.let"
+                    )
+
     def outcomes_with(self, named: Sequence[str] | None) -> tuple[str, ...]:
         """The outcomes, which the spec or the caller may name."""
+        self._require_playable()
         if self.outcomes and named and tuple(named) != self.outcomes:
             raise BadInput(f"the outcomes {list(named)} differ from those of {self.spec.name}")
         return self.outcomes or tuple(named or DEFAULT_OUTCOMES)
 
     def table_options(self, flags: Mapping[str, Any]) -> TableOptions:
         """The spec's [data], outcomes and categories, overridden by flags."""
+        self._require_playable()
         if "grid" in self.sceptic and flags.get("outcome") is not None:
             raise BadInput(f"{self.spec.name}: with a grid, name the real outcome's column as `outcome` under [data]")
         options = table_options(self.spec, flags)
@@ -120,16 +152,33 @@ class ForecastingSpec:
         A `max_open` of None grows as needed in a game that allows that, and is 1 in any other.
         """
         is_advised = advised and self.takes_advice and not as_given
+        named = self.outcomes_with(outcomes)
         if max_open is None and not (is_advised and self.spec.kind == "continuous"):
             max_open = 1
+        play = {"max_open": max_open, "given": list(given), "groups": list(groups), "as_given": as_given}
+        return self._statement(named, play, is_advised, features)
+
+    def proof_statement(self) -> dict[str, Any]:
+        """The game of one bet at a time. Its outcomes and sizes may be ones that cannot be played."""
+        play = {"max_open": 1, "given": [], "groups": [], "as_given": False}
+        statement = self._statement(self.outcomes or DEFAULT_OUTCOMES, play)
+        if self._unnamed is None:
+            return statement
+        if "use" in self.sceptic and "accounts" not in statement["sceptic"]:
+            raise BadInput(
+                f"{self.spec.name}: outcomes: the Sceptic {quoted(self.sceptic['use'])} is made for named outcomes; "
+                "name them, or write the Sceptic as formulas"
+            )
+        return statement | {"outcomes": self._unnamed}
+
+    def _statement(
+        self, outcomes: Sequence[str], play: Mapping[str, Any], is_advised: bool = False, features: Sequence[str] = ()
+    ) -> dict[str, Any]:
         statement = {
             "kind": self.spec.kind,
-            "outcomes": list(self.outcomes_with(outcomes)),
+            "outcomes": list(outcomes),
             "epsilon": str(self.epsilon),
-            "max_open": max_open,
-            "given": list(given),
-            "groups": list(groups),
-            "as_given": as_given,
+            **play,
             "sceptic": {"advised": {}} if is_advised else self.sceptic,
         }
         if features:
@@ -142,6 +191,17 @@ class ForecastingSpec:
             sceptic = sceptics.expand(replace(game, sceptic=self.sceptic), is_advised)
         ranges = {name: list(map(str, ends)) for name, ends in self.inputs.items()}
         return statement | {"sceptic": sceptic | ({"inputs": ranges} if "inputs" in sceptic else {})}
+
+
+def _with_sizes(keys: ContinuousSpec) -> dict[str, Any]:
+    """The [sceptic] table, which is where a statement has the sizes."""
+    if keys.sizes and "sizes" in keys.sceptic:
+        raise BadInput("sizes: they are given under [sceptic] too; keep one of the two")
+    if keys.sizes and "use" in keys.sceptic:
+        raise BadInput("sizes: only a Sceptic of formulas has sizes")
+    sceptic = keys.sceptic | {"sizes": keys.sizes} if keys.sizes else keys.sceptic
+    size_choices(sceptic.get("sizes", {}))  # it refuses bad ones
+    return sceptic
 
 
 def _outcome_names(value: int | Sequence[object]) -> tuple[str, ...]:
