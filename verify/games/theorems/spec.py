@@ -11,7 +11,7 @@ from verify.runs.specs import Spec
 
 def proof_body(spec: Spec) -> dict[str, Any]:
     if spec.kind in ("continuous", "randomized", "decision"):
-        return ForecastingSpec(spec).statement()
+        return ForecastingSpec(spec).proof_statement()
     if spec.kind in ("approach", "regret"):
         return approach_statement(spec)
     with at(spec.name):
