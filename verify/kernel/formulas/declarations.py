@@ -78,7 +78,8 @@ def variable_of_shape(name: str, shape: Sequence[Term], indices: tuple[Term, ...
     if not shape:
         return sums.entry(name, indices) if indices else terms.var(name)
     if shape[0].op == "const":
-        return [variable_of_shape(f"{name}[{i}]", shape[1:], indices) for i in range(int(shape[0].value))]
+        names = (sums.item_name(name, indices, i) for i in range(int(shape[0].value)))
+        return [variable_of_shape(item, shape[1:], indices) for item in names]
     position = sums.private_index(shape[0].value)
     return Vector(position, variable_of_shape(name, shape[1:], (*indices, position)))
 

@@ -355,6 +355,8 @@ class _Parser:
 
     def undefined_like(self, value: Value) -> Value:
         self.count(1)
+        if isinstance(value, Vector):
+            return sums.each(value, lambda _: UNDEFINED)
         return [self.undefined_like(item) for item in value] if isinstance(value, list) else UNDEFINED
 
     def unroll(self, item: ast.expr, loops: list[ast.comprehension], scope: Scope) -> Value:
@@ -383,6 +385,8 @@ class _Parser:
     def tested(self, test: ast.expr, turn: _Turn) -> _Turn | None:
         value = self.value(test, turn.scope)
         if turn.indices:
+            if any(x.op in ("var", "entry") for x in sums.walk_inside([as_term(value)])):  # it could not be unrolled
+                raise BadInput("a loop's 'if' may read only indices and sizes; write 'a if test else 0' as the item")
             return turn._replace(kept=terms.and_(turn.kept, as_condition(value)))
         return turn if _whole(value, "a loop's 'if'") else None
 

@@ -20,6 +20,9 @@ from verify.kernel.formulas.terms import BINDERS, Term
 FIRST, LAST = -1, -2  # the numbers of the two indices that stand for 0 and N - 1. All others are variables.
 MAX_INDEX_NUMBER = 10_000
 MAX_OPEN_LOOPS = 6
+MAX_DEPTH = 32  # of sums inside sums
+MAX_RENAMING = 20_000  # nodes that are visited when one sum's index is renamed
+MAX_UNROLLED = 300_000  # nodes of one sum
 _private_numbers = count(MAX_INDEX_NUMBER + 1)
 
 
@@ -47,6 +50,29 @@ class Binding:
         return free_indices(self.body) - {self.index}
 
     @cached_property
+    def is_closed(self) -> bool:
+        """Whether it is the same in every turn of the loops around it."""
+        return all(position.value.number in (FIRST, LAST) for position in self.free)
+
+    @cached_property
+    def nodes(self) -> int:
+        return len(terms.walk([self.body]))
+
+    @cached_property
+    def inner(self) -> list["Binding"]:
+        """Those directly inside it."""
+        return [term.value for term in terms.walk([self.body]) if term.op in BINDERS]
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((binding.depth for binding in self.inner), default=0)
+
+    @cached_property
+    def renaming(self) -> int:
+        """An inner sum that reads an outer index is renamed twice: to a private index, and back."""
+        return self.nodes + 2 * sum(binding.renaming for binding in self.inner if not binding.is_closed)
+
+    @cached_property
     def defined(self) -> Term:
         return bind("all", self.index, terms.defined(self.body))
 
@@ -64,7 +90,7 @@ class Vector:
         return name
 
     def at(self, position: Term) -> "Nested":
-        return each(self.item, lambda term: at_index(term, self.index, position))
+        return _renamed(self.item, self.index, position)
 
 
 Nested: TypeAlias = "Term | Vector | list[Nested]"
@@ -87,6 +113,11 @@ def entry(name: str, indices: Iterable[Term]) -> Term:
     return terms.leaf("entry", Entry(name, tuple(indices)))
 
 
+def item_name(name: str, indices: Sequence[Term], position: int) -> str:
+    """The name of an item of a list of fixed length. Each index of any length that comes before it leaves a gap."""
+    return f"{name}{'[]' * (len(indices) - name.count('[]'))}[{position}]"
+
+
 def unused_index(size_name: str, used: Iterable[Term]) -> Term:
     taken = set(used)
     return next(found for number in count() if (found := index(size_name, number)) not in taken)
@@ -99,6 +130,12 @@ def bind(op: str, over: Term, body: Term) -> Term:
     others = free_indices(body) - {over}
     if len(others) > MAX_OPEN_LOOPS:
         raise BadInput(f"loops of any length are nested past the limit of {MAX_OPEN_LOOPS}")
+    if (given := Binding(over, body)).depth > MAX_DEPTH:
+        raise BadInput(f"sums of any length are nested past the limit of {MAX_DEPTH} levels")
+    if given.renaming > MAX_RENAMING:
+        raise BadInput(
+            f"a sum of any length is too large: with the sums in it, past the limit of {MAX_RENAMING:,} nodes"
+        )
     own = unused_index(over.value.size, others)
     return terms.leaf(op, Binding(own, at_index(body, over, own)))
 
@@ -151,6 +188,15 @@ def each(value: Nested, change: Callable[[Term], Term]) -> Nested:
     return [each(item, change) for item in value]
 
 
+def _renamed(value: Nested, old: Term, new: Term) -> Nested:
+    if isinstance(value, Term):
+        return at_index(value, old, new)
+    if isinstance(value, list):
+        return [_renamed(item, old, new) for item in value]
+    own = private_index(value.size) if value.index in (old, new) else value.index  # so that it captures neither
+    return Vector(own, _renamed(value.item if own is value.index else value.at(own), old, new))
+
+
 def at_index(root: Term, old: Term, new: Term) -> Term:
     """The term with another index wherever `old` is free."""
     return root if old is new or root.is_scalar else Substitution({old: new})(root)
@@ -185,7 +231,7 @@ class Substitution:
             return self._of_entry(term.value)
         if term.op not in BINDERS or (self._only_renames and term.value.free.isdisjoint(self.images)):
             return term
-        if term.value.free:
+        if not term.value.is_closed:
             return self._of_binder(term)
         return self._closed.get(term) or self._closed.setdefault(term, self._of_binder(term))
 
@@ -226,9 +272,16 @@ class Substitution:
 
         length = self._of_leaf(size(term.value.index.value.size))
         if length.op == "const":
+            if self._unrolled_nodes(term.value) > MAX_UNROLLED:
+                raise BadInput(f"a sum is too large: past the limit of {MAX_UNROLLED:,} nodes when unrolled")
             return unrolled(term.op, [body(terms.const(i)) for i in range(int(length.value))])
         over = private_index(length.value)  # so that it captures no index of an image
         return bind(term.op, over, body(over))
+
+    def _unrolled_nodes(self, binding: Binding) -> int:
+        length = self._of_leaf(size(binding.index.value.size))
+        in_a_turn = binding.nodes + sum(self._unrolled_nodes(inner) for inner in binding.inner if not inner.is_closed)
+        return in_a_turn * (int(length.value) if length.op == "const" else 1)
 
 
 def assigning(values: Mapping[Term, Term]) -> Substitution:
