@@ -51,7 +51,7 @@ class Program:
         if isinstance(value, list | Vector) and name.count("[") + len(indices) >= MAX_LIST_DEPTH:
             raise BadInput(f"lists are nested past the limit of {MAX_LIST_DEPTH} levels")
         if isinstance(value, list):
-            return [self._state(f"{name}[{i}]", item, indices) for i, item in enumerate(value)]
+            return [self._state(sums.item_name(name, indices, i), item, indices) for i, item in enumerate(value)]
         if isinstance(value, Vector):
             position = sums.private_index(value.size)
             return Vector(position, self._state(name, value.at(position), (*indices, position)))
