@@ -1,7 +1,7 @@
 """Works through one spec's obligations, and has the kernel check each piece of evidence as it is found."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -41,10 +41,12 @@ class Campaign:
         self.given_up: set[str] = set()
         self.stuck_at: dict[str, Point] = {}  # states that break a proof, and that no play was found to reach
 
-    def records(self) -> Iterator[Record]:
+    def records(self, is_finished_elsewhere: Callable[[], bool] = bool) -> Iterator[Record]:
         """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
         yield from self._special_records()
         for is_thorough in (False, True):
+            if is_thorough and is_finished_elsewhere():
+                return
             tried: set[tuple[str, ...]] = set()
             while waiting := [x for x in self._unsettled() if (x.name, *self._premises(x)) not in tried]:
                 obligation, left = waiting[0], self.deadline - time.monotonic()
