@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from verify.kernel.referee import Statement
+from verify.kernel.theorems.definitions import formula_of
 from verify.results.pictures import Picture
 from verify.results.prose import WrittenProofs
 
 Trace: TypeAlias = Callable[[], list[Picture]]  # listens to a referee, and is asked when the game is over
-_ROLES = ("inputs", "parameters", "state", "let", "assume", "claim", "move", "update", "invariant", "guarantee")
+_ROLES = (
+    *("inputs", "parameters", "state", "let", "assume", "require"),
+    *("claim", "move", "update", "invariant", "guarantee"),
+)
 
 
 class Caveats(NamedTuple):
@@ -82,11 +86,17 @@ class Section:
     certificate: str | None = None
 
 
+def _named(role: str, name: str, text: object) -> Formula:
+    if role == "let" and isinstance(text, dict):
+        return Formula(f"let {name} (the referee's rule {text['rule']})", formula_of(text))
+    return Formula(f"{role} {name}", text)
+
+
 def formulas_of(table: Mapping[str, Any]) -> Iterator[Formula]:
-    """Those of a lemma or a Sceptic."""
+    """Those of a lemma, an algorithm or a Sceptic."""
     for role in _ROLES:
         value = table.get(role, [])
         if isinstance(value, dict):
-            yield from (Formula(f"{role} {name}", text) for name, text in value.items())
+            yield from (_named(role, name, text) for name, text in value.items())
         else:
             yield from (Formula(role, text) for text in (value if isinstance(value, list) else [value]))

@@ -25,7 +25,7 @@ _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308"
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.And: r"\text{ and }\allowbreak", ast.Or: r"\text{ or }\allowbreak"}
 _SIGNS |= {ast.Eq: "=", ast.NotEq: r"\ne", ast.Lt: "<", ast.LtE: r"\le", ast.Gt: ">", ast.GtE: r"\ge"}
 _SIGNS |= {ast.In: r"\in", ast.NotIn: r"\notin", ast.USub: "-", ast.UAdd: "+", ast.Not: r"\neg"}
-_QUANTIFIERS = {"sum": r"\sum", "all": r"\forall", "any": r"\exists"}
+_QUANTIFIERS = {"sum": r"\sum", "all": r"\forall", "any": r"\exists", "max": r"\max", "min": r"\min"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
 _CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _LONGEST_UNBROKEN = 160  # characters of LaTeX; a fraction or a tall bracket cannot break across lines

@@ -16,8 +16,8 @@ _SIGNS = {
 _SIGNS |= {ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"}
 _PREFIXES = {ast.USub: "\N{MINUS SIGN}", ast.UAdd: "+", ast.Not: "¬"}
 _GREEK = {"alpha": "\N{GREEK SMALL LETTER ALPHA}", "delta": "δ", "epsilon": "ε", "mu": "μ", "phi": "φ", "lam": "λ"}
-_GREEK |= {"chi": "χ", "psi": "ψ", "eps": "ε", "theta": "θ", "pi": "π"}
-_QUANTIFIERS = {"sum": "∑", "all": "∀", "any": "∃"}
+_GREEK |= {"chi": "χ", "psi": "ψ", "eps": "ε", "theta": "θ", "pi": "π", "eta": "η", "beta": "β", "tau": "τ"}
+_QUANTIFIERS = {"sum": "∑", "all": "∀", "any": "∃", "max": "max", "min": "min"}
 _CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 
 

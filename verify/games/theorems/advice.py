@@ -46,16 +46,27 @@ def _advice(entry: Mapping[str, Any], obligation: Obligation, body: Mapping[str,
             "and that each argument of log is positive and of sqrt not negative."
         }
     goal = goal_of([obligation.failure])
+    is_lemma = body["kind"] == "lemma"
+    lemma = similar_lemma(goal[-1], body) if is_lemma and goal else None
+    offer = f" The shipped lemma {lemma!r} has similar terms, and may help in `using`." if lemma else ""
+    if not all(fact.is_scalar for fact in goal):
+        return {"advice": _about_sums(obligation) + offer}
     found = tightest(goal) if goal else None
     if found is None:
         return {"advice": f"{_LONGER}."}
     if _far_out(found) and (near := tightest([*map(_is_near, found.point), *goal])) and near.margin <= _TIGHT:
         found = near
-    is_lemma = body["kind"] == "lemma"
-    advice = _diagnosis(goal, found, "in `steps`" if is_lemma else "as an invariant")
-    if is_lemma and (lemma := similar_lemma(goal[-1], body)):
-        advice += f" The shipped lemma {lemma!r} has similar terms, and may help in `using`."
+    advice = _diagnosis(goal, found, "in `steps`" if is_lemma else "as an invariant") + offer
     return {"tightest": {"point": _named(found.point), "margin": found.margin}, "advice": advice}
+
+
+def _about_sums(obligation: Obligation) -> str:
+    size = next(iter(obligation.any_sizes.least)) if obligation.any_sizes else "N"
+    return (
+        "It may be false only at sizes larger than those that were tried: list a few in `sizes` to test them. "
+        "If it is true, give in `steps` an inequality about one term that adds up to it, "
+        f"as all(... for i in range({size})). That may mention the sums, as a tangent at their mean does."
+    )
 
 
 def _diagnosis(goal: Goal, found: Tightest, as_hint: str) -> str:

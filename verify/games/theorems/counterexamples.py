@@ -8,6 +8,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.formulas.declarations import ANY
 from verify.kernel.formulas.parser import as_number, parse
 from verify.kernel.formulas.terms import var
 from verify.kernel.proof.balls import Ball, evaluator
@@ -29,6 +30,7 @@ def worked(body: Mapping[str, Any], entry: Mapping[str, Any]) -> list[Side]:
     ):
         return []
     sizes = {name: int(size) for name, size in re.findall(r"(\w+) = (\d+): ", entry["name"])}
+    sizes |= {name: int(witness[name]) for name, size in body.get("sizes", {}).items() if size == ANY}
     scope, point = lemma_scope(dict(body), sizes), {var(name): mpq(value) for name, value in witness.items()}
     claims = body["claim"] if isinstance(body["claim"], list) else [body["claim"]]
     found = {}

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from verify.games.theorems.writing.notation import Notation
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.runs.specs import SHIPPED_SPECS, load_spec
@@ -38,9 +38,10 @@ def similar_lemma(claim: Term, body: Mapping[str, Any]) -> str | None:
 
 
 def _shapes(claim: Term) -> set[str]:
-    """Each call of exp or log, with x for every variable."""
-    [anonymous] = terms.substitute([claim], dict.fromkeys(terms.variables([claim]), _X))
-    calls = (term for term in terms.walk([anonymous]) if term.op in ("exp", "log"))
+    """Each call of exp or log, inside sums too, with x for every unknown."""
+    nodes = sums.walk_inside([claim])
+    unknowns = (term for term in nodes if not (term.args or term.is_condition or term.op == "const"))
+    calls = terms.substitute((term for term in nodes if term.op in ("exp", "log")), dict.fromkeys(unknowns, _X))
     return set(filter(None, map(Notation([_X]).formula, calls)))
 
 

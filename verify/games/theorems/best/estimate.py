@@ -6,6 +6,7 @@ Points are judged in ball arithmetic: a best constant is often a limit, near whi
 import random
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -13,10 +14,11 @@ from gmpy2 import mpq
 from verify.games.theorems.best.goal import PRECISION, Goal
 from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.exact.numbers import Rational
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Obligation
+from verify.kernel.referee import Record
 from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.search.counterexamples.budgets import BRIEF
 from verify.search.counterexamples.search import WitnessSearch
@@ -31,6 +33,7 @@ _MOST_GAINS = 200
 _SHORTEST_LEAP, _LEAP_GROWTH = 100, 10  # how far ahead a restart looks, in resolutions
 _FINEST_MOVE = 10  # in decimal digits
 _LARGEST = 10**40
+_SMALL_SIZES = (1, 2, 3, 5)
 
 RationalPoint = dict[Term, Rational]
 
@@ -41,6 +44,30 @@ class Counterexample(NamedTuple):
     cost: Rational
     obligation: str
     point: dict[str, str]
+    sizes: Mapping[str, int]  # of those that the lemma leaves open
+
+    @property
+    def record(self) -> Record:
+        sizes = {"sizes": dict(self.sizes)} if self.sizes else {}
+        return {"obligation": self.obligation, "witness": {**sizes, "point": self.point}}
+
+
+class _Instance(NamedTuple):
+    """An obligation, unrolled at these values of its open sizes."""
+
+    name: str
+    failure: Term
+    sizes: Mapping[str, int]
+
+
+def _instances(obligation: Obligation, start: Counterexample | None) -> Iterator[_Instance]:
+    if not obligation.any_sizes:
+        yield _Instance(obligation.name, obligation.failure, {})
+        return
+    small = [dict.fromkeys(obligation.any_sizes.least, size) for size in _SMALL_SIZES]
+    for sizes in [start.sizes] if start else small:
+        with suppress(BadInput):  # as when a list of fixed length is too short for this size
+            yield _Instance(obligation.name, obligation.any_sizes.at(sizes).failure, sizes)
 
 
 def estimates(
@@ -49,8 +76,9 @@ def estimates(
     """Counterexamples at rising costs up to the ceiling, from `start` or else from the best end of the range."""
     deadline, statement = time.monotonic() + seconds, goal.statement(body)
     obligations = lemma_obligations(statement | {"variables": [*statement["variables"], goal.name]})
-    failures = [x for x in obligations if not x.is_existence and x.failure is not terms.FALSE]
-    if terms.var(goal.name) not in terms.variables(x.failure for x in obligations):
+    refutable = (x for x in obligations if not x.is_existence and x.failure is not terms.FALSE)
+    failures = [instance for obligation in refutable for instance in _instances(obligation, start)]
+    if terms.var(goal.name) not in sums.walk_inside(x.failure for x in obligations):
         with at("best"):
             raise BadInput(f"neither the claim nor the hypotheses depend on {goal.name!r}")
     cost = start.cost if start else goal.least_cost
@@ -67,7 +95,7 @@ def estimates(
 class _Climb:
     """A random search that keeps a move if the point then fails at a higher cost than any point before it."""
 
-    def __init__(self, goal: Goal, obligation: Obligation, cost: Rational, ceiling: Rational, deadline: float) -> None:
+    def __init__(self, goal: Goal, obligation: _Instance, cost: Rational, ceiling: Rational, deadline: float) -> None:
         self.goal, self.obligation, self.ceiling, self.deadline = goal, obligation, ceiling, deadline
         self.constant = terms.var(goal.name)
         self.variables = [x for x in terms.variables([obligation.failure]) if x is not self.constant]
@@ -177,4 +205,5 @@ class _Climb:
             rounded = shortest_decimal_between(lowest, cost)
             cost = rounded if self._fails(point, rounded) else cost
         point = simplified(point, lambda near: self._fails(near, cost), dict)
-        return Counterexample(cost, self.obligation.name, {x.value: str(value) for x, value in point.items()})
+        values = {x.value: str(value) for x, value in point.items()}
+        return Counterexample(cost, self.obligation.name, values, self.obligation.sizes)

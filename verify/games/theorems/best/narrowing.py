@@ -116,8 +116,8 @@ class _Narrowing:
         for name, record in proof.records.items():
             is_witness = "witness" in record and not proof.obligations[name].is_existence
             if is_witness and self._refute(cost, record):
-                if "root" not in record["witness"]:
-                    self._estimate(Counterexample(cost, name, record["witness"]["point"]))
+                if "root" not in (witness := record["witness"]):
+                    self._estimate(Counterexample(cost, name, witness["point"], witness.get("sizes", {})))
                 return
         self.undecided = self.undecided or _Tried(cost, proof)
 
@@ -136,6 +136,6 @@ class _Narrowing:
         seconds = min(self._left() / 4, _ESTIMATE_SECONDS)
         work = partial(estimates, self.goal, self.claim.body, start, self._ceiling, seconds)
         found: Iterable[Counterexample] = within(max(2 * seconds, _SHORTEST_TRY), work, [estimates.__module__])
-        for cost, obligation, point in found:
-            if not self.refuted or cost > self.refuted.cost:
-                self._refute(cost, {"obligation": obligation, "witness": {"point": point}})
+        for counterexample in found:
+            if not self.refuted or counterexample.cost > self.refuted.cost:
+                self._refute(counterexample.cost, counterexample.record)

@@ -6,6 +6,7 @@ what is to be shown, and the others as what is known.
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from verify.games.theorems.writing.endings import ending
@@ -14,11 +15,11 @@ from verify.games.theorems.writing.notation import Notation
 from verify.games.theorems.writing.phrases import MOST_LISTED, joined, listed, shown
 from verify.games.theorems.writing.routine import OBVIOUS_AXIOMS, is_routine, law_of, methods_of
 from verify.games.theorems.writing.tree import CLOSING_RULES, Node
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof import axioms
+from verify.kernel.proof import axioms, sum_rules
 from verify.kernel.proof.goals import comparison, goal_of, sides
-from verify.kernel.proof.term_records import read_term
+from verify.kernel.proof.term_records import read_any_term
 from verify.results.prose import PRIME, Line, Math, Part, WrittenProof, length_of
 from verify.results.wording import plural
 
@@ -55,7 +56,7 @@ def narrated(obligation: str, root: Node, room: int) -> WrittenProof:
 
 
 def _is_bound(fact: Term) -> bool:
-    return {side.op for side in sides(fact)} == {"const", "var"}
+    return {side.op for side in sides(fact)} in ({"const", "var"}, {"const", "entry"})
 
 
 def _new_facts(parent: Node, child: Node) -> list[Term]:
@@ -72,9 +73,11 @@ def _carried(task: _Task, child: Node) -> _Task:
     """The child, with the same thing to be shown, in the form that the step gave it."""
     step, replacements = task.node.step, {}
     if task.node.rule == "cases":
-        replacements[read_term(step["condition"])] = terms.TRUE if child is task.node.children[0] else terms.FALSE
+        replacements[read_any_term(step["condition"])] = terms.TRUE if child is task.node.children[0] else terms.FALSE
     elif task.node.rule in ("replace", "generalize"):
-        replacements[read_term(step["term"])] = read_term(step["by"]) if "by" in step else terms.var(step["variable"])
+        replacements[read_any_term(step["term"])] = (
+            read_any_term(step["by"]) if "by" in step else terms.var(step["variable"])
+        )
     forms = [*goal_of(terms.substitute([task.denial], replacements)), task.denial]
     return next((_Task(child, form) for form in forms if form in child.goal), None) or _newest(task.node, child)
 
@@ -100,6 +103,7 @@ class _Narrator:
         self.parts_promised = 0
         self.obvious: set[Term] = set()  # facts such as exp(x) > 0, which go without saying
         self.lines: list[Line] = []
+        self.supposed_false: set[Term] = set()  # the denials that this part has said it argues from
 
     def proof(self, obligation: str) -> WrittenProof:
         *known, denial = self.root.goal or [terms.TRUE]
@@ -112,6 +116,7 @@ class _Narrator:
         while self.waiting and self.room > 0:
             (opening, task, self.notation), self.lines = self.waiting.popleft(), []
             self.part += 1
+            self.supposed_false.clear()
             self.room -= length_of(opening)
             while task and (not self.lines or length_of(*self.lines) < self.room):
                 task = self._step(task)
@@ -178,6 +183,11 @@ class _Narrator:
             "rewrite": self._rewrite,
             "replace": self._replace,
             "generalize": self._generalize,
+            "instance": lambda task: _Task(node.children[0], task.denial),  # it is named where it is used
+            "exception": self._exception,
+            "add_up": self._add_up,
+            "sum_axiom": self._sum_axiom,
+            "abstract": self._abstract,
         }
         return rules.get(node.rule, self._other_rule)(task)
 
@@ -187,7 +197,7 @@ class _Narrator:
         used = {fact for below in node.descendants() for fact in below.cited()}
         while node.rule == "axiom":
             name = node.step["name"]
-            facts = goal_of([axioms.instance(name, list(map(read_term, node.step["arguments"])))])
+            facts = goal_of([axioms.instance(name, list(map(read_any_term, node.step["arguments"])))])
             conclusions = [x.args[-1] if x.op == "or" and name in _GUARDED else x for x in facts]
             if name in OBVIOUS_AXIOMS:
                 self.obvious.update(conclusions)
@@ -221,7 +231,7 @@ class _Narrator:
 
     def _cases(self, task: _Task) -> _Task | None:
         """If one side does without the claim's denial, that side proves a lemma, and the other uses it."""
-        node, condition = task.node, read_term(task.node.step["condition"])
+        node, condition = task.node, read_any_term(task.node.step["condition"])
         cases = [_Task(node.children[0], condition), _Task(node.children[1], terms.not_(condition))]
         for lemma, use in (cases, cases[::-1]):
             if lemma.node.needs(task.denial) or lemma.denial not in lemma.node.goal:
@@ -268,7 +278,7 @@ class _Narrator:
     def _derivative(self, task: _Task, lead_in: Line = ("This",), named: str | None = None) -> _Task | None:
         """The function gets a name, so that its derivative need not be spelled before it is simplified."""
         node, compared = task.node, comparison(task.denial)
-        x, anchor = terms.var(node.step["variable"]), read_term(node.step["anchor"])
+        x, anchor = terms.var(node.step["variable"]), read_any_term(node.step["anchor"])
         f, formula = named or self.notation.new_function(), self.notation.formula
         is_strict = compared is not None and compared.relation == ">="
         margin = formula(terms.neg(compared.difference)) if compared else None
@@ -321,7 +331,7 @@ class _Narrator:
     def _rewrite(self, task: _Task) -> _Task | None:
         node = task.node
         main, *signs = node.children
-        factor, new = read_term(node.step["factor"]), _newest(node, main)
+        factor, new = read_any_term(node.step["factor"]), _newest(node, main)
         hard = [_newest(node, sign) for sign in signs if any(x.rule == "derivative" for x in sign.descendants())]
         reasons = f" ({', '.join(map(self._promise, hard))})" if hard else ""
         how: Line = [f"Simplified{reasons}"]
@@ -329,7 +339,7 @@ class _Narrator:
             how = ["Multiplied by the positive ", Math(reciprocal), reasons]
         elif factor.op != "const":
             how = ["Divided by the positive ", self._math(factor), reasons]
-        if main.rule is None and read_term(node.step["to"]).op == "const":
+        if main.rule is None and read_any_term(node.step["to"]).op == "const":
             self._say(*how, ", this is plain.")
             return None
         if node.fact is not task.denial:
@@ -343,7 +353,7 @@ class _Narrator:
 
     def _replace(self, task: _Task) -> _Task:
         main, unequal = task.node.children
-        equation = terms.eq(read_term(task.node.step["term"]), read_term(task.node.step["by"]))
+        equation = terms.eq(read_any_term(task.node.step["term"]), read_any_term(task.node.step["by"]))
         reason, rest = self._reason(_Task(unequal, terms.not_(equation))), _carried(task, main)
         if self._claim(rest.denial) != self._claim(task.denial):
             self._say("Since ", self._math(equation, True), f"{reason}, this reads ", self._claim(rest.denial), ".")
@@ -353,10 +363,55 @@ class _Narrator:
 
     def _generalize(self, task: _Task) -> _Task:
         step, rest = task.node.step, _carried(task, task.node.children[0])
-        naming = self._math(terms.eq(terms.var(step["variable"]), read_term(step["term"])))
+        naming = self._math(terms.eq(terms.var(step["variable"]), read_any_term(step["term"])))
         changed = [] if rest.denial is task.denial else [" We must show that ", self._claim(rest.denial), "."]
         self._say("Put ", naming, ".", *changed)
         return rest
+
+    def _index_range(self, node: Node) -> str | Math:
+        position = read_any_term(node.step["index"])
+        return Math(f"{self.notation.formula(position)} < {position.value.size}")
+
+    def _exception(self, task: _Task) -> _Task:
+        node, [child] = task.node, task.node.children
+        failing = terms.not_(sums.body_at(node.fact.args[0], read_any_term(node.step["index"])))
+        if node.fact is not task.denial:
+            self._say("Take an index ", self._index_range(node), " with ", self._math(failing, True), ".")
+            return _Task(child, task.denial)
+        *supposed, denial = goal_of([failing]) or [terms.TRUE]
+        supposing = [" with ", *self._listed(supposed)] if supposed else []
+        self._say(
+            "Fix any index ", self._index_range(node), *supposing, ". We must show that ", self._claim(denial), "."
+        )
+        return _Task(child, denial)
+
+    def _add_up(self, task: _Task) -> _Task | None:
+        node, step = task.node, task.node.step
+        with_sum, of_term = node.children
+        multiples = [sum_rules.Multiple(*map(read_any_term, pair)) for pair in step["multiples"]]
+        position, constant = read_any_term(step["index"]), read_any_term(step["constant"])
+        compared = partial(sum_rules.RELATIONS[step["relation"]], terms.ZERO)
+        each = _Task(of_term, terms.not_(compared(sum_rules.termwise(constant, multiples))))
+        total = compared(sum_rules.summed(position, constant, multiples))
+        opening: list[str | Math] = []
+        if task.denial not in self.supposed_false and of_term.rule and of_term.needs(task.denial):
+            self.supposed_false.add(task.denial)
+            opening.append("Suppose that the claim fails. ")
+        opening += ["For each ", self._index_range(node), ", we have ", self._claim(each.denial), self._reason(each)]
+        self._say(*opening, ", and adding up gives ", self._math(total, True), ".")
+        return _Task(with_sum, task.denial) if with_sum.rule else None
+
+    def _sum_axiom(self, task: _Task) -> _Task:
+        name, [child] = task.node.step["name"], task.node.children
+        if name not in OBVIOUS_AXIOMS and (facts := _new_facts(task.node, child)):
+            self._say(f"By {law_of(name)}, ", *self._listed(facts, is_displayed=True), ".")
+        return _Task(child, task.denial)
+
+    def _abstract(self, task: _Task) -> _Task:
+        """A reader treats a sum as a number without being told."""
+        node = task.node
+        self.notation.read_as(sum_rules.stand_ins(node.kept))
+        return _Task(node.children[0], *node.abstracted([task.denial]))
 
     def _other_rule(self, task: _Task) -> _Task | None:
         left = [_carried(task, child) for child in task.node.children if child.rule]

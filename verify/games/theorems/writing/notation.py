@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
 from verify.kernel.exact.numbers import Rational
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.axioms import selection
 
 LONGEST_FORMULA = 600
-_PLAIN_NAME = re.compile(r"[^\W\d]\w*(\[\d+\])*")
-_SPARE_LETTERS = "tsuvwzr"
+_PLAIN_NAME = re.compile(r"[^\W\d]\w*(\[\d*\])*")
+_SPARE_LETTERS, _LOOP_LETTERS, _INDEX_LETTERS = "tsuvwzr", "ij", "klm"
+_ENDS = {sums.FIRST: "0", sums.LAST: "-1"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=="}
 _NEGATED = {"<=": ">", "<": ">=", "==": "!="}
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
@@ -46,10 +47,15 @@ class Notation:
         self._sums: dict[Term, _Sum] = {}
         self._exponents: dict[str, _Sum] = {}  # of each exp that has been written
         self.slopes: dict[Term, str] = {}  # claims about a named function's derivative, by their denial
-        for x in terms.variables(statement):
-            if _PLAIN_NAME.fullmatch(x.value):
-                self._names[x] = x.value
-                self._taken.add(x.value.partition("[")[0])
+        self._meanings: dict[Term, Term] = {}  # of what stands in for sums and their like
+        self._loops: dict[int, str] = {}  # a loop's letter, by the depth of its sum
+        for x in sums.walk_inside(statement):
+            name = x.value.name if x.op == "entry" else x.value
+            if x.op in ("var", "size", "entry") and _PLAIN_NAME.fullmatch(name):
+                self._names[x] = name
+                self._taken.add(name.partition("[")[0])
+            elif x.op == "index":
+                self._taken.add(x.value.size)
 
     def formula(self, term: Term) -> str | None:
         """None if it is too long to read."""
@@ -82,14 +88,23 @@ class Notation:
         if not ({first.op, second.op} <= {"le", "lt"} and first.args[1] is second.args[0]):
             return None
         low, middle, high = map(self.formula, (*first.args, second.args[1]))
-        is_about_variable = first.args[1].op == "var" and low and high
+        is_about_variable = self._meanings.get(first.args[1], first.args[1]).op in ("var", "entry") and low and high
         return f"{low} {_RELATIONS[first.op]} {middle} {_RELATIONS[second.op]} {high}" if is_about_variable else None
 
     def branch(self) -> "Notation":
         """A copy, for a part of the proof that brings in names of its own."""
         copy = Notation([])
         copy._names, copy._taken, copy.slopes = dict(self._names), set(self._taken), dict(self.slopes)
+        copy._meanings, copy._loops = self._meanings, dict(self._loops)
         return copy
+
+    def read_as(self, stand_ins: Mapping[Term, Term]) -> None:
+        """From here on, what stands in for a sum or its like is written as the term that it stands for."""
+        self._meanings = self._meanings | {new: old for old, new in stand_ins.items()}
+        for old, new in stand_ins.items():
+            if old.is_condition:  # its variable is positive just if it holds
+                self._meanings[new.args[1]] = terms.ite(old, terms.ONE, terms.ZERO)
+        self._sums.clear()
 
     def forget(self, x: Term) -> None:
         """The kernel uses a variable again once nothing reads it. A reader needs a new letter."""
@@ -105,12 +120,45 @@ class Notation:
             self._names[x] = self._first_free(letters)
         return self._names[x]
 
+    def _index(self, position: Term) -> str:
+        if position.value.number in _ENDS:
+            return _ENDS[position.value.number]
+        if position not in self._names:
+            self._names[position] = self._first_free(chain(_INDEX_LETTERS, (f"k{i}" for i in count(1))))
+        return self._names[position]
+
+    def _entry(self, entry: sums.Entry) -> str:
+        """The indices fill the gaps in the name, and then follow it."""
+        text = entry.name
+        for subscript in (f"[{self._index(position)}]" for position in entry.indices):
+            text = text.replace("[]", subscript, 1) if "[]" in text else text + subscript
+        return text
+
+    def _loop(self, binder: Term) -> tuple[Term, str]:
+        """Its item, and the words that follow that. No sum inside it has the same depth, so none has its letter."""
+        depth, size = binder.value.depth, binder.value.index.value.size
+        for level in range(len(self._loops) + 1, depth + 1):
+            self._loops[level] = self._first_free(chain(_LOOP_LETTERS, (f"i{i}" for i in count(1))))
+        position = sums.private_index(size)
+        self._names[position] = self._loops[depth]
+        return sums.body_at(binder, position), f"for {self._loops[depth]} in range({size})"
+
+    def _aggregate(self, binder: Term) -> _Sum:
+        item, loop = self._loop(binder)
+        if binder.op == "max" and item.op == "mul" and item.args[0] is terms.MINUS_ONE:
+            return {_Product((_brief(f"min({self._number(item.args[1])} {loop})"),)): mpq(-1)}
+        return {_Product((_brief(f"{binder.op}({self._number(item)} {loop})"),)): mpq(1)}
+
     def _first_free(self, names: Iterable[str]) -> str:
         name = next(name for name in names if name not in self._taken)
         self._taken.add(name)
         return name
 
     def _condition(self, term: Term, is_negated: bool = False) -> str:
+        term = self._meanings.get(term, term)
+        if term.op == "all":
+            item, loop = self._loop(term)
+            return _brief(f"{'any' if is_negated else 'all'}({self._condition(item, is_negated)} {loop})")
         if term.op == "not":
             return self._condition(term.args[0], not is_negated)
         if term.op in ("true", "false"):
@@ -134,6 +182,13 @@ class Notation:
         return self._sums[term]
 
     def _collected(self, term: Term) -> _Sum:
+        if term in self._meanings:
+            return self._sum(self._meanings[term])
+        if term.op in terms.BINDERS:
+            return self._aggregate(term)
+        if term.op == "index" and term.value.number in _ENDS:
+            is_last = term.value.number == sums.LAST
+            return self._sum(terms.sub(sums.size(term.value.size), terms.ONE)) if is_last else {}
         if term.op == "const":
             return {_ONE: term.value} if term.value else {}
         if term.op == "add":
@@ -161,6 +216,12 @@ class Notation:
     def _atom(self, term: Term) -> str:
         if term.op == "var":
             return self._name(term)
+        if term.op == "size":
+            return str(term.value)
+        if term.op == "index":
+            return self._index(term)
+        if term.op == "entry":
+            return self._entry(term.value)
         if call := selection(term):
             return f"{call.function}({', '.join(map(self._number, call.arguments))})"
         if term.op == "ite":

@@ -29,7 +29,7 @@ def written_proofs(
         if not steps or len(steps) > steps_left or room <= 0:
             continue
         steps_left -= len(steps)
-        root = tree_of(obligations[name].contradiction(records[name]["assuming"]), steps)
+        root = tree_of(obligations[name].in_form_of(records[name]).contradiction(records[name]["assuming"]), steps)
         try:
             written.append(narrated(name, root, room))
         except (BadInput, RecursionError):  # it is too large or too deep to read

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import steps
 from verify.kernel.proof.goals import Goal, goal_of, is_closed
+from verify.kernel.proof.sum_rules import stand_ins
 from verify.kernel.referee import Record
 
 CLOSING_RULES = ("combination", "roots", "intervals", "smt")
@@ -29,6 +31,15 @@ class Node:
         """The fact that the step names."""
         position: int = self.step["fact"]
         return self.goal[position]
+
+    @property
+    def kept(self) -> list[Term]:
+        """The facts that the step lists."""
+        return [self.goal[position] for position in self.step["facts"]]
+
+    def abstracted(self, facts: Sequence[Term]) -> list[Term]:
+        """The facts as an `abstract` step would leave them."""
+        return terms.substitute(facts, stand_ins(self.kept))
 
     def after_drops(self) -> "Node":
         node = self
@@ -53,14 +64,14 @@ class Node:
             literals |= {x for equality, _, nonzero in self.step["eliminate"] for x in (equality, nonzero)}
             return [self.goal[position] for i, position in enumerate(self.step["facts"]) if i in literals]
         if self.rule == "roots":
-            return [self.goal[position] for position in self.step["facts"]]
+            return self.kept
         if self.rule is None:
             facts = set(self.goal)
             clashes = [(x, x.args[0]) for x in self.goal if x.op == "not" and x.args[0] in facts]
             return list(clashes[0] if clashes else self.goal)
-        if self.rule in ("drop", "axiom", "cases"):
+        if self.rule in ("drop", "axiom", "cases", "add_up", "sum_axiom", "abstract"):
             return []
-        return [self.fact] if self.rule in ("or", "rewrite") else list(self.goal)
+        return [self.fact] if self.rule in ("or", "rewrite", "instance", "exception") else list(self.goal)
 
     def needs(self, fact: Term) -> bool:
         """Whether the proof from here may rest on the fact. It errs toward yes."""
@@ -69,7 +80,10 @@ class Node:
             node = pending.pop()
             if fact not in node.goal or fact in node.cited():
                 return True
-            if not (node.rule == "drop" and node.fact is fact):
+            if node.rule == "abstract":
+                if fact in node.kept and node.children[0].needs(*node.abstracted([fact])):
+                    return True
+            elif not (node.rule == "drop" and node.fact is fact):
                 pending += node.children
         return False
 
