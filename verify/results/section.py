@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from verify.kernel.formulas.declarations import ANY
 from verify.kernel.referee import Statement
 from verify.kernel.theorems.definitions import formula_of
 from verify.results.pictures import Picture
@@ -62,6 +63,20 @@ class Theorem:
     @property
     def expects_refutation(self) -> bool:
         return self.about.get("expect") == "refuted"
+
+    @property
+    def extent(self) -> dict[str, str]:
+        """The sizes that it is about, and its outcomes unless they have names, under their labels."""
+        found = {
+            f"Size {name}": "every whole number from 1 on" if sizes == ANY else str(sizes).strip("[]")
+            for name, sizes in self.body.get("sizes", {}).items()
+        }
+        match self.body.get("outcomes"):
+            case {"range": [low, high]}:
+                found["Outcomes"] = f"y is any number from {low} to {high}, and p is its mean"
+            case str():
+                found["Outcomes"] = "every number M of them, from 2 on"
+        return found
 
 
 class Presenter(Protocol):

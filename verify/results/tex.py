@@ -31,11 +31,11 @@ def document(theorems: Sequence[Theorem]) -> str:
 def _section(theorem: Theorem, room: int) -> Iterator[str]:
     yield rf"\section*{{{tex_text(theorem.about.get('title', theorem.name))}}}"
     yield tex_text(theorem.about.get("statement", ""))
-    for name, sizes in theorem.body.get("sizes", {}).items():
-        yield rf"\textbf{{size}} {tex_text(name)}: {tex_text(str(sizes).strip('[]'))}"
-    for role, text in theorem.formulas:
-        is_shown = len(str(text)) <= _LONGEST_FORMULA
-        formula = f"${tex_formula(text)}$" if is_shown else "too long; see the certificate"
+    for label, text in theorem.extent.items():
+        yield rf"\textbf{{{tex_text(label)}:}} {tex_text(text)}"
+    for role, stated in theorem.formulas:
+        is_shown = len(str(stated)) <= _LONGEST_FORMULA
+        formula = f"${tex_formula(stated)}$" if is_shown else "too long; see the certificate"
         yield rf"\textbf{{{tex_text(role)}}}\quad {formula}"
     yield rf"\textbf{{Verdict: {theorem.verdict}.}} {tex_text(' '.join(theorem.conditions))}"
     if by_z3 := sum(entry["grade"] == "smt" for entry in theorem.obligations):
