@@ -20,7 +20,7 @@ def _games(wanted: Callable[..., bool]) -> Iterator[Game]:
     if wanted("matrix"): from .solved.matrix import Matrix; yield Matrix()
     if wanted("experts"): from .solved.experts import Experts; yield Experts()
     if wanted("predictor"): from .solved.predictor import Predictor; yield Predictor()
-    if wanted("lemma", "proofs"): from .theorems.game import Theorems; yield Theorems()
+    if wanted("lemma", "algorithm", "proofs"): from .theorems.game import Theorems; yield Theorems()
 # fmt: on
 
 

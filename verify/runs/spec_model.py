@@ -218,11 +218,11 @@ class Variant:
 def schema_of(models: Iterable[type[SpecModel]]) -> Schema:
     """The JSON Schema of the specs of these kinds."""
     variants = [Variant(x.kind(), has_value("kind", [x.kind()]), table_schema(x)) for x in models]
-    kind = {"description": "The game, or lemma.", "enum": [variant.name for variant in variants]}
+    kind = {"description": "The game; or lemma, or algorithm.", "enum": [variant.name for variant in variants]}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "verify spec",
-        "description": "A game or a lemma for verify. `kind` decides which of the other keys it may have.",
+        "description": "A game, lemma or algorithm for verify. `kind` decides which other keys it may have.",
         **variants_schema(variants, {"kind": kind}),
         "required": ["kind"],
     }

@@ -24,13 +24,14 @@ from verify.runs.specs import Spec
 
 
 class Theorems(Game):
-    """Lemmas, and the obligations of other games' specs."""
+    """Lemmas, algorithms, and the obligations of other games' specs."""
 
     def spec_models(self) -> Iterable[type[SpecModel]]:
         return SPEC_MODELS
 
     def certify(self, request: Request) -> Result:
-        raise BadInput(f"{request.spec.name}: kind: a lemma is not played; use verify prove")
+        subject = "an algorithm" if request.spec.kind == "algorithm" else "a lemma"
+        raise BadInput(f"{request.spec.name}: kind: {subject} is not played; use verify prove")
 
     def require_usable(self, spec: Spec) -> None:
         if "best" in spec.body:
@@ -64,7 +65,7 @@ class Theorems(Game):
     def caveats(self, statement: Statement) -> Caveats:
         assumed = "Each spec's hypotheses. Grade kernel rests on the kernel alone, and grade smt also on z3."
         sizes, words = (
-            "anything at sizes that are not listed, or in a limit",
+            "anything at sizes that a spec neither lists nor leaves open, or in a limit",
             "that a spec's words say the same as its formulas",
         )
         return Caveats(assumed, [sizes, words])

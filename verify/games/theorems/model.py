@@ -1,4 +1,4 @@
-"""The keys of a `lemma` spec. The kernel reads their values, once the lemmas that it uses are copied in."""
+"""The keys of `lemma` and `algorithm` specs. The kernel reads their values, once the lemmas used are copied in."""
 
 # A Struct gives each instance its own copy of an empty default.
 # ruff: noqa: RUF012
@@ -36,6 +36,10 @@ Sizes: TypeAlias = Annotated[
 Definitions: TypeAlias = Annotated[
     dict[str, Formula | RefereeRule], described("Named formulas, each of which may use those above it.")
 ]
+_Using: TypeAlias = Annotated[
+    str | UsedLemma | list[str | UsedLemma], described("Lemmas to assume, each proved once as part of this spec.")
+]
+_State: TypeAlias = Formula | list[Formula | list[Formula | list[Any]]]
 
 
 class BestConstant(Keys):
@@ -57,12 +61,33 @@ class LemmaSpec(SpecModel, tag="lemma"):
     assume: Annotated[Conditions, described("The hypotheses.")] = []
     let: Definitions = {}
     steps: Annotated[Conditions, described("Claims that are proved in order, each then assumed.")] = []
-    using: Annotated[
-        str | UsedLemma | list[str | UsedLemma], described("Other lemmas, each proved once as part of this one.")
-    ] = []
+    using: _Using = []
     best: Annotated[BestConstant, described("Find a constant's best value, to one part in a million.")] | UnsetType = (
         UNSET
     )
 
 
-SPEC_MODELS: tuple[type[SpecModel], ...] = (LemmaSpec,)
+class AlgorithmSpec(SpecModel, tag="algorithm"):
+    """A state that is updated each round, from inputs that an adversary picks."""
+
+    sizes: Sizes = {}
+    parameters: Annotated[list[str], described('Real numbers that are fixed before play; "u[N]" is a vector.')] = []
+    assume: Annotated[Conditions, described("What the parameters meet.")] = []
+    inputs: Annotated[list[str], described('What the adversary picks each round; "loss[N]" is a vector.')] = []
+    require: Annotated[Conditions, described("What each round's inputs meet. It may read the state.")] = []
+    state: Annotated[dict[str, _State], described("Opening values: numbers, formulas, or lists of them.")] = {}
+    let: Definitions = {}
+    update: Annotated[
+        dict[str, _State], described("New values of the state, all computed from the state before the round.")
+    ] = {}
+    invariant: Annotated[
+        Conditions, described("Conditions on the state, the parameters and n that hold at the start of every round.")
+    ] = []
+    guarantee: Annotated[Conditions, described("The same, but no invariant's proof may assume them.")] = []
+    steps: Annotated[Conditions, described("Claims about one round that are proved in order, each then assumed.")] = []
+    using: _Using = []
+
+    schema_rules: ClassVar[Schema] = {"anyOf": [{"required": ["invariant"]}, {"required": ["guarantee"]}]}
+
+
+SPEC_MODELS: tuple[type[SpecModel], ...] = (LemmaSpec, AlgorithmSpec)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, FalseRecord, at
 from verify.kernel.exact.numbers import MAX_BITS, bits
+from verify.kernel.exact.ordered import Number
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import TRUE, ZERO, Term
-from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.obligations import Point, point_reader
 from verify.kernel.referee import Record
 
@@ -57,9 +58,13 @@ class Machine:
         is_playable, is_accepted, spent, *values = self._steps[way](self._joined(choice, state))
         if not is_playable or (is_defended and not is_accepted):
             raise FalseRecord("the round cannot be played")
-        if max(map(bits, values)) > MAX_BITS:
+        return state | dict(zip(self.opening, map(self.held, values), strict=True)) | {SPENT: spent}
+
+    def held(self, value: Number) -> Number:
+        """What is kept of a state variable's new value."""
+        if not isinstance(value, Ball) and bits(value) > MAX_BITS:
             raise BadInput(f"the state is past the limit of {MAX_BITS:,} bits")
-        return state | dict(zip(self.opening, values, strict=True)) | {SPENT: spent}
+        return value
 
     def _joined(self, choice: Point, state: Point) -> Point:
         if any(parameter in choice and parameter not in state for parameter in self.parameters):

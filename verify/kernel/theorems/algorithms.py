@@ -1,10 +1,14 @@
 """The obligations of an algorithm: an adversary picks its inputs each round, and it updates its state."""
 
 from verify.kernel import fields
-from verify.kernel.errors import at
+from verify.kernel.algebraic.roots import precision
+from verify.kernel.errors import BadInput, at
+from verify.kernel.exact.numbers import bits
+from verify.kernel.exact.ordered import Number
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import MAX_SIZE, Sizes, declared, label, open_sizes, size_choices, unknowns
 from verify.kernel.formulas.terms import ONE, Term, and_, not_, or_
+from verify.kernel.proof.balls import POINT_BITS, Ball
 from verify.kernel.proof.obligations import Obligation, holds
 from verify.kernel.referee import Statement
 from verify.kernel.rounds.induction import Induction, defined_throughout, numbering
@@ -13,6 +17,7 @@ from verify.kernel.rounds.program import N, Program, name_of, names_read
 from verify.kernel.theorems.definitions import formula_of
 from verify.kernel.theorems.lemmas import Found, listed, require_condition, undefined_hypothesis
 
+MAX_EXACT_BITS = 8_192
 CAN_START = "a first round can be played"
 _KEYS = (
     *("sizes", "parameters", "assume", "inputs", "require", "state", "let", "update"),
@@ -31,14 +36,24 @@ def algorithms(body: Statement, used: Found) -> list["Algorithm"]:
     return [Algorithm(body, sizes, label(sizes), used) for sizes in size_choices(body.get("sizes", {}))]
 
 
+class _OverTheReals(Machine):
+    """A fraction can double in length each round. One that has grown long is kept as a ball that holds it."""
+
+    def held(self, value: Number) -> Number:
+        if isinstance(value, Ball) or bits(value) <= MAX_EXACT_BITS:
+            return value
+        with precision(POINT_BITS):
+            return Ball.spanning(value, value)
+
+
 class Algorithm(Induction):
     """One algorithm at one choice of sizes. Every play counts as defended."""
 
     def __init__(self, body: Statement, sizes: Sizes, prefix: str, used: Found) -> None:
         super().__init__(prefix, dict.fromkeys(open_sizes(sizes), 1))
         self.body, self.sizes = fields.table(body, ["kind"], _KEYS), sizes
-        with at("invariant or guarantee"):
-            fields.sequence([*listed(body.get("invariant", [])), *listed(body.get("guarantee", []))], 1)
+        if not any(listed(body.get(key, [])) for key in ("invariant", "guarantee")):
+            raise BadInput("nothing is claimed; give an invariant or a guarantee")
         self.program = program = Program(body, "", {**sizes, fields.new_identifier(N.value, sizes): N})
         parameters = self._declare("parameters")
         self.assumed = [*program.read_conditions("assume", parameters, "it may read only parameters").values()]
@@ -55,7 +70,7 @@ class Algorithm(Induction):
         )
         successor = dict(zip(program.opening, self.updates, strict=True)) | {N: terms.add(N, ONE)}
         way = Way(and_(self.allowed, defined_throughout(self.updates)), successor)
-        self.machine = Machine(parameters, holds(*self.assumed), program.opening | {N: ONE}, [way])
+        self.machine = _OverTheReals(parameters, holds(*self.assumed), program.opening | {N: ONE}, [way])
         formulas = [self.allowed, *self.updates, *self.invariants.values(), *self.guarantees.values()]
         self.any_state = and_(self.machine.admissible, numbering(formulas))
         self.any_round = and_(self.any_state, self.allowed)
