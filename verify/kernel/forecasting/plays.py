@@ -8,7 +8,7 @@ from verify.kernel import fields
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.forecasting import rules
-from verify.kernel.forecasting.outcomes import AnyOutcomes, M, Outcomes, Range, Y, by_outcome
+from verify.kernel.forecasting.outcomes import AnyOutcomes, M, Outcomes, P, Range, Y, by_outcome
 from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import unknowns
@@ -36,7 +36,7 @@ class Dynamics(Machine):
         self.allowed = and_(within(strategy.inputs), strategy.outcomes.allowed)
         if isinstance(outcomes, Range):
             self.move_defined = terms.defined(*strategy.gains)
-            self.is_illegal, charge = _gains_on_two_values(strategy, outcomes), ZERO
+            self.is_illegal, charge = _gains_on_two_values(strategy.move, outcomes), ZERO
             is_accepted = terms.le(self.successors[0][CAPITAL], terms.const(1 + epsilon))
         else:
             rule = self._referee_rules(outcomes, epsilon)
@@ -80,10 +80,17 @@ class Dynamics(Machine):
         return point
 
 
-def _gains_on_two_values(strategy: Strategy, span: Range) -> Term:
+def scaled_mean(gain: Term) -> Term:
+    """The gain's mean under the law on LOWER and UPPER whose mean is p, times the distance between the two."""
+    at_lower, at_upper = _at_two_values(gain)
+    return terms.add(terms.mul(terms.sub(UPPER, P), at_lower), terms.mul(terms.sub(P, LOWER), at_upper))
+
+
+def _at_two_values(gain: Term) -> list[Term]:
+    return [sums.assigning({Y: value})(gain) for value in (LOWER, UPPER)]
+
+
+def _gains_on_two_values(gain: Term, span: Range) -> Term:
     """That the mean gain is positive under a law on two values whose mean is p. Every other law mixes such ones."""
-    [p], [gain] = strategy.p, strategy.gains
-    at_lower, at_upper = (sums.assigning({Y: value})(gain) for value in (LOWER, UPPER))
-    scaled_mean = terms.add(terms.mul(terms.sub(UPPER, p), at_lower), terms.mul(terms.sub(p, LOWER), at_upper))
-    around_p = and_(within(dict.fromkeys([LOWER, UPPER], span)), terms.le(LOWER, p), terms.le(p, UPPER))
-    return and_(around_p, terms.defined(at_lower, at_upper), terms.lt(ZERO, scaled_mean))
+    around_p = and_(within(dict.fromkeys([LOWER, UPPER], span)), terms.le(LOWER, P), terms.le(P, UPPER))
+    return and_(around_p, terms.defined(*_at_two_values(gain)), terms.lt(ZERO, scaled_mean(gain)))

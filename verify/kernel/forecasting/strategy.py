@@ -39,8 +39,8 @@ class Strategy:
         program.define("let", lambda _, text: program.formula(text))
         self.opening = program.opening
         with at("sceptic.move"):
-            move = as_number(parse(self._table["move"], program.scope, analytic=True))
-            self.gains: list[Term] = [gain for [gain] in self._per_outcome([move])]
+            self.move = as_number(parse(self._table["move"], program.scope, analytic=True))
+            self.gains: list[Term] = [gain for [gain] in self._per_outcome([self.move])]
         self.updates: list[list[Term]] = self._per_outcome(program.read_updates())  # [outcome][state variable]
         known, rule = {*self.opening, *self.parameters, N, CAPITAL}, "it may read only state, parameters, n and capital"
         self.invariants = program.read_conditions("invariant", known, rule)
