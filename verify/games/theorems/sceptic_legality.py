@@ -152,7 +152,7 @@ class _Legality:
         return by_search(effort, goal)
 
     def _rates(self, gain: Term) -> list[Term]:
-        """Its parts that are used twice and are known before the outcome, such as a rate from the state. Largest first."""
+        """Its parts that are used twice and known before the outcome, such as a plug-in rate. Largest first."""
         nodes = terms.walk([gain])
         uses = Counter(arg for node in nodes for arg in node.args if node.op != "ite" and not node.is_condition)
         shared = [node for node in nodes[::-1] if uses[node] > 1 and node.args and not node.is_condition]

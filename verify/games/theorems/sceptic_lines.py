@@ -1,4 +1,4 @@
-"""Proves that a gain has a mean of at most 0 under every law on a range: it lies below a line that is at most 0 at p."""
+"""Proves that a gain's mean is at most 0 under every law on a range: it lies below a line that is at most 0 at p."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
