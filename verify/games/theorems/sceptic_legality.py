@@ -35,16 +35,13 @@ from verify.search.provers.tactics import Refute, cases, then
 _SIDE_SHARE = 1 / 10  # of the time left, for a lemma about a sign or a bound
 
 
-def legality_steps(sceptic: FormulaObligations, condition: Term, deadline: float, is_thorough: bool) -> list[Step]:
+def legality_steps(sceptic: FormulaObligations, condition: Term, effort: Effort) -> list[Step]:
     """The steps that refute the condition, which is that the Sceptic is illegal. Raises Undecided."""
-    goal, gains = goal_of([condition]), sceptic.strategy.gains
-    is_analytic = any(term.op in ("exp", "log", "sqrt") for term in terms.walk(gains))
-    if not condition.is_scalar or not (is_analytic or isinstance(sceptic.outcomes, Range)):
-        raise Undecided("the general provers do as well")
+    goal = goal_of([condition])
     if goal[-1:] != goal_of([sceptic.dynamics.is_illegal])[-1:] or not is_plausible(terms.FALSE, goal):
         raise Undecided("there is no mean gain to bound")
     try:
-        return _Legality(sceptic, goal, Effort(deadline, is_thorough, lambda _: None)).steps()
+        return _Legality(sceptic, goal, effort).steps()
     except BadInput as error:  # a formula has grown too large
         raise Undecided(str(error)) from None
 

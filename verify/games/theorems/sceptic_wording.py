@@ -39,7 +39,8 @@ def ville_test(body: Statement, entries: Sequence[Mapping[str, Any]]) -> str | N
         f"It is legal and never in debt, so Ville's inequality gives a test: if {_null_hypothesis(sceptic)}, "
         "then the chance that the capital ever reaches 1/alpha is at most alpha. "
         "Reject at the 5% level once it reaches 20, whenever that is."
-        + " Fix the parameters before the first round." * bool(sceptic.strategy.parameters)
+        + " Fix the parameters before the first round."
+        * bool(sceptic.strategy.parameters)
     )
 
 
