@@ -59,6 +59,7 @@ class Theorem:
     formulas: Sequence[Formula]
     worked: Callable[[Mapping[str, Any]], Sequence[Side]]  # from a refuted obligation
     written: Callable[[int], WrittenProofs]  # in about so many lines; worked out only if a document is drawn
+    test: str | None = None  # of the forecasts, which a legal Sceptic with no debt gives
 
     @property
     def expects_refutation(self) -> bool:
@@ -69,7 +70,7 @@ class Theorem:
         """The sizes that it is about, and its outcomes unless they have names, under their labels."""
         found = {
             f"Size {name}": "every whole number from 1 on" if sizes == ANY else str(sizes).strip("[]")
-            for name, sizes in self.body.get("sizes", {}).items()
+            for name, sizes in self.body.get("sceptic", self.body).get("sizes", {}).items()
         }
         match self.body.get("outcomes"):
             case {"range": [low, high]}:

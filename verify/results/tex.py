@@ -38,6 +38,8 @@ def _section(theorem: Theorem, room: int) -> Iterator[str]:
         formula = f"${tex_formula(stated)}$" if is_shown else "too long; see the certificate"
         yield rf"\textbf{{{tex_text(role)}}}\quad {formula}"
     yield rf"\textbf{{Verdict: {theorem.verdict}.}} {tex_text(' '.join(theorem.conditions))}"
+    if theorem.test:
+        yield rf"\textbf{{Test.}} {tex_text(theorem.test)}"
     if by_z3 := sum(entry["grade"] == "smt" for entry in theorem.obligations):
         yield f"For {plural(by_z3, 'obligation')}, the proof rests on the word of the solver z3 (grade smt)."
     for key, label in _SCOPE.items():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from verify.games.theorems.play_search import PlaySearch
+from verify.games.theorems.sceptic_proofs import proof_of_legality
 from verify.games.theorems.targets import decide_target, written_proof
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.forecasting.obligations import FormulaObligations
@@ -111,6 +112,8 @@ class Campaign:
         for assuming, share in self._tries(premises, is_thorough):
             question, now = Question(obligation.contradiction(assuming)), time.monotonic()
             until = now + (deadline - now) * share * (0.7 if obligation.replay and assuming is premises else 1)
+            if steps := proof_of_legality(self.body, obligation.name, question.condition, until, is_thorough):
+                return record | {"assuming": assuming, "steps": steps}
             try:
                 with suppress(Undecided):
                     steps = question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until)

@@ -7,6 +7,7 @@ from typing import Any
 from verify.games.approach import wording as approach
 from verify.games.theorems.counterexamples import worked
 from verify.games.theorems.open_goals import left_to_prove, open_entries
+from verify.games.theorems.sceptic_wording import ville_test
 from verify.games.theorems.wording import conditions
 from verify.games.theorems.writing.proofs import written_proofs
 from verify.kernel.approach.obligations import APPROACHABLE
@@ -66,6 +67,7 @@ def theorem_of(
         formulas=approach.formulas(body) if is_target else list(formulas_of(body.get("sceptic", body))),
         worked=partial(worked, body),
         written=cache(partial(written_proofs, entries, obligations, records)),
+        test=ville_test(body, entries),
     )
 
 

@@ -6,12 +6,11 @@ from typing import Any
 
 from verify.games.approach import wording as approach
 from verify.games.theorems.open_goals import open_entries
+from verify.games.theorems.sceptic_wording import refuting_law, sceptic_conditions
 from verify.kernel.algebraic.numbers import polynomial_text
 from verify.results.section import Theorem
 from verify.results.wording import plural, short
 
-_WHILE_BOUNDED = "Each guarantee holds as long as the capital has stayed at most 1 + epsilon."
-_ONE_BET = "This covers one bet at a time with whole outcomes; in other play, invariants are tested each round."
 _VACUOUS = "with hypotheses that nothing meets"
 _SHOWN_VALUES = 12
 _SHOWN_ROUNDS = 6
@@ -47,12 +46,14 @@ def _refutation(entry: dict[str, Any]) -> str:
     sentence += f" at {point_text(entry['witness'])}" if entry["witness"] else ""
     if "play" in entry:
         sentence += f", after {plural(len(entry['play']), 'round')}" if entry["play"] else ", in the opening state"
-    return sentence + "."
+    law = refuting_law(entry["witness"]) if kind == "legal" else None
+    return f"{sentence}. {law}" if law else f"{sentence}."
 
 
 def summary(theorem: Theorem) -> str:
     """What every verb says of one spec."""
     sentences = [_outcome(theorem.verdict, theorem.obligations), *theorem.conditions]
+    sentences += [theorem.test] if theorem.test else []
     if theorem.expects_refutation and theorem.verdict in ("proved", "refuted"):
         sentences.append("That was expected." if theorem.verdict == "refuted" else "But the spec expects a refutation.")
     return " ".join(sentences)
@@ -62,8 +63,7 @@ def conditions(body: Mapping[str, Any], verdict: str) -> list[str]:
     """What a proof about a Sceptic holds under."""
     if "sceptic" not in body or verdict != "proved":
         return []
-    is_conditional = body["kind"] == "randomized" and body["sceptic"].get("guarantee")
-    return [_ONE_BET, _WHILE_BOUNDED] if is_conditional else [_ONE_BET]
+    return sceptic_conditions(body)
 
 
 def summary_of_all(theorems: Sequence[Theorem]) -> str:
