@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import cached_property
 from itertools import count
 
 from verify.kernel.errors import BadInput, Undecided
@@ -31,11 +32,21 @@ def _report(witness: Point | None) -> None:
 
 
 class Question:
-    """Each method returns the steps of a proof, or raises Found or Undecided."""
+    """Each method returns the steps of a proof, or raises Found or Undecided. A point has fixed sizes, so
+    none is found for a condition with sums of any length.
+    """
 
     def __init__(self, condition: Term) -> None:
         self.condition, self.goal = condition, goal_of([condition])
-        self.witnesses = WitnessSearch(condition)
+
+    @cached_property
+    def witnesses(self) -> WitnessSearch:
+        return WitnessSearch(self.condition)
+
+    def _about_sums(self, deadline: float, is_thorough: bool) -> list[Step]:
+        from verify.search.provers.sums import prover  # other goals are spared the import of NumPy
+
+        return prover.refute(self.goal, Effort(deadline, is_thorough, lambda _: None))
 
     def consider(self, point: Point) -> None:
         _report(self.witnesses.at(point))
@@ -49,6 +60,8 @@ class Question:
     def quickly(self, deadline: float) -> list[Step]:
         if is_closed(self.goal):
             return []
+        if not self.condition.is_scalar:
+            return self._about_sums(deadline, False)
         _report(self.witnesses.among_simple_points())
         is_analytic = any(term.op in ("exp", "log") for term in terms.walk(self.goal))
         checks = count(_CHECKS_BEFORE_SAMPLING if is_analytic else 0)
@@ -65,6 +78,8 @@ class Question:
 
     def thoroughly(self, deadline: float, solvers: Solvers, wants_kernel_grade: bool = True) -> list[Step]:
         """Search, with z3 running alongside."""
+        if not self.condition.is_scalar:
+            return self._about_sums(deadline, True)
         text, names = smtlib(self.goal)
         with SolverRun("z3", text, deadline - time.monotonic()) as z3:
             unsat_since = model_tried = None
