@@ -17,7 +17,7 @@ _ONE_BET = "This covers one bet at a time with whole outcomes; in other play, in
 _ONE_BET_UNPLAYED = "This covers one bet at a time, in exact arithmetic."
 
 
-def sceptic_conditions(body: Statement) -> list[str]:
+def sceptic_conditions(body: Mapping[str, Any]) -> list[str]:
     """What a proof about a Sceptic holds under."""
     outcomes = unnamed_outcomes(body["outcomes"])
     is_undefended = body["kind"] == "randomized" or isinstance(outcomes, Range)
@@ -67,7 +67,7 @@ def _null_hypothesis(sceptic: FormulaObligations) -> str:
 
 def refuting_law(witness: Mapping[str, Any]) -> str | None:
     """The law under which a move on a range gains, if the witness has one in rational numbers."""
-    written = [witness.get(name) for name in (LOWER.value, "p", UPPER.value)]
+    written: list[Any] = [witness.get(name) for name in (LOWER.value, "p", UPPER.value)]
     if not all(isinstance(value, str) for value in written):
         return None
     lower, p, upper = map(read_number, written)
