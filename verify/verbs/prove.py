@@ -15,6 +15,7 @@ from verify.games.theorems import wording
 from verify.games.theorems.best.bracket import brackets_among
 from verify.games.theorems.checked_proofs import CheckedProof, Claim, JoinedProofs, checked_proof
 from verify.games.theorems.game import Theorems
+from verify.games.theorems.invariants.added import sentences_on
 from verify.games.theorems.search import Progress, finished_search, search
 from verify.games.theorems.spec import proof_body
 from verify.kernel.approach.obligations import APPROACHABLE
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 Provable: TypeAlias = "SpecSource | Boolean"
 
 _EXIT_ORDER = (2, 1, 3, 0)
+_FINDINGS = ("best", "invariants")  # keys that are shown for each of several specs
 
 
 @dataclass
@@ -146,10 +148,13 @@ def _attempt(claim: Claim, found: Iterable[Progress] | None, timeout: float) -> 
     if proof is None:
         return _Attempt(spec.name, Result("unknown", "The time ran out while the spec was read.", obligations=[]))
     proof.add_advice()
-    summary, entries = wording.summary(proof.theorem), proof.theorem.obligations
+    summary = " ".join([wording.summary(proof.theorem), *sentences_on(proof.found_invariants)])
+    entries = proof.theorem.obligations
     if proof.rejections and proof.verdict.word == "unknown":
         summary += f" The kernel rejected what the search proposed: {proof.rejections[0]}."
     result = Result(proof.verdict, summary, expects_refutation=spec.expects_refutation, obligations=entries)
+    if proof.found_invariants:
+        result.keys["invariants"] = list(proof.found_invariants)
     for entry in entries:
         if entry["name"] == APPROACHABLE:  # the theorem's three conditions stand or fall together
             holds = {"proved": True, "refuted": False}.get(entry["verdict"])
@@ -201,7 +206,7 @@ def _combined(attempts: list[_Attempt]) -> Result:
         obligations=[entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.obligations],
         specs=[
             {"spec": x.name, "verdict": x.result.verdict, "holds": bool(x.result), "summary": x.result.summary}
-            | ({"best": x.result.best} if "best" in x.result.keys else {})
+            | {key: x.result.keys[key] for key in _FINDINGS if key in x.result.keys}
             for x in attempts
         ],
     )
@@ -209,7 +214,11 @@ def _combined(attempts: list[_Attempt]) -> Result:
         result.keys["message"] = summary
     result.details = [
         f"  {x.result.verdict:8}{x.name}"
-        + ("" if x.result.verdict == "proved" and x.result and "best" not in x.result.keys else f": {x.result.summary}")
+        + (
+            ""
+            if x.result.verdict == "proved" and x.result and x.result.keys.keys().isdisjoint(_FINDINGS)
+            else f": {x.result.summary}"
+        )
         for x in attempts
     ]
     return result

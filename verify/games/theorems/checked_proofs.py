@@ -1,10 +1,11 @@
 """Has the kernel, in this process, replay what a search has proposed about one spec."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from verify.games.theorems.entries import theorem_of
+from verify.games.theorems.invariants.added import with_found_marked, with_invariants
 from verify.games.theorems.search import Progress
 from verify.kernel.certificate import read_record
 from verify.kernel.errors import BadInput, Undecided
@@ -37,6 +38,7 @@ class CheckedProof:
     obligations: dict[str, Obligation]
     records: dict[str, dict[str, Any]]
     rejections: list[str]
+    found_invariants: Sequence[str] = ()  # the body that it states has them after the spec's own
 
     def add_advice(self) -> None:
         """If it is undecided, search for where it is tightest, and say what to try."""
@@ -72,9 +74,13 @@ def checked_proof(claim: Claim, search: Iterable[Progress], seconds: float) -> C
     replay, rejections = None, []
     stuck_at: dict[str, Any] = {}
     records: dict[str, dict[str, Any]] = {}
+    found: Sequence[str] = ()
     for progress in search:
         if progress.refusal:
             raise BadInput(progress.refusal)
+        if progress.invariants:
+            found, stuck_at, records = progress.invariants, {}, {}
+            replay = _replay_of(Claim(claim.spec, with_invariants(claim.body, found)), seconds)
         replay = replay or _replay_of(claim, seconds)
         stuck_at = progress.stuck_at or stuck_at
         if progress.line:
@@ -88,8 +94,8 @@ def checked_proof(claim: Claim, search: Iterable[Progress], seconds: float) -> C
     if replay is None:
         return None
     verdict, [proofs] = replay.close(), replay.specs
-    theorem = theorem_of(verdict, proofs, records, stuck_at)
-    return CheckedProof(verdict, theorem, proofs.obligations, records, rejections)
+    theorem = with_found_marked(theorem_of(verdict, proofs, records, stuck_at), found)
+    return CheckedProof(verdict, theorem, proofs.obligations, records, rejections, found)
 
 
 def _replay_of(claim: Claim, seconds: float) -> ProofReplay:

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 from verify.games.theorems.best.bracket import Bracket, brackets_among
 from verify.games.theorems.best.goal import Goal
 from verify.games.theorems.entries import theorem_of
+from verify.games.theorems.invariants.added import added_to, sentences_on, with_found_marked
 from verify.games.theorems.model import SPEC_MODELS
 from verify.games.theorems.spec import proof_body
 from verify.games.theorems.used_lemmas import is_same_body
@@ -53,10 +54,14 @@ class Theorems(Game):
         brackets, alone = _chosen(theorems, body)
         if spec and not (brackets or alone):
             raise BadInput(f"it is not about {spec.name}")
-        sentences = [summary_of_all([theorems[i] for i in alone])] if alone else []
+        found = list(dict.fromkeys(text for i in alone for text in added_to(body, theorems[i]))) if body else []
+        theorems = [with_found_marked(theorem, found) for theorem in theorems]
+        sentences = [summary_of_all([theorems[i] for i in alone]), *sentences_on(found)] if alone else []
         result = _checked(verdicts, brackets, alone, " ".join([*sentences, *(x.summary() for x in brackets)]))
         shown = [theorems[i] for i in sorted(alone + [i for bracket in brackets for i in bracket.positions])]
         result.keys["obligations"] = [entry | {"spec": x.name} for x in shown for entry in x.obligations]
+        if found:
+            result.keys["invariants"] = found
         if len(brackets) == 1:
             result.keys["best"] = brackets[0].values()
         result.section = Section(theorems=shown)
@@ -81,7 +86,7 @@ class _Chosen(NamedTuple):
 def _chosen(theorems: Sequence[Theorem], body: Statement | None) -> _Chosen:
     """Those that are about this spec; with none, all."""
     if body is not None and "best" not in body:
-        return _Chosen([], [i for i, theorem in enumerate(theorems) if is_same_body(dict(theorem.body), body)])
+        return _Chosen([], [i for i, x in enumerate(theorems) if is_same_body(dict(x.body), body) or added_to(body, x)])
     brackets = brackets_among(theorems)
     if body is not None:
         return _Chosen([bracket for bracket in brackets if bracket.is_about(Goal.of(body), body)], [])

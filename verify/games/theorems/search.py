@@ -1,11 +1,12 @@
 """The search for one spec's proofs, in another process. It only proposes: nothing that it says is believed."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from verify.games.theorems.entries import shown_point
+from verify.games.theorems.invariants.added import with_invariants
 from verify.kernel.errors import BadInput
 from verify.runs.recording import record_line
 from verify.system.time_limit import within
@@ -19,6 +20,7 @@ class Progress(NamedTuple):
     line: str | None = None  # a record, as the certificate would hold it
     stuck_at: dict[str, Any] | None = None  # states that break an induction, by obligation
     refusal: str | None = None  # why the spec cannot be read
+    invariants: Sequence[str] = ()  # found for the spec; all starts afresh, on the body with these added
 
 
 def search(body: dict[str, Any], seconds: float) -> Iterator[Progress]:
@@ -36,6 +38,7 @@ def finished_search(body: dict[str, Any], seconds: float) -> list[Progress]:
 
 def _searching(body: dict[str, Any], seconds: float) -> Iterator[Progress]:
     from verify.games.theorems.campaign import Campaign  # the caller never needs the provers
+    from verify.games.theorems.invariants.rescue import Rescue
 
     campaign = Campaign(body, time.monotonic() + seconds)
 
@@ -43,6 +46,16 @@ def _searching(body: dict[str, Any], seconds: float) -> Iterator[Progress]:
         return {name: shown_point(point, body) for name, point in campaign.stuck_at.items()}
 
     yield Progress()
-    for record in campaign.records():
+    rescue = Rescue(campaign)
+    for record in campaign.records(rescue.succeeds):
         yield Progress(record_line(record), stuck_at())
+    if rescue.succeeds() and (found := rescue.found):  # the thorough pass may be the first to get stuck
+        campaign = Campaign(with_invariants(body, found.invariants), campaign.deadline)
+        campaign.solvers.z3_answers |= rescue.campaign.solvers.z3_answers
+        yield Progress(invariants=found.invariants)
+        for record in found.records:
+            campaign.proofs.read(record)
+            yield Progress(record_line(record))
+        for record in campaign.records():
+            yield Progress(record_line(record), stuck_at())
     yield Progress(None, stuck_at())
