@@ -14,14 +14,18 @@ from verify.kernel.exact.ordered import Number, Ordered
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.compiler import Result, compile_function
 from verify.kernel.formulas.terms import Term
+from verify.kernel.proof.germs import Germ
 
 POINT_BITS = 2_048  # enough to tell 1 from 1 + 1e-400
+_GERM_RADIUS = 1e-300
 
 
 def _arb(value: Number) -> arb:
     """A ball that holds the number."""
     if isinstance(value, Ball):
         return value.ball
+    if isinstance(value, Germ):  # for δ small enough, it is as near its limit as any radius
+        return _arb(value.limit()) + arb(0, _GERM_RADIUS)
     if isinstance(value, Algebraic):
         near = value.cut()
         return arb(to_flint(near)).union(arb(to_flint(near + near / 2**126)))
