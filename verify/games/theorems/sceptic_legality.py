@@ -19,7 +19,7 @@ from verify.games.theorems.sceptic_lemmas import (
     keeping,
     reads_only,
 )
-from verify.games.theorems.sceptic_lines import by_line
+from verify.games.theorems.sceptic_lines import on_a_range, on_two_outcomes
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.forecasting.obligations import FormulaObligations
 from verify.kernel.forecasting.outcomes import Range, Y
@@ -124,8 +124,8 @@ class _Legality:
     def _side_lemma(self, goal: Goal) -> list[Step]:
         prove = partial(by_search, self.effort.share(_SIDE_SHARE))
         with suppress(Undecided):
-            return keeping(reads_only(terms.variables(goal[-1:])), prove, goal)
-        return keeping(self._about_the_state(goal).__contains__, prove, goal)
+            return keeping(list(filter(reads_only(terms.variables(goal[-1:])), goal)), prove, goal)
+        return keeping(self._about_the_state(goal), prove, goal)
 
     def _bet_by_bet(self, division: Sequence[Bet], effort: Effort, goal: Goal) -> list[Step]:
         sizes = [Lemma(terms.le(ZERO, bet.size), self._side_lemma) for bet in division]
@@ -141,12 +141,13 @@ class _Legality:
         ways = [partial(self._at_any_rate, gain, rate) for rate in self._rates(gain)[:1]]
         prove = partial(first_to_succeed, [*ways, partial(self._plain_bet, gain)], effort)
         facts = [*self._facts_about(goal[-1], self.goal), goal[-1]]
-        return keeping(facts.__contains__, prove, goal)
+        return keeping(facts, prove, goal)
 
     def _plain_bet(self, gain: Term, effort: Effort, goal: Goal) -> list[Step]:
         if isinstance(span := self.sceptic.outcomes, Range) and Y in terms.variables([gain]):
-            return by_line(gain, span, effort, goal)
-        return by_search(effort, goal)
+            return on_a_range(gain, span, effort, goal)
+        tangents = [partial(on_two_outcomes, gain)] if len(self.sceptic.strategy.p) == 2 else []
+        return first_to_succeed([*tangents, by_search], effort, goal)
 
     def _rates(self, gain: Term) -> list[Term]:
         """Its parts that are used twice and known before the outcome, such as a plug-in rate. Largest first."""
@@ -167,9 +168,7 @@ class _Legality:
             if failure not in goal or not self._seems_legal(general, tuple(x for x in goal if x is not failure)):
                 raise Undecided("the bet is legal only at its own rate")
             facts = self._facts_about(failure, goal)
-            return keeping(
-                facts.__contains__, partial(_ending_in, failure, partial(self._plain_bet, general, effort)), goal
-            )
+            return keeping(facts, partial(_ending_in, failure, partial(self._plain_bet, general, effort)), goal)
 
         bounds = [Lemma(bound, self._side_lemma) for bound in self._bounds(rate, goal[:-1])]
         return having(bounds, partial(then, step=step, refute=generalized), goal)

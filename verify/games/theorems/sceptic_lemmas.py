@@ -1,6 +1,6 @@
 """How a proof about a Sceptic hands its lemmas to the general provers: each with just the facts that bear on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import Goal
+from verify.kernel.proof.term_records import write_term
 from verify.search.counterexamples.budgets import BRIEF
 from verify.search.counterexamples.search import WitnessSearch
 from verify.search.provers.calculus.claims import branch, dropping
@@ -36,8 +37,16 @@ def having(lemmas: Sequence[Lemma], go_on: Refute, goal: Goal) -> list[Step]:
     return branch(goal, cases(condition), lambda fails: prove if fails else rest, first=[1])
 
 
-def keeping(is_kept: Callable[[Term], bool], go_on: Refute, goal: Goal) -> list[Step]:
-    return dropping([fact for fact in goal if not is_kept(fact)], go_on, goal)
+def keeping(facts: Collection[Term], go_on: Refute, goal: Goal) -> list[Step]:
+    return dropping([fact for fact in goal if fact not in facts], go_on, goal)
+
+
+def replacing(variable: Term, value: Term, effort: Effort, go_on: Refute, goal: Goal) -> list[Step]:
+    """Put for the variable a value that it has by the goal's linear equalities."""
+    step = {"rule": "replace", "term": write_term(variable), "by": write_term(value)}
+    facts = [terms.not_(terms.eq(variable, value)), *(fact for fact in goal if fact.op == "eq" and fact.degree == 1)]
+    is_equal = partial(keeping, facts, partial(by_search, effort))
+    return branch(goal, step, lambda differs: is_equal if differs else go_on)
 
 
 def reads_only(variables: Iterable[Term]) -> Callable[[Term], bool]:

@@ -1,9 +1,9 @@
-"""Proves that a gain's mean is at most 0 under every law on a range: it lies below a line that is at most 0 at p."""
+"""Proves that a gain's mean is at most 0 under a law on two values: it lies below a line that is at most 0 at p."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from verify.games.theorems.sceptic_lemmas import (
@@ -16,20 +16,21 @@ from verify.games.theorems.sceptic_lemmas import (
     is_plausible,
     keeping,
     reads_only,
+    replacing,
 )
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.forecasting.outcomes import P, Range, Y
 from verify.kernel.forecasting.plays import LOWER, UPPER
 from verify.kernel.formulas import terms
-from verify.kernel.formulas.terms import ZERO, Term
+from verify.kernel.formulas.terms import ONE, ZERO, Term, vector
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.mean_value import derivative
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import branch
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.tactics import then
 
 _DEVIATION = terms.var("deviation#")
+_AROUND_P = (terms.le(LOWER, P), terms.le(P, UPPER))
 
 
 class Line(NamedTuple):
@@ -43,14 +44,42 @@ class Line(NamedTuple):
         return terms.add(self.height, terms.mul(self.slope, terms.sub(y, self.anchor)))
 
 
-def by_line(gain: Term, span: Range, effort: Effort, goal: Goal) -> list[Step]:
-    """The goal's last fact is that the gain has a positive mean under the law on y[lower] and y[upper]."""
-    for line in _lines(gain, span):
+class _Law(NamedTuple):
+    """A law on two values. Each value comes with the fact that its weight is not negative."""
+
+    mean: Term
+    weights: dict[Term, Term]
+
+
+def on_a_range(gain: Term, span: Range, effort: Effort, goal: Goal) -> list[Step]:
+    """The goal's last fact is that the gain has a positive mean under the law on y[lower] and y[upper].
+
+    The chord suits a convex gain and a tangent a concave one. A gain in pieces may need a shorter chord.
+    """
+    ends = list(map(terms.const, span))
+    corners = [x for x in _corners(gain) if span.low < x.value < span.high]
+    pairs = (pair for pair in combinations(dict.fromkeys([*corners, *ends]), 2) if pair[0] in corners)
+    tangents = _tangents(gain, [P, *_centres(gain), *ends])
+    lines = chain([_chord(gain, *ends)], tangents, (_chord(gain, *pair) for pair in pairs))
+    return _by_lines(gain, lines, _Law(P, {UPPER: _AROUND_P[0], LOWER: _AROUND_P[1]}), effort, goal)
+
+
+def on_two_outcomes(gain: Term, effort: Effort, goal: Goal) -> list[Step]:
+    """The same for two named outcomes, taken as 0 and 1. Their chord is the claim itself, so only a tangent helps."""
+    (p0, p1), (y0, y1) = vector("p", 2), vector("y", 2)
+    rest = terms.sub(ONE, p1)
+    [gain] = terms.substitute([gain], {p0: rest, y0: terms.sub(ONE, Y), y1: Y})
+    law = _Law(p1, {ZERO: terms.le(ZERO, rest), ONE: terms.le(ZERO, p1)})
+    return replacing(p0, rest, effort, partial(_by_lines, gain, _tangents(gain, _centres(gain)), law, effort), goal)
+
+
+def _by_lines(gain: Term, lines: Iterable[Line], law: _Law, effort: Effort, goal: Goal) -> list[Step]:
+    for line in lines:
         effort.check()
-        is_fair, is_above = terms.le(line.at(P), ZERO), terms.le(_at(gain, LOWER), line.at(LOWER))
-        if all(is_plausible(x, filter(_bears_on(x), goal[:-1])) for x in (is_above, is_fair)):
+        lemmas = [*(terms.le(_at(gain, y), line.at(y)) for y in law.weights), terms.le(line.at(law.mean), ZERO)]
+        if all(is_plausible(lemma, filter(_bears_on(lemma), goal[:-1])) for lemma in lemmas):
             with suppress(Undecided):
-                return _below(gain, line, effort.share(0.8), goal)
+                return _below(gain, line, law, effort.share(0.8), goal)
     raise Undecided("no line is shown to lie above the gain")
 
 
@@ -64,24 +93,15 @@ def _bears_on(condition: Term) -> Callable[[Term], bool]:
     return lambda fact: is_known(fact) and fact not in _AROUND_P
 
 
-_AROUND_P = (terms.le(LOWER, P), terms.le(P, UPPER))
-
-
-def _lines(gain: Term, span: Range) -> Iterator[Line]:
-    """The chord suits a convex gain and a tangent a concave one. A gain in pieces may need a shorter chord."""
-    ends = list(map(terms.const, span))
-    yield _chord(gain, *ends)
-    with suppress(BadInput):  # it is not smooth
-        slope = derivative(gain, Y)
-        for anchor in dict.fromkeys([P, *_centres(gain), *ends]):
-            there = partial(terms.substitute, replacements={terms.sub(Y, anchor): ZERO, Y: anchor})
-            yield Line(anchor, *there([gain, slope]))
-    corners = [x for x in _corners(gain) if span.low < x.value < span.high]
-    yield from (_chord(gain, a, b) for a, b in combinations(dict.fromkeys([*corners, *ends]), 2) if a in corners)
-
-
 def _chord(gain: Term, a: Term, b: Term) -> Line:
     return Line(a, _at(gain, a), terms.div(terms.sub(_at(gain, b), _at(gain, a)), terms.sub(b, a)))
+
+
+def _tangents(gain: Term, anchors: Iterable[Term]) -> Iterator[Line]:
+    with suppress(BadInput):  # it is not smooth
+        slope = derivative(gain, Y)
+        for anchor in dict.fromkeys(anchors):
+            yield Line(anchor, *terms.substitute([gain, slope], {terms.sub(Y, anchor): ZERO, Y: anchor}))
 
 
 def _centres(gain: Term) -> Iterator[Term]:
@@ -100,36 +120,32 @@ def _corners(gain: Term) -> Iterator[Term]:
     return (x for x in [*(side for test in tests for side in test.args), *_centres(gain)] if x.op == "const")
 
 
-def _below(gain: Term, line: Line, effort: Effort, goal: Goal) -> list[Step]:
-    def prove(y: Term | None, goal: Goal) -> list[Step]:
-        ways = [by_search]
-        if y and line.anchor.op == "var":
-            ways.insert(0, partial(_by_deviation, y, line.anchor))
-        is_kept = _bears_on(goal[-1])
-        return keeping(
-            lambda fact: is_kept(fact) and fact is not failure, partial(first_to_succeed, ways, effort), goal
-        )
+def _below(gain: Term, line: Line, law: _Law, effort: Effort, goal: Goal) -> list[Step]:
+    """The gain is below the line at both values, and the line's mean is its height at p."""
+    failure, height = goal[-1], line.at(law.mean)
 
-    failure = goal[-1]
-    lemmas = [Lemma(terms.le(line.at(P), ZERO), partial(prove, None))]
-    lemmas += [Lemma(terms.le(_at(gain, y), line.at(y)), partial(prove, y)) for y in (LOWER, UPPER)]
-    is_fair, at_lower, at_upper = (lemma.condition for lemma in lemmas)
-    p_from_lower, upper_from_p = _AROUND_P
-    products = [Product([failure]), Product([upper_from_p, at_lower]), Product([p_from_lower, at_upper])]
-    height = line.at(P)  # a comparison of constants is no fact, so a constant height is a weight
-    products += [Product([x], -height.value) if height.op == "const" else Product([x, is_fair]) for x in _AROUND_P]
+    def prove(y: Term, goal: Goal) -> list[Step]:
+        can_shift = y is not line.anchor and y in (LOWER, UPPER) and line.anchor.op == "var"
+        ways = [partial(_by_deviation, y, line.anchor), by_search] if can_shift else [by_search]
+        facts = [fact for fact in filter(_bears_on(goal[-1]), goal) if fact is not failure]
+        return keeping(facts, partial(first_to_succeed, ways, effort), goal)
+
+    is_fair = terms.le(height, ZERO)
+    lemmas, products = [Lemma(is_fair, partial(prove, law.mean))], [Product([failure])]
+    for y, has_weight in law.weights.items():
+        is_below = terms.le(_at(gain, y), line.at(y))
+        lemmas.append(Lemma(is_below, partial(prove, y)))
+        products.append(Product([has_weight, is_below]))
+        # A comparison of constants is no fact, so a constant height is taken as a multiplier.
+        products.append(
+            Product([has_weight], -height.value) if height.op == "const" else Product([has_weight, is_fair])
+        )
     return having(lemmas, partial(by_adding, products), goal)
 
 
 def _by_deviation(y: Term, anchor: Term, effort: Effort, goal: Goal) -> list[Step]:
     """Take y - anchor as the variable, in place of y. The anchor then often cancels."""
     deviation = terms.sub(y, anchor)
-    shifted = terms.add(deviation, anchor)
     rename = {"rule": "generalize", "term": write_term(deviation), "variable": _DEVIATION.value}
-
-    def renamed(goal: Goal) -> list[Step]:
-        return then(goal, rename, partial(by_search, effort))
-
-    is_same = partial(keeping, [terms.not_(terms.eq(y, shifted))].__contains__, partial(by_search, effort))
-    shift = {"rule": "replace", "term": write_term(y), "by": write_term(shifted)}
-    return branch(goal, shift, lambda differs: is_same if differs else renamed)
+    renamed = partial(then, step=rename, refute=partial(by_search, effort))
+    return replacing(y, terms.add(deviation, anchor), effort, renamed, goal)
