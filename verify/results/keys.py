@@ -71,6 +71,7 @@ class Obligation(TypedDict):
     grade: str | None
     spec: NotRequired[str]
     witness: NotRequired[dict[str, str | dict[str, Any]]]
+    sizes: NotRequired[dict[str, int]]
     play: NotRequired[list[dict[str, str | dict[str, Any]]]]
     state: NotRequired[dict[str, str | dict[str, Any]]]
     separation: NotRequired[dict[str, str | list[str]]]

@@ -3,16 +3,20 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
-from verify.games.theorems.play_search import PlaySearch
+from verify.games.theorems.open_sizes import PointSearch, Sized, small_sizes
+from verify.games.theorems.refuting_plays import RefutingPlays, inductions_of
 from verify.games.theorems.sceptic_proofs import proof_of_legality
 from verify.games.theorems.targets import decide_target, written_proof
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.forecasting.obligations import FormulaObligations
+from verify.kernel.proof.goals import goal_of, is_closed
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.referee import Record, Statement
+from verify.kernel.rounds.induction import Induction
 from verify.kernel.theorems.replay import SpecProofs
+from verify.search.counterexamples.budgets import BRIEF, SAMPLING, THOROUGH
 from verify.search.provers.effort import Found
 from verify.search.provers.portfolio import Question
 from verify.search.provers.witness_records import root_of, written
@@ -21,7 +25,9 @@ from verify.system.smt import Solvers
 # Budgets are shares of the timeout, so that twice the timeout makes up for half the speed.
 _QUICK_SHARE = 1 / 20  # for one obligation in the quick pass
 _GLANCE_SHARE = 1 / 100  # the same, for one that keeps no other waiting
-_PLAY_SHARE = 1 / 5  # for one search for a play
+_PLAY_SHARE = 1 / 5  # for one search for a play against a Sceptic of fixed sizes
+_SIZES_SHARE = 1 / 6  # for one climb through the sizes in search of a point
+_AFTER_REFUTATION_SHARE = 1 / 12  # for the rest of a whole theorem, once its verdict is known
 
 
 class _Try(NamedTuple):
@@ -29,6 +35,7 @@ class _Try(NamedTuple):
 
     assuming: list[str]
     share: float
+    is_outright: bool = False
 
 
 class Campaign:
@@ -41,6 +48,10 @@ class Campaign:
         self.proofs = SpecProofs(body, self.solvers)
         self.given_up: set[str] = set()
         self.stuck_at: dict[str, Point] = {}  # states that break a proof, and that no play was found to reach
+        self._broken: set[tuple[object, ...]] = set()  # attempts at a proof that a point has ruled out
+        self._plays: dict[str, RefutingPlays] = {}
+        # Such a spec is searched at many sizes or horizons, which can use up any time that it is given.
+        self._is_whole = body["kind"] == "algorithm" or any(x.any_sizes for x in self.proofs.obligations.values())
 
     def records(self, is_finished_elsewhere: Callable[[], bool] = bool) -> Iterator[Record]:
         """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
@@ -56,6 +67,8 @@ class Campaign:
                 if record := self._attempt(obligation, time.monotonic() + seconds, is_thorough):
                     self.proofs.read(record)
                     yield record
+                    if self._is_whole and "witness" in record and not obligation.is_existence:
+                        self.deadline = min(self.deadline, time.monotonic() + self.timeout * _AFTER_REFUTATION_SHARE)
                 elif is_thorough:
                     self.given_up.add(obligation.name)
 
@@ -73,7 +86,7 @@ class Campaign:
 
     def _quick_seconds(self, obligation: Obligation) -> float:
         """A quick search that is cut short is done again in the thorough pass, so the last one only gets a glance."""
-        is_alone = not obligation.premises and not obligation.replay and len(self._unsettled()) == 1
+        is_alone = not (obligation.premises or obligation.replay or self._is_whole) and len(self._unsettled()) == 1
         return self.timeout * (_GLANCE_SHARE if is_alone else _QUICK_SHARE)
 
     def _has_fallen(self, name: str) -> bool:
@@ -95,39 +108,118 @@ class Campaign:
         assumable = {name for obligation in obligations.values() for name in obligation.premises}
         return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
 
-    def _tries(self, premises: list[str], is_thorough: bool) -> list[_Try]:
+    def _tries(self, obligation: Obligation, is_thorough: bool) -> list[_Try]:
         """The attempts to make, in order. A proof with no premises outlives their fall."""
+        premises, grades = self._premises(obligation), self.proofs.grades()
+        outright = [_Try(self._premises(obligation.outright), 0.6, True)] if obligation.outright else []
         if is_thorough or not premises:
-            return [_Try(premises, 1)]
-        grades = self.proofs.grades()
+            return [*outright, _Try(premises, 1)]
         if all(grades.get(name) == "kernel" for name in premises):
-            return [_Try(premises, 0.5), _Try([], 1)]
-        return [_Try([], 0.25), _Try(premises, 1)]
+            return [*outright, _Try(premises, 0.5), _Try([], 1)]
+        return [*outright, _Try([], 0.25), _Try(premises, 1)]
 
     def _attempt(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
-        premises, point = self._premises(obligation), None
-        record: Record = {"obligation": obligation.name}
         if obligation.shortcut and not is_thorough:  # its own search has just failed
             return None
-        for assuming, share in self._tries(premises, is_thorough):
-            question, now = Question(obligation.contradiction(assuming)), time.monotonic()
-            until = now + (deadline - now) * share * (0.7 if obligation.replay and assuming is premises else 1)
-            if steps := proof_of_legality(self.body, obligation.name, question.condition, until, is_thorough):
-                return record | {"assuming": assuming, "steps": steps}
-            try:
-                with suppress(Undecided):
-                    steps = question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until)
-                    return record | {"assuming": assuming, "steps": steps}
-            except Found as found:
-                if not obligation.replay:
-                    return record | {"witness": {"point": written(found.point), **root_of([found.point])}}
-                point = found.point
-                if assuming is premises:
-                    self.stuck_at[obligation.name] = point
-        if obligation.replay and (point is not None or is_thorough):
-            sceptic = FormulaObligations(self.body)
-            until = min(deadline, time.monotonic() + self.timeout * _PLAY_SHARE)
-            search = PlaySearch(sceptic, obligation, point or {}, until)
-            if witness := search.find(self.solvers if is_thorough else None):
-                return record | {"witness": witness}
+        if self._is_whole and time.monotonic() > deadline:
+            return None
+        if obligation.replay:
+            evidence = self._of_plays(obligation, deadline, is_thorough)
+        elif obligation.any_sizes:
+            evidence = self._at_any_size(obligation, deadline, is_thorough)
+        else:
+            evidence = self._at_fixed_sizes(obligation, deadline, is_thorough)
+        return evidence and {"obligation": obligation.name} | evidence
+
+    def _proof(self, obligation: Obligation, attempt: _Try, deadline: float, is_thorough: bool) -> Record | None:
+        """Raises Found at a point that rules this attempt out."""
+        form: Record = {"outright": True} if attempt.is_outright else {}
+        question = Question(obligation.in_form_of(form).contradiction(attempt.assuming))
+        until = _after_share(attempt.share, deadline)
+        with suppress(Undecided):
+            steps = proof_of_legality(self.body, obligation.name, question.condition, until, is_thorough)
+            steps = steps or (question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until))
+            return {"assuming": attempt.assuming, "steps": steps} | form
         return None
+
+    def _any_proof(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
+        proofs = (self._proof(obligation, x, deadline, is_thorough) for x in self._tries(obligation, is_thorough))
+        return next(filter(None, proofs), None)
+
+    def _at_fixed_sizes(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
+        try:
+            return self._any_proof(obligation, deadline, is_thorough)
+        except Found as found:
+            return _point_witness(Sized({}, found.point))
+
+    def _at_any_size(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
+        """A proof, between a cheap search for a witness and a longer one."""
+        points = PointSearch(obligation)
+        small, ladder = small_sizes(points.least, 4), points.ladder()
+        if is_thorough:
+            found = points.find([*small, *ladder], BRIEF, min(_after_share(0.4, deadline), self._in(_SIZES_SHARE)))
+        else:
+            found = points.find([*small, *ladder[:2]], SAMPLING, _after_share(0.3, deadline))
+        if not found:
+            with suppress(Found):  # the formulas do not read the sizes, which the search below supplies
+                if proof := self._any_proof(obligation, _after_share(0.7, deadline), is_thorough):
+                    return proof
+            found = points.find([*small, *ladder], THOROUGH if is_thorough else SAMPLING, deadline)
+        if not found and is_thorough:
+            found = points.find_with_solvers(self.solvers, deadline)
+        return found and _point_witness(found)
+
+    def _of_plays(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
+        """A proof about every play, or one play that refutes it."""
+        plays, premises = self._plays_against(obligation), self._premises(obligation)
+        for attempt in self._tries(obligation, is_thorough):
+            if (key := (obligation.name, attempt.is_outright, *attempt.assuming)) in self._broken:
+                continue
+            is_main = attempt.assuming == premises and not attempt.is_outright
+            try:
+                if obligation.any_sizes and not is_closed(goal_of([obligation.contradiction([])])):
+                    glance = _after_share(0.25, deadline)
+                    if (point := plays.breaking_state(attempt.assuming, attempt.is_outright, glance)) is not None:
+                        raise Found(point)
+                until = _after_share(0.7 if is_main else 1, deadline)
+                if proof := self._proof(obligation, attempt, until, is_thorough):
+                    return proof
+            except Found as found:
+                self._broken.add(key)
+                if not obligation.any_sizes and not attempt.is_outright:
+                    plays.at({}).hint = found.point
+                if is_main:
+                    self.stuck_at[obligation.name] = found.point
+        if not self._is_whole:
+            deadline = min(deadline, self._in(_PLAY_SHARE))
+        if is_thorough:
+            witness = plays.thoroughly(self.solvers, deadline)
+        else:
+            is_in_doubt = self._is_whole or any(key[:2] == (obligation.name, False) for key in self._broken)
+            witness = plays.quickly(deadline) if is_in_doubt else None
+        return witness and {"witness": witness}
+
+    @cached_property
+    def _inductions(self) -> dict[str, Induction]:
+        """By the name of each obligation."""
+        return {x.name: induction for induction in inductions_of(self.body) for x in induction.obligations}
+
+    def _plays_against(self, obligation: Obligation) -> RefutingPlays:
+        if obligation.name not in self._plays:
+            self._plays[obligation.name] = RefutingPlays(self._inductions[obligation.name], obligation)
+        return self._plays[obligation.name]
+
+    def _in(self, share: float) -> float:
+        """The moment at which this share of the timeout will have passed."""
+        return time.monotonic() + self.timeout * share
+
+
+def _after_share(share: float, deadline: float) -> float:
+    """The moment at which this share of the time left will have passed."""
+    now = time.monotonic()
+    return now + (deadline - now) * share
+
+
+def _point_witness(found: Sized[Point]) -> Record:
+    sizes = {"sizes": dict(found.sizes)} if found.sizes else {}
+    return {"witness": sizes | {"point": written(found.witness), **root_of([found.witness])}}

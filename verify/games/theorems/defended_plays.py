@@ -13,6 +13,7 @@ from verify.kernel.betting.protocol import Facts, Foul
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.exact.numbers import GRID, to_grid
 from verify.kernel.forecasting.obligations import FormulaObligations
+from verify.kernel.formulas.declarations import ANY
 from verify.kernel.proof.obligations import Point
 
 
@@ -22,14 +23,23 @@ def as_continuous(statement: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_parameters(sceptic: FormulaObligations, parameters: Point) -> dict[str, Any]:
-    """The [sceptic] table, with a number in place of each range."""
+    """The [sceptic] table, with a number in place of each range and of each size."""
     table: dict[str, Any] = sceptic.statement["sceptic"]
-    return table | {"parameters": table.get("parameters", {}) | {x.value: str(v) for x, v in parameters.items()}}
+    sizes = {"sizes": {name: int(size.value) for name, size in sceptic.sizes.items()}} if sceptic.sizes else {}
+    stated = {x.value: str(value) for x, value in parameters.items()}
+    return table | sizes | {"parameters": table.get("parameters", {}) | stated}
+
+
+def named_outcomes(sceptic: FormulaObligations) -> list[str]:
+    """Those of the statement; or, where it leaves their number open, those at the Sceptic's size."""
+    stated = sceptic.statement["outcomes"]
+    return [str(w) for w in range(len(sceptic.strategy.p))] if stated == ANY else list(stated)
 
 
 def defender(sceptic: FormulaObligations, parameters: Point) -> Play:
     table: dict[str, Any] = with_parameters(sceptic, parameters) | {"invariant": []}
-    return new_play(as_continuous(sceptic.statement) | {"sceptic": table}, write=len)  # nothing is recorded
+    statement = as_continuous(sceptic.statement) | {"outcomes": named_outcomes(sceptic), "sceptic": table}
+    return new_play(statement, write=len)  # nothing is recorded
 
 
 def defended_play(

@@ -1,5 +1,6 @@
 """The `obligations` of a result: the kernel's claims, with each witness in a form for readers."""
 
+import sys
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
@@ -10,10 +11,13 @@ from verify.games.theorems.open_goals import left_to_prove, open_entries
 from verify.games.theorems.sceptic_wording import ville_test
 from verify.games.theorems.wording import conditions
 from verify.games.theorems.writing.proofs import written_proofs
+from verify.kernel.algebraic.numbers import Exact
 from verify.kernel.approach.obligations import APPROACHABLE
 from verify.kernel.approach.referee import ApproachReferee
 from verify.kernel.exact.ordered import Ordered
+from verify.kernel.formulas.declarations import ANY
 from verify.kernel.formulas.terms import vector
+from verify.kernel.proof.balls import Ball
 from verify.kernel.proof.obligations import Point, point_reader
 from verify.kernel.referee import Record
 from verify.kernel.theorems.replay import SpecProofs
@@ -24,8 +28,19 @@ from verify.search.provers.witness_records import shown
 
 def shown_point(point: Point, body: Mapping[str, Any]) -> dict[str, Any]:
     """Helper variables are left out. With two outcomes, `p` stands for `p[1]`, as in formulas."""
-    values = {x.value: shown(value) for x, value in point.items() if "#" not in x.value}
-    return {"p": values["p[1]"], **values} if "p[1]" in values and len(body.get("outcomes", ())) == 2 else values
+    values = {x.value: _shown(value) for x, value in point.items() if "#" not in x.value}
+    has_two = isinstance(body.get("outcomes"), list) and len(body["outcomes"]) == 2
+    return {"p": values["p[1]"], **values} if "p[1]" in values and has_two else values
+
+
+def _shown(value: Exact) -> Any:
+    """A state that is known only by an enclosure has just its decimal."""
+    return {"decimal": _finite(float(value.ball))} if isinstance(value, Ball) else shown(value)
+
+
+def _finite(decimal: float) -> float:
+    """JSON has no infinity."""
+    return max(-sys.float_info.max, min(sys.float_info.max, decimal))
 
 
 def _separation(body: Mapping[str, Any], point: Point) -> dict[str, Any]:
@@ -76,10 +91,17 @@ def _counterexample(body: Mapping[str, Any], name: str, proofs: SpecProofs) -> d
     keys: dict[str, Any] = {"witness": shown_point(point, body)}
     if name == APPROACHABLE:
         keys |= _separation(body, point)
+    if "sizes" in witness:
+        keys["sizes"] = witness["sizes"]
     if "rounds" in witness:
         read = point_reader(witness)
-        keys["play"] = [
-            shown_point(read(choice), body) | {"outcome": body["outcomes"][outcome]}
-            for choice, outcome in witness["rounds"]
-        ]
+        keys["play"] = [shown_point(read(choice), body) | _outcome(body, way) for choice, way in witness["rounds"]]
     return keys
+
+
+def _outcome(body: Mapping[str, Any], way: int) -> dict[str, str]:
+    """An algorithm has none, and one in a range is among the round's choices."""
+    outcomes = body.get("outcomes")
+    if outcomes == ANY:
+        return {"outcome": str(way)}
+    return {"outcome": outcomes[way]} if isinstance(outcomes, list) else {}

@@ -8,6 +8,7 @@ from verify.games.approach import wording as approach
 from verify.games.theorems.open_goals import open_entries
 from verify.games.theorems.sceptic_wording import refuting_law, sceptic_conditions
 from verify.kernel.algebraic.numbers import polynomial_text
+from verify.kernel.formulas.declarations import ANY
 from verify.results.section import Theorem
 from verify.results.wording import plural, short
 
@@ -27,6 +28,8 @@ _FAILURES = {
 def _value(value: Any) -> str:
     if isinstance(value, str):
         return value if len(value) <= 60 else short(value)
+    if "minpoly" not in value:
+        return f"about {value['decimal']:.9g}"
     return f"the root near {value['decimal']:.9g} of {polynomial_text(value['minpoly'])}"
 
 
@@ -43,7 +46,10 @@ def _refutation(entry: dict[str, Any]) -> str:
         sentence = f"Something that the proof relies on is false: {entry['name']!r} fails"
     elif place and kind in _FAILURES:
         sentence += f" ({place})"
-    sentence += f" at {point_text(entry['witness'])}" if entry["witness"] else ""
+    sizes = entry.get("sizes", {})
+    point = {name: value for name, value in entry["witness"].items() if name not in sizes}
+    sentence += " for " + " and ".join(f"{name} = {size}" for name, size in sizes.items()) if sizes else ""
+    sentence += f" at {point_text(point)}" if point else ""
     if "play" in entry:
         sentence += f", after {plural(len(entry['play']), 'round')}" if entry["play"] else ", in the opening state"
     law = refuting_law(entry["witness"]) if kind == "legal" else None
@@ -52,11 +58,24 @@ def _refutation(entry: dict[str, Any]) -> str:
 
 def summary(theorem: Theorem) -> str:
     """What every verb says of one spec."""
-    sentences = [_outcome(theorem.verdict, theorem.obligations), *theorem.conditions]
+    sentences = [_outcome(theorem.verdict, theorem.obligations), *_reach(theorem), *theorem.conditions]
     sentences += [theorem.test] if theorem.test else []
     if theorem.expects_refutation and theorem.verdict in ("proved", "refuted"):
         sentences.append("That was expected." if theorem.verdict == "refuted" else "But the spec expects a refutation.")
     return " ".join(sentences)
+
+
+def _reach(theorem: Theorem) -> list[str]:
+    """The sizes and horizons that a proof covers. Listed sizes make it an instance, and it says so."""
+    body = theorem.body
+    sizes = body.get("sceptic", body).get("sizes", {})
+    every = [f"every {name} >= 1" for name, stated in sizes.items() if stated == ANY]
+    every += ["every number of outcomes"] * (body.get("outcomes") == ANY)
+    every += ["every horizon"] * (body["kind"] == "algorithm" or bool(every and "sceptic" in body))
+    listed = [f"{name} = {str(stated).strip('[]')}" for name, stated in sizes.items() if stated != ANY]
+    sentences = [f"It holds for {' and '.join(every)}."] * bool(every)
+    sentences += [f"It is proved only for {' and '.join(listed)}."] * bool(listed)
+    return sentences if theorem.verdict == "proved" else []
 
 
 def conditions(body: Mapping[str, Any], verdict: str) -> list[str]:
@@ -119,7 +138,8 @@ def details(entries: list[dict[str, Any]]) -> list[str]:
         lines.append(f"  {entry['verdict']:8}{entry['grade'] or '':7}{entry['name']}")
         for number, played in enumerate(entry.get("play", [])[:_SHOWN_ROUNDS], 1):
             choice = {name: value for name, value in played.items() if name != "outcome"}
-            lines.append(f"{'':17}round {number}: {point_text(choice)}; outcome {played['outcome']!r}")
+            outcome = f"; outcome {played['outcome']!r}" if "outcome" in played else ""
+            lines.append(f"{'':17}round {number}: {point_text(choice) or 'no inputs'}{outcome}")
         if len(entry.get("play", [])) > _SHOWN_ROUNDS:
             lines.append(f"{'':17}and {len(entry['play']) - _SHOWN_ROUNDS:,} more rounds")
         if entry.get("witness"):
