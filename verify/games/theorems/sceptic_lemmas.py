@@ -19,6 +19,8 @@ from verify.search.provers.effort import Effort, Part, Step
 from verify.search.provers.methods import refute
 from verify.search.provers.tactics import Refute, cases, then
 
+Way = Callable[[Effort, Goal], list[Step]]  # to refute a goal; raises Undecided
+
 
 class Lemma(NamedTuple):
     """A condition, and the way to refute a goal that ends in its opposite."""
@@ -82,7 +84,7 @@ def is_plausible(condition: Term, facts: Iterable[Term]) -> bool:
     return search.among_simple_points() is None and search.numerically(BRIEF) is None
 
 
-def first_to_succeed(ways: Sequence[Callable[[Effort, Goal], list[Step]]], effort: Effort, goal: Goal) -> list[Step]:
+def first_to_succeed(ways: Sequence[Way], effort: Effort, goal: Goal) -> list[Step]:
     """Each way but the last gets two thirds of the time left."""
     for way in ways:
         effort.check()

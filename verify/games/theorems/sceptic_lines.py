@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verify.games.theorems.sceptic_lemmas import (
     Lemma,
     Product,
+    Way,
     by_adding,
     by_search,
     first_to_succeed,
@@ -125,8 +126,9 @@ def _below(gain: Term, line: Line, law: _Law, effort: Effort, goal: Goal) -> lis
     failure, height = goal[-1], line.at(law.mean)
 
     def prove(y: Term, goal: Goal) -> list[Step]:
-        can_shift = y is not line.anchor and y in (LOWER, UPPER) and line.anchor.op == "var"
-        ways = [partial(_by_deviation, y, line.anchor), by_search] if can_shift else [by_search]
+        ways: list[Way] = [by_search]
+        if y in (LOWER, UPPER) and line.anchor.op == "var":
+            ways.insert(0, partial(_by_deviation, y, line.anchor))
         facts = [fact for fact in filter(_bears_on(goal[-1]), goal) if fact is not failure]
         return keeping(facts, partial(first_to_succeed, ways, effort), goal)
 
