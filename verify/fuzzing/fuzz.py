@@ -99,7 +99,8 @@ def _failed(finding: Finding, tried: Counter[str], output: Output) -> Result:
     summary = f"After {plural(tried.total(), 'example')}: {finding.cause}."
     result = Result("failed", summary, reproducer=None, rounds=len(finding.rows), spec=finding.spec, rows=finding.rows)
     if output.folder and finding.spec:
-        spec = finding.spec | ({"data": finding.spec.get("data", {}) | {"file": TABLE}} if finding.rows else {})
+        reads_table = finding.rows and finding.command[0] != "prove"
+        spec = finding.spec | ({"data": finding.spec.get("data", {}) | {"file": TABLE}} if reads_table else {})
         with output.open(SPEC) as file:
             file.write(tomli_w.dumps({"title": "A failure found by fuzzing", "statement": finding.cause} | spec))
         if finding.rows:

@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from verify.fuzzing.findings import Finding
 from verify.fuzzing.hunting import Hunt
-from verify.kernel.algebraic.numbers import Algebraic
+from verify.games.theorems.open_sizes import Chosen, PointSearch, Sized, small_sizes
+from verify.kernel.algebraic.numbers import Algebraic, Exact
 from verify.kernel.errors import BadInput
 from verify.kernel.proof.obligations import Obligation, Point
-from verify.kernel.theorems.lemmas import lemma_obligations
-from verify.search.counterexamples.budgets import POPULATION, THOROUGH, Budget
-from verify.search.counterexamples.search import WitnessSearch
+from verify.kernel.theorems.lemmas import lemma_obligations, listed
+from verify.search.counterexamples.budgets import POPULATION, THOROUGH
 
 OUTSIDE_THE_HYPOTHESES = "points outside the hypotheses"
+_GENERATIONS = 10  # at each large size
+_SHOWN_VALUES = 12
 
 
 class LemmaHunt:
@@ -28,24 +30,34 @@ class LemmaHunt:
         self.obligations = lemma_obligations(self.body)
 
     def __call__(self, examples: int, seed: str) -> Hunt:
-        budget = THOROUGH._replace(populations=ceil(examples / POPULATION))
         for claim in (obligation for obligation in self.obligations if not obligation.is_existence):
-            if (point := _witness(claim, budget, seed)) is not None:
-                return Hunt(Counter(failing=1), self._finding(claim.name, point))
-        can_be_met = any(_witness(x, budget, seed) is not None for x in self.obligations if x.is_existence)
+            if found := failing_point(claim, examples, seed):
+                sizes = {size: int(value) for size, value in re.findall(r"(\w+) = (\d+): ", claim.name)}
+                spec = pinned(self.body, sizes | dict(found.sizes), found.witness)
+                cause = f"{claim.name!r} fails{where(found.sizes, found.witness)}"
+                return Hunt(Counter(failing=1), Finding(cause, spec, command=("prove",)))
+        can_be_met = any(failing_point(x, examples, seed) for x in self.obligations if x.is_existence)
         return Hunt(Counter({"starting points" if can_be_met else OUTSIDE_THE_HYPOTHESES: examples}), None)
 
-    def _finding(self, name: str, point: Point) -> Finding:
-        """The lemma, pinned to the point. An irrational coordinate is left to the equality that gave it."""
-        assumed = self.body.get("assume", [])
-        pins = [f"{x.value} == {value}" for x, value in point.items() if not isinstance(value, Algebraic)]
-        sizes = {size: [int(value)] for size, value in re.findall(r"(\w+) = (\d+): ", name)}
-        spec = self.body | {"assume": [*pins, *(assumed if isinstance(assumed, list) else [assumed])], "sizes": sizes}
-        where = f" at {', '.join(pins).replace('==', '=')}" if pins else ""
-        return Finding(f"{name!r} fails{where}", spec, command=("prove",))
+
+def failing_point(obligation: Obligation, examples: int, seed: str) -> Sized[Point] | None:
+    """Open sizes are minimised over in full while they are small, and sampled up to the kernel's limit."""
+    points, budget = PointSearch(obligation), THOROUGH._replace(populations=ceil(examples / POPULATION))
+    found = points.find(small_sizes(points.least, 4), budget, inf, seed)
+    return found or points.find(points.ladder(), budget._replace(generations=_GENERATIONS, polishings=0), inf, seed)
 
 
-def _witness(obligation: Obligation, budget: Budget, seed: str) -> Point | None:
-    search = WitnessSearch(obligation.failure)
-    simple = search.among_simple_points()
-    return search.numerically(budget, seed) if simple is None else simple
+def _rational(point: Point) -> list[tuple[str, Exact]]:
+    return [(x.value, value) for x, value in point.items() if not isinstance(value, Algebraic)]
+
+
+def pinned(body: dict[str, Any], sizes: Chosen, point: Point) -> dict[str, Any]:
+    """The spec at these sizes and this point. An irrational coordinate is left to the equality that gave it."""
+    pins = [f"{name} == {value}" for name, value in _rational(point)]
+    alone = {key: value for key, value in body.items() if key != "using"}
+    return alone | {"assume": [*pins, *listed(body.get("assume", []))], "sizes": {x: [n] for x, n in sizes.items()}}
+
+
+def where(sizes: Chosen, point: Point) -> str:
+    values = [f"{name} = {value}" for name, value in [*sizes.items(), *_rational(point)]]
+    return f" at {', '.join(values[:_SHOWN_VALUES])}" + ", ..." * (len(values) > _SHOWN_VALUES) if values else ""

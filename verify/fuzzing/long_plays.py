@@ -18,10 +18,11 @@ from verify.fuzzing.steering import nearness
 from verify.games.theorems.defended_plays import defended_play
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.exact.numbers import Rational, bits
+from verify.kernel.exact.ordered import Number
 from verify.kernel.forecasting.strategy import CAPITAL
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.obligations import Point
 
 _EXAMPLES_PER_LONG_PLAY = 25
@@ -106,7 +107,7 @@ class ScepticHunt:
         adopted, earlier = None, state
         for count, usual in enumerate(islice(plan.habit, _MOST_ROUNDS)):
             if count and count % (_ROUNDS // 2) == 0:
-                is_slow = count >= _ROUNDS and max(map(bits, state.values())) > _LONG_STATE_BITS
+                is_slow = count >= _ROUNDS and any(map(_is_long, state.values()))
                 if is_slow or (count >= length and not self._is_drifting_to_a_fault(earlier, state, count)):
                     return
                 earlier = state
@@ -157,5 +158,9 @@ class ScepticHunt:
         return chance.choice([new, new, Round(played.choice, new.outcome), Round(new.choice, played.outcome)])
 
 
+def _is_long(value: Number) -> bool:
+    return isinstance(value, Ball) or bits(value) > _LONG_STATE_BITS
+
+
 def _toward(x: Term, sign: int) -> Aim:
-    return lambda state: sign * state[x]
+    return lambda state: sign * (float(value.ball) if isinstance(value := state[x], Ball) else value)

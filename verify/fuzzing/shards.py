@@ -17,10 +17,12 @@ from verify.fuzzing.hunting import Hunt, Trial, hunt
 from verify.fuzzing.lemmas import LemmaHunt
 from verify.fuzzing.long_plays import ScepticHunt
 from verify.fuzzing.sceptic_trials import ScepticTrial
+from verify.fuzzing.whole_plays import PlayHunt
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.games.theorems.spec import proof_body
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.forecasting.outcomes import unnamed_outcomes
 from verify.runs.specs import Spec
 
 
@@ -114,10 +116,13 @@ class Campaign:
         with at(self.spec.name):
             if self.spec.kind == "lemma":
                 return LemmaHunt(body)
-            if "move" not in body.get("sceptic", ()):
+            if self.spec.kind != "algorithm" and "move" not in body.get("sceptic", ()):
                 raise BadInput(
-                    "only a lemma or a Sceptic of formulas can be fuzzed; `verify fuzz` alone tries the rest"
+                    "only a lemma, an algorithm or a Sceptic of formulas can be fuzzed; "
+                    "`verify fuzz` alone tries the rest"
                 )
+            if self.spec.kind == "algorithm" or "sizes" in body["sceptic"] or unnamed_outcomes(body["outcomes"]):
+                return PlayHunt(body, shard)
             return ScepticHunt(ScepticTrial(body), shard)
 
     def run(self, shard: Shard) -> Hunt:

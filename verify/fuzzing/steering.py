@@ -10,7 +10,7 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof.balls import evaluator
+from verify.kernel.proof.balls import Ball, evaluator
 from verify.kernel.proof.goals import comparison, goal_of
 from verify.kernel.proof.obligations import Point
 from verify.kernel.proof.polynomials import System, in_one_unknown
@@ -40,6 +40,7 @@ def nearness(condition: Term) -> Callable[[Point], float]:
     def margin(point: Point) -> float:
         with suppress(Undecided, BadInput):
             [value] = evaluate(point)
+            value = float(value.ball) if isinstance(value, Ball) else value
             return 0.0 if isinstance(value, Ordered) else float(max(-(10**100), min(value, 10**100)))
         return 0.0
 

@@ -106,6 +106,8 @@ class Campaign:
         obligations = self.proofs.obligations
         unsettled = [obligation for name, obligation in obligations.items() if self._needs_evidence(name)]
         assumable = {name for obligation in obligations.values() for name in obligation.premises}
+        if self._is_whole:  # if this cannot be proved, it is seldom for a play that the search could find
+            unsettled.sort(key=lambda obligation: bool(obligation.replay) and obligation.name.endswith("defined"))
         return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
 
     def _tries(self, obligation: Obligation, is_thorough: bool) -> list[_Try]:

@@ -63,7 +63,7 @@ def large_sizes(least: Chosen, formulas: Iterable[Term]) -> list[Chosen]:
     constants = [abs(x.value) for x in sums.walk_inside(formulas) if x.op == "const" and x.value.denominator == 1]
     named = [int(x) for x in dict.fromkeys(constants) if _LADDER[0] < x < MAX_SIZE][:_MOST_NAMED_SIZES]
     found: list[Chosen] = []
-    for size in sorted({*_LADDER, *named, *(x + 1 for x in named)}):
+    for size in sorted({*_LADDER, *named, *(x + 1 for x in named)}) if least else ():
         alone = [dict.fromkeys(least, 2) | {name: size} for name in least]
         found += [*alone, dict.fromkeys(least, size)] if len(least) > 1 else alone
     return found

@@ -61,8 +61,8 @@ def _corners(ranges: dict[Term, tuple[Rational, Rational]], hint: Point) -> list
 class PlaySearch:
     """Each method is one way of searching. It gives a witness as a certificate holds it, or None."""
 
-    def __init__(self, induction: Induction, name: str, seed: str = "") -> None:
-        self.induction, self.machine, self.seed = induction, induction.machine, seed
+    def __init__(self, induction: Induction, name: str, seed: str, scripts: int) -> None:
+        self.induction, self.machine, self.seed, self.scripts = induction, induction.machine, seed, scripts
         self.is_defended = name in induction.guarantees
         self.is_about_limits = name == induction.prefix + SEMICONTINUOUS
         [self.obligation] = (obligation for obligation in induction.obligations if obligation.name == name)
@@ -83,9 +83,9 @@ class PlaySearch:
         """Short plays of simple choices, and of those in the hint."""
         return self._first(self._near(), deadline)
 
-    def habitual(self, deadline: float) -> Record | None:
+    def habitual(self, deadline: float, rounds: int = MAX_ROUNDS // 10) -> Record | None:
         """Long plays of a Sceptic that repeat a round, or in which our Forecaster defends."""
-        return self._first(self._habitual(), deadline) if self.sceptic else None
+        return self._first(self._habitual(rounds), deadline) if self.sceptic else None
 
     def evolved(self, stages: Sequence[Stage], deadline: float) -> Record | None:
         """Plays that floats suggest."""
@@ -106,7 +106,8 @@ class PlaySearch:
         from verify.search.plays.evolution import PlayEvolution  # NumPy is slow to import
         from verify.search.plays.simulation import Simulation
 
-        return PlayEvolution(Simulation(self.induction, self.chosen, self.violation, self.is_defended), self.seed)
+        simulation = Simulation(self.induction, self.chosen, self.violation, self.is_defended)
+        return PlayEvolution(simulation, self.scripts, self.seed)
 
     def _first(self, candidates: Iterable[_Candidate], deadline: float) -> Record | None:
         for position, probes in candidates:
@@ -186,13 +187,13 @@ class PlaySearch:
                     seen.add(key)
                     queue.append(after)
 
-    def _habitual(self) -> Iterator[_Candidate]:
+    def _habitual(self, rounds: int) -> Iterator[_Candidate]:
         """All the plays advance in step."""
         choices = self._simple_choices()
         plays = [(start, habit) for start in islice(self._openings(), 3) for habit in self._habits(start, choices)]
         while plays:
             moved = [(self._after(at, played), habit) for at, habit in plays if (played := next(habit, None))]
-            plays = [(at, habit) for at, habit in moved if at and len(at.rounds) < MAX_ROUNDS // 10]
+            plays = [(at, habit) for at, habit in moved if at and len(at.rounds) < rounds]
             yield from (_Candidate(at, choices[:4] if self.reads_choices else [{}]) for at, _ in plays)
 
     def _habits(self, opening: _Position, choices: Sequence[Point]) -> Iterator[Iterator[Round]]:

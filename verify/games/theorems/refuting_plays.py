@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import inf
 from typing import NamedTuple
 
 from verify.games.theorems.open_sizes import (
@@ -18,16 +19,18 @@ from verify.games.theorems.open_sizes import (
 from verify.games.theorems.play_search import PlaySearch
 from verify.kernel.forecasting.obligations import sceptics
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.declarations import MAX_SIZE
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.referee import Record, Statement
 from verify.kernel.rounds.induction import Induction
 from verify.kernel.theorems.algorithms import algorithms
 from verify.kernel.theorems.lemmas import Found
 from verify.search.counterexamples.budgets import SAMPLING
-from verify.search.plays.budgets import BRIEF, LONG, LONGEST, OPENINGS, Stage
+from verify.search.plays.budgets import BRIEF, LONG, LONGEST, OPENINGS, SCRIPTS, Stage
 from verify.system.smt import Solvers
 
-_LARGEST_FOR_BRIEF_PLAYS = 64
+_LARGEST_AT_A_GLANCE, _LARGEST_FOR_BRIEF_PLAYS = 16, 64
+_COUNTED_DEFENDED_ROUNDS = 200
 _Method = Callable[[PlaySearch, float], Record | None]  # it is given its deadline
 
 
@@ -51,8 +54,9 @@ def _evolved(stages: Sequence[Stage]) -> _Method:
 class RefutingPlays:
     """The searches for a play against one obligation, one for each choice of the open sizes that has been tried."""
 
-    def __init__(self, induction: Induction, obligation: Obligation, seed: str = "") -> None:
-        self.induction, self.obligation, self.seed = induction, obligation, seed
+    def __init__(self, induction: Induction, obligation: Obligation, seed: str = "", scripts: int = SCRIPTS) -> None:
+        """`scripts` is how many plays are simulated side by side."""
+        self.induction, self.obligation, self.seed, self.scripts = induction, obligation, seed, scripts
         self.least = induction.least_sizes
         self.searches: dict[tuple[int, ...], PlaySearch] = {}
 
@@ -60,7 +64,7 @@ class RefutingPlays:
         if (key := tuple(sizes.values())) not in self.searches:
             constants = {name: terms.const(size) for name, size in sizes.items()}
             unrolled = self.induction.at(constants) if sizes else self.induction
-            self.searches[key] = PlaySearch(unrolled, self.obligation.name, self.seed)
+            self.searches[key] = PlaySearch(unrolled, self.obligation.name, self.seed, self.scripts)
         return self.searches[key]
 
     def breaking_state(self, assuming: Sequence[str], is_outright: bool, deadline: float) -> Point | None:
@@ -79,16 +83,23 @@ class RefutingPlays:
 
     def quickly(self, deadline: float) -> Record | None:
         small = small_sizes(self.least, 3)
-        return self._find([_Turn(PlaySearch.near, small, 0.5), _Turn(_evolved(BRIEF), small, 1)], deadline)
+        turns = [_Turn(PlaySearch.near, small, 0.5), _Turn(_evolved(BRIEF), small, 1)]
+        return self._find([*turns, _Turn(_evolved(OPENINGS), self._ladder(0, _LARGEST_AT_A_GLANCE), 1)], deadline)
 
     def thoroughly(self, solvers: Solvers, deadline: float) -> Record | None:
         return self._find(self._thorough_turns(solvers), deadline)
 
-    def by_counted_work(self, is_long: bool) -> Record | None:
-        """With no clock, so that a seed repeats the search."""
-        turns = [_Turn(_evolved(BRIEF), small_sizes(self.least, 4), 1)]
-        turns += [self._long_plays(1), *self._large_sizes()] if is_long else []
-        return self._find(turns, float("inf"))
+    def by_counted_work(self, turn: int | None) -> Record | None:
+        """With no clock, so that a seed repeats it. Without a turn, brief plays; the longer searches take turns."""
+        small = small_sizes(self.least, 4)
+        if turn is None:
+            turns = [_Turn(_evolved(BRIEF), small, 1)]
+            if self.obligation.name in self.induction.guarantees:
+                turns.append(_Turn(partial(PlaySearch.habitual, rounds=_COUNTED_DEFENDED_ROUNDS), small[:2], 1))
+        else:
+            longer = [self._long_plays(1), *self._large_sizes()]
+            turns = [longer[turn % len(longer)]]
+        return self._find(turns, inf)
 
     def _long_plays(self, share: float, stages: Sequence[Stage] = LONG) -> _Turn:
         """Size 1 seldom leaves an adversary any room."""
@@ -96,9 +107,12 @@ class RefutingPlays:
 
     def _large_sizes(self) -> Iterator[_Turn]:
         if self.least:
-            ladder = large_sizes(self.least, [self.obligation.failure])
-            yield _Turn(_evolved(BRIEF), [x for x in ladder if max(x.values()) <= _LARGEST_FOR_BRIEF_PLAYS], 0.3)
-            yield _Turn(_evolved(OPENINGS), [x for x in ladder if max(x.values()) > _LARGEST_FOR_BRIEF_PLAYS], 0.4)
+            yield _Turn(_evolved(BRIEF), self._ladder(0, _LARGEST_FOR_BRIEF_PLAYS), 0.3)
+            yield _Turn(_evolved(OPENINGS), self._ladder(_LARGEST_FOR_BRIEF_PLAYS, MAX_SIZE), 0.4)
+
+    def _ladder(self, above: int, largest: int) -> list[Chosen]:
+        ladder = large_sizes(self.least, [self.obligation.failure])
+        return [sizes for sizes in ladder if above < max(sizes.values()) <= largest]
 
     def _thorough_turns(self, solvers: Solvers) -> list[_Turn]:
         small = small_sizes(self.least, 4)

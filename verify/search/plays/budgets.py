@@ -10,6 +10,8 @@ class Stage(NamedTuple):
     generations: int
 
 
+SCRIPTS = 640  # in a generation
+
 # Horizons are a little past the round numbers at which formulas tend to change their ways.
 OPENINGS = (Stage(2, 1), Stage(12, 1))
 BRIEF = (Stage(3, 5), Stage(12, 4), Stage(55, 2), Stage(220, 1))

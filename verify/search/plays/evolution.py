@@ -13,7 +13,7 @@ from verify.search.plays.rounds import Play
 from verify.search.plays.scripts import MOVES, Author, Scripts, to_bits
 from verify.search.plays.simulation import Hit, Simulation
 
-_MOST_SCRIPTS, _LEAST_SCRIPTS = 640, 64
+_LEAST_SCRIPTS = 64
 _USUAL_WORK = 400  # operations in a round; a longer round gets fewer scripts
 _LONG_PLAY = 2_000  # rounds; a longer play gets fewer scripts too
 _HITS_TESTED = 3  # in one generation
@@ -23,12 +23,11 @@ _COARSER_BITS = (1, 2, 3, 4, 6, 8, 12, 53)
 class PlayEvolution:
     """Two populations: scripts that keep to a timetable, and greedy ones."""
 
-    def __init__(self, simulation: Simulation, seed: str) -> None:
+    def __init__(self, simulation: Simulation, scripts: int, seed: str) -> None:
         self.simulation, self.chance = simulation, np.random.default_rng(list(seed.encode()))
         self.author = Author(simulation.parameters, simulation.choices, len(simulation.aims.formulas), self.chance)
-        self.size = max(_LEAST_SCRIPTS, min(_MOST_SCRIPTS, _MOST_SCRIPTS * _USUAL_WORK // (simulation.work + 1)))
+        self.size = max(_LEAST_SCRIPTS, min(scripts, scripts * _USUAL_WORK // (simulation.work + 1)))
         self.leaders: dict[bool, Scripts] = {}  # by whether they are greedy
-        self.plays_tried = 0
 
     def plays(self, stages: Sequence[Stage], poll: Callable[[], None]) -> Iterator[tuple[Play, Point]]:
         """Exact plays that seem to end in the fault, each with the state that it reaches. Run it with NumPy's
@@ -41,7 +40,6 @@ class PlayEvolution:
                     if count < _HITS_TESTED:
                         for simple in (*self._simplified(hit, stage.horizon, is_greedy, poll), hit):
                             yield from self.simulation.exact(simple, poll)
-                self.plays_tried += len(scripts)
                 self.leaders[is_greedy] = scripts.at(_leading(scores, scripts))
 
     def _generation(self, horizon: int, is_greedy: bool) -> Scripts:
