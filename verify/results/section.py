@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from verify.kernel.formulas.declarations import ANY
 from verify.kernel.referee import Statement
-from verify.kernel.theorems.definitions import formula_of
 from verify.results.pictures import Picture
 from verify.results.prose import WrittenProofs
 
@@ -104,6 +103,8 @@ class Section:
 
 def _named(role: str, name: str, text: object) -> Formula:
     if role == "let" and isinstance(text, dict):
+        from verify.kernel.theorems.definitions import formula_of  # it loads the rules of every game
+
         return Formula(f"let {name} (the referee's rule {text['rule']})", formula_of(text))
     return Formula(f"{role} {name}", text)
 

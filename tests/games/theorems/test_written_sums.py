@@ -1,9 +1,13 @@
 """Sums of any length, as a reader gets them."""
 
+import time
+
 import pytest
 
+import verify
 from verify.games.theorems.writing.narration import narrated
 from verify.games.theorems.writing.notation import Notation
+from verify.games.theorems.writing.proofs import written_proofs
 from verify.games.theorems.writing.tree import tree_of
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import declared
@@ -11,10 +15,13 @@ from verify.kernel.formulas.parser import as_term, parse
 from verify.kernel.proof.steps import grade_of_proof
 from verify.kernel.proof.sum_rules import stand_ins
 from verify.kernel.proof.term_records import write_term
+from verify.kernel.theorems.algorithms import algorithm_obligations
 from verify.kernel.theorems.definitions import REFEREE_RULES
 from verify.results.section import formulas_of
+from verify.results.tex import document
 from verify.results.tex_formulas import tex_formula
 from verify.results.typesetting import typeset
+from verify.search.provers.portfolio import Question
 
 SCOPE = {"N": sums.size("N"), "at": sums.index("N", 0)}
 SCOPE |= dict(declared(text, SCOPE) for text in ["j", "x[N]", "B[N][N]", "T[N][2]", "U[2][N]"])
@@ -83,3 +90,56 @@ def test_a_referees_rule_is_shown_as_its_formula():
 def test_a_maximum_is_set_over_its_range():
     assert tex_formula("max(x[i] for i in range(N))") == r"\max_{i < N}\, {x}_{i}"
     assert "<munder><mo>max</mo>" in typeset("max(x[i] for i in range(N))")
+
+
+def lemma(claim, *assume, **keys):
+    return {
+        "kind": "lemma",
+        "sizes": {"N": "any"},
+        "variables": ["x[N]"],
+        "assume": list(assume),
+        "claim": claim,
+        **keys,
+    }
+
+
+def test_a_proof_that_was_found_is_written_without_its_stand_ins():
+    [theorem] = verify.prove(lemma("sum(x)**2 <= N * sum(v**2 for v in x)"), timeout=60).section.theorems
+    text = " ".join(text_of(theorem.written(100).proofs[0]))
+    assert "and adding up gives" in text and "#" not in text
+    assert "every whole number from 1 on" in document([theorem])
+
+
+def test_a_sum_in_which_a_derivative_is_taken_gets_a_letter():
+    total = term("sum(x)")
+    notation, replacements = Notation([total]), stand_ins([total])
+    notation.read_as(replacements)
+    assert notation.abbreviate(replacements[total]) == "S == sum(x[i] for i in range(N))"
+    assert notation.formula(terms.exp(replacements[total])) == "exp(S)"
+
+
+def test_a_counterexample_is_worked_through_at_its_size():
+    [theorem] = verify.prove(lemma("sum(x) <= 2", "all(v == 1 for v in x)"), timeout=60).section.theorems
+    entry = theorem.obligations[-1]
+    assert theorem.worked(entry) == [("sum(x)", entry["witness"]["N"])]
+
+
+def test_a_claim_that_fails_only_past_a_million_terms_is_left_to_prove():
+    result = verify.prove(lemma("sum(x) <= 10**6", "all(v <= 1 for v in x)"), timeout=1)
+    entry = result.obligations[-1]
+    assert entry["verdict"] == "unknown" and "sizes larger than" in entry["advice"]
+    assert entry["goal"]["claim"] == "sum(x[i] for i in range(N)) <= 1000000"
+
+
+def test_a_best_constant_is_found_for_every_size():
+    spec = lemma("sum(x)**2 <= c * N * sum(v**2 for v in x)", best={"minimize": "c", "range": [0, 10]})
+    assert verify.prove(spec, timeout=60).best["proved"] == "1"
+
+
+def test_a_guarantee_that_is_proved_outright_is_written_in_that_form():
+    keys = {"state": {"s": 0}, "update": {"s": "s + 1"}, "invariant": ["s >= n - 1"], "guarantee": ["s >= 0"]}
+    *_, invariant, guarantee = algorithm_obligations({"kind": "algorithm", **keys})
+    steps = Question(guarantee.outright.contradiction([invariant.name])).quickly(time.monotonic() + 60)
+    records = {guarantee.name: {"outright": True, "assuming": [invariant.name], "steps": steps}}
+    written = written_proofs([{"name": guarantee.name, "verdict": "proved"}], {guarantee.name: guarantee}, records, 50)
+    assert text_of(written.proofs[0])[0] == "Suppose that n - 1 <= s and n >= 1. We show that s >= 0."

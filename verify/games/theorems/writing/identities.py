@@ -12,6 +12,7 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import comparison
 from verify.kernel.proof.polynomials import System, read_polynomial, ring_of
+from verify.kernel.proof.sum_rules import stand_ins
 
 _MOST_PARTS, _MOST_SQUARES, _MOST_MONOMIALS = 24, 10, 60
 
@@ -39,7 +40,10 @@ def is_multiple(fact: Term, other: Term) -> bool:
     """Whether the two comparisons differ only by a positive constant factor."""
     if not (comparison(fact) and comparison(other)):
         return False
-    (p, relation), (q, other_relation) = System([fact, other]).literals
+    both = [fact, other]
+    if not (fact.is_scalar and other.is_scalar):
+        both = terms.substitute(both, stand_ins(both))
+    (p, relation), (q, other_relation) = System(both).literals
     if relation != other_relation or p.is_zero() or q.is_zero():
         return False
     return bool(p * abs(q.leading_coefficient()) == q * abs(p.leading_coefficient()))

@@ -279,6 +279,8 @@ class _Narrator:
         """The function gets a name, so that its derivative need not be spelled before it is simplified."""
         node, compared = task.node, comparison(task.denial)
         x, anchor = terms.var(node.step["variable"]), read_any_term(node.step["anchor"])
+        if naming := self.notation.abbreviate(x):
+            self._say("Put ", Math(naming), ".")
         f, formula = named or self.notation.new_function(), self.notation.formula
         is_strict = compared is not None and compared.relation == ">="
         margin = formula(terms.neg(compared.difference)) if compared else None
@@ -399,7 +401,8 @@ class _Narrator:
             opening.append("Suppose that the claim fails. ")
         opening += ["For each ", self._index_range(node), ", we have ", self._claim(each.denial), self._reason(each)]
         self._say(*opening, ", and adding up gives ", self._math(total, True), ".")
-        return _Task(with_sum, task.denial) if with_sum.rule else None
+        is_the_claim = is_multiple(terms.not_(total), task.denial)
+        return _Task(with_sum, task.denial) if with_sum.rule and not is_the_claim else None
 
     def _sum_axiom(self, task: _Task) -> _Task:
         name, [child] = task.node.step["name"], task.node.children

@@ -111,6 +111,16 @@ class Notation:
         if self._names.pop(x, None):
             self._sums.clear()
 
+    def abbreviate(self, x: Term) -> str | None:
+        """If the variable stands for a sum or a maximum, it gets a letter from here on. Gives the equation."""
+        meaning = self._meanings.get(x)
+        if meaning is None or meaning.op not in terms.BINDERS or not (text := self.formula(meaning)):
+            return None
+        self._meanings = {other: term for other, term in self._meanings.items() if other is not x}
+        self._names[x] = self._first_free(chain("SRQ", (f"S{i}" for i in count(1))))
+        self._sums.clear()
+        return f"{self._names[x]} == {text}"
+
     def new_function(self) -> str:
         return self._first_free(chain("fgh", (f"f{i}" for i in count(1))))
 
