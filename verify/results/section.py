@@ -109,11 +109,19 @@ def _named(role: str, name: str, text: object) -> Formula:
     return Formula(f"{role} {name}", text)
 
 
+def _declared(role: str, text: str) -> Formula:
+    """As a formula, "x[N]" would read as one entry."""
+    name, _, shape = text.removesuffix("]").partition("[")
+    return Formula(f"{role} ({shape.replace('][', ' by ')} numbers)" if shape else role, name)
+
+
 def formulas_of(table: Mapping[str, Any]) -> Iterator[Formula]:
     """Those of a lemma, an algorithm or a Sceptic."""
     for role in _ROLES:
         value = table.get(role, [])
         if isinstance(value, dict):
             yield from (_named(role, name, text) for name, text in value.items())
+        elif role in ("inputs", "parameters"):
+            yield from (_declared(role, text) for text in value)
         else:
             yield from (Formula(role, text) for text in (value if isinstance(value, list) else [value]))

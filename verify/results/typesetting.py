@@ -79,6 +79,8 @@ class _Typesetter:
                 return _POWER, _tag("mfrac", show(top), show(bottom))
             case ast.BinOp(base, ast.Pow(), exponent):
                 return _POWER, _tag("msup", show(base, _ATOM), show(exponent))
+            case ast.BinOp(ast.UnaryOp(ast.USub(), left), ast.Mult(), right):
+                return _SUM, _tag("mo", _PREFIXES[ast.USub]) + show(ast.BinOp(left, ast.Mult(), right))
             case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as operator, right):
                 binding = _PRODUCT if isinstance(operator, ast.Mult) else _SUM
                 return binding, show(left, binding) + _sign(operator) + show(right, _PRODUCT)

@@ -87,6 +87,10 @@ def test_a_referees_rule_is_shown_as_its_formula():
     assert "continuous.charge" in role and text == REFEREE_RULES["continuous.charge"]
 
 
+def test_a_declared_vector_is_not_shown_as_one_entry():
+    assert list(formulas_of({"inputs": ["A[N][2]", "c"]})) == [("inputs (N by 2 numbers)", "A"), ("inputs", "c")]
+
+
 def test_a_maximum_is_set_over_its_range():
     assert tex_formula("max(x[i] for i in range(N))") == r"\max_{i < N}\, {x}_{i}"
     assert "<munder><mo>max</mo>" in typeset("max(x[i] for i in range(N))")

@@ -50,7 +50,7 @@ def _advice(entry: Mapping[str, Any], obligation: Obligation, body: Mapping[str,
     lemma = similar_lemma(goal[-1], body) if is_lemma and goal else None
     offer = f" The shipped lemma {lemma!r} has similar terms, and may help in `using`." if lemma else ""
     if not all(fact.is_scalar for fact in goal):
-        return {"advice": _about_sums(obligation) + offer}
+        return {"advice": _about_sums(obligation, "as an invariant" if "sceptic" in body else "in `steps`") + offer}
     found = tightest(goal) if goal else None
     if found is None:
         return {"advice": f"{_LONGER}."}
@@ -60,12 +60,12 @@ def _advice(entry: Mapping[str, Any], obligation: Obligation, body: Mapping[str,
     return {"tightest": {"point": _named(found.point), "margin": found.margin}, "advice": advice}
 
 
-def _about_sums(obligation: Obligation) -> str:
+def _about_sums(obligation: Obligation, as_hint: str) -> str:
     size = next(iter(obligation.any_sizes.least)) if obligation.any_sizes else "N"
     return (
-        "It may be false only at sizes larger than those that were tried: list a few in `sizes` to test them. "
-        "If it is true, give in `steps` an inequality about one term that adds up to it, "
-        f"as all(... for i in range({size})). That may mention the sums, as a tangent at their mean does."
+        f"No counterexample was found, but sizes larger than the few that were tried may have one. {_LONGER}, "
+        f"or give {as_hint} an inequality about one term that adds up to it: all(... for i in range({size})). "
+        "That may mention the sums, as a tangent at their mean does."
     )
 
 
