@@ -100,13 +100,21 @@ def test_the_kernel_accepts_what_is_found_for_an_algorithm(body, expected):
     assert proofs.grades().keys() == proofs.obligations.keys() - {"a first round can be played"}
 
 
+@pytest.mark.parametrize(("kind", "outcomes"), [("randomized", 2), ("continuous", {"range": [0, 1]})])
+def test_a_potential_with_the_capital_leaves_a_guarantee_all_its_room(kind, outcomes):
+    sceptic = {"state": {"S": 0}, "move": "S * (y - p) / 5", "update": {"S": "S + y - p"}}
+    spec = {"kind": kind, "outcomes": outcomes, "sceptic": sceptic | {"guarantee": ["S**2 <= n"]}}
+    result = verify.prove(spec)
+    assert (result.verdict, result.invariants) == ("proved", ["S**2 + 10 <= (n - 1) + 10 * capital"])
+
+
 def test_a_bound_that_fails_only_after_the_simulated_rounds_is_not_kept():
     late = algorithm({"a": 0, "b": 0}, {"a": "a + (x if n > 50 else 0)", "b": "b + a"}, "b <= 0")
     assert found_for(late) is None
 
 
 def test_a_false_claim_is_still_refuted():
-    result = verify.prove(bettor(move="capital * S / 40 * (y - p)"))
+    result = verify.prove(bettor(move="capital * S / 6 * (y - p)"))
     assert result.verdict == "refuted"
     assert "invariants" not in result.keys
 

@@ -67,16 +67,16 @@ class Chooser:
     def _one_by_one(self, known: Batch, count: int) -> Batch:
         batch = dict(known)
         for x, parts in self._decided_by.items():
-            if equation := next((part for part in parts if part.op == "eq"), None):
-                gap = terms.sub(*equation.args)
-                [at_0], [at_1] = (evaluate([gap], batch | {x: np.full(count, value)}, count) for value in (0.0, 1.0))
-                batch[x] = at_0 / (at_0 - at_1)  # right if the equation is linear in x
-                continue
             sides = [side for part in parts if part.op in ("le", "lt") for side in part.args]
             ends = evaluate([side for side in sides if x not in terms.variables([side])], batch, count)
             is_boxed = len(ends) == sides.count(x) == 2
             marks = np.array(ends if is_boxed else [*ends, *(-end for end in ends), *np.outer([-1, 0, 1], [1] * count)])
             batch[x] = self._near(marks, is_boxed)
+            if equation := next((part for part in parts if part.op == "eq"), None):
+                gap = terms.sub(*equation.args)
+                [at_0], [at_1] = (evaluate([gap], batch | {x: np.full(count, value)}, count) for value in (0.0, 1.0))
+                batch[x] = np.where(at_0 == at_1, batch[x], at_0 / (at_0 - at_1))  # right if it is linear in x
+                continue
             for _ in range(_TRIES_OF_ONE):
                 if (is_met := meets(terms.and_(*parts), batch, count)).all():
                     break

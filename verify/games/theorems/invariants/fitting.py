@@ -24,7 +24,7 @@ from verify.search.simple_fractions import simplest_between
 _ROWS_FOR_EQUALITIES = 2_000
 _MAX_DENOMINATOR = 10_000
 _MAX_COMPARED = 60  # monomials that are compared in pairs
-_NEAR, _LEAST_NEAR = 0.1, 6  # so many values must be within this share of a bound
+_MAX_GROWTH = 1.4
 _ROOM = 0.15  # a bound that plays only approach is sought this far beyond them
 
 
@@ -59,24 +59,35 @@ def equalities(quantities: Sequence[Quantity], reached: Array) -> Iterator[Guess
             yield guess
 
 
-def _ceilings(values: Array) -> list[Rational]:
-    """The greatest value if it is a simple fraction, or else the simplest a little above. None for a lone outlier."""
-    most = float(values.max())
-    if np.count_nonzero(values >= most - _NEAR * abs(most) - TOLERANCE) < _LEAST_NEAR:
-        return []
-    if abs((exact := _fraction(most, 1000)) - most) < TOLERANCE:
+def _is_mild(quantities: Sequence[Quantity], reached: Array) -> Array:
+    """Which states come early, and have no extreme parameter. A true bound shows in these already."""
+    played = reached[:, position_of_rounds(quantities)]
+    sizes = abs(reached[:, [x.role == "parameter" for x in quantities]])
+    low, high = np.quantile(sizes, [0.15, 0.85], axis=0) if sizes.size else (0, 0)
+    return np.asarray((played <= played.max() / 2) & ((low <= sizes) & (sizes <= high)).all(axis=1))
+
+
+def _ceilings(most: float, most_mild: float) -> list[Rational]:
+    """Simple numbers to bound values with these maxima. None if longer or wilder plays would go on raising them."""
+    exact = _fraction(most, 1000)
+    if abs(exact - most_mild) < TOLERANCE > abs(exact - most):
         return [exact]
-    low, high = sorted([abs(most), abs(most + _ROOM * abs(most))])
-    above = simplest_between(mpq(low), mpq(high))
-    return [above] if most > 0 else [mpq(0), -above]
+    if most <= TOLERANCE:
+        return [mpq(0)]
+    if most > _MAX_GROWTH * most_mild:
+        return []
+    unit = mpq(10) ** int(np.floor(np.log10(most)))
+    rounded = next(step * unit for step in (1, 2, 5, 10) if step * unit >= most - TOLERANCE)
+    return [simplest_between(mpq(most * (1 - TOLERANCE)), mpq(most * (1 + _ROOM))), rounded]
 
 
-def _multiples_above(bounded: Array, unit: Array) -> list[Rational]:
+def _multiples_above(bounded: Array, unit: Array, is_mild: Array) -> list[Rational]:
     """Simple numbers c with bounded <= c * unit throughout."""
     is_positive = unit > TOLERANCE
     if unit.min() < -TOLERANCE or not is_positive.any() or (bounded[~is_positive] > TOLERANCE**0.5).any():
         return []
-    return _ceilings(bounded[is_positive] / unit[is_positive])
+    ratios = bounded[is_positive] / unit[is_positive]
+    return _ceilings(float(ratios.max()), float(ratios[is_mild[is_positive]].max(initial=ratios.min())))
 
 
 def bounds(quantities: Sequence[Quantity], reached: Array) -> Iterator[Guess]:
@@ -85,7 +96,7 @@ def bounds(quantities: Sequence[Quantity], reached: Array) -> Iterator[Guess]:
     table = columns(units, reached)
     column = dict(zip(units, table.T, strict=True))
     rounds = position_of_rounds(quantities)
-    at_opening = reached[:, rounds] == 0
+    at_opening, is_mild = reached[:, rounds] == 0, _is_mild(quantities, reached)
     for i, sign in product(_of_state(quantities), (-1, 1)):
         values = sign * reached[:, i]
         if values.max() < 0:
@@ -95,7 +106,7 @@ def bounds(quantities: Sequence[Quantity], reached: Array) -> Iterator[Guess]:
             if (c := _proportion(values[at_opening], column[unit][at_opening])) and rounds not in unit:
                 origins.append((unit, c))
         for (origin, start), unit in product(origins, units):
-            for c in _multiples_above(values - float(start) * column[origin], column[unit]):
+            for c in _multiples_above(values - float(start) * column[origin], column[unit], is_mild):
                 yield Guess.of({(i,): -sign, origin: start} | {unit: c + start * (unit == origin)})
 
 
@@ -109,16 +120,16 @@ def comparisons(quantities: Sequence[Quantity], reached: Array) -> Iterator[Gues
     """Of one monomial with another, and of the sum or difference of two variables with a constant or the rounds."""
     every = monomials(quantities, 2)[:_MAX_COMPARED]
     column = dict(zip(every, np.ascontiguousarray(columns(every, reached).T), strict=True))
-    state = _of_state(quantities)
+    state, is_mild = _of_state(quantities), _is_mild(quantities, reached)
     clocks: list[Monomial] = [(), (position_of_rounds(quantities),)]
     for (i, j), a, b, unit in product(combinations(state[:8], 2), (-1, 1), (-1, 1), clocks):
-        for c in _multiples_above(a * reached[:, i] + b * reached[:, j], columns([unit], reached)[:, 0]):
+        for c in _multiples_above(a * reached[:, i] + b * reached[:, j], columns([unit], reached)[:, 0], is_mild):
             yield Guess.of({(i,): -a, (j,): -b, unit: c})
     units = [x for x in every if column[x].min() >= -TOLERANCE]
     pairs = [(x, unit) for x, unit in product(every, units) if set(x).isdisjoint(unit) and reads_state(x, quantities)]
     for monomial, unit in sorted(pairs, key=lambda pair: degree_of(pair[0] + pair[1], quantities)):
         for sign in (1,) if monomial in units else (1, -1):
-            for c in _multiples_above(sign * column[monomial], column[unit]):
+            for c in _multiples_above(sign * column[monomial], column[unit], is_mild):
                 yield Guess.of({monomial: -sign, unit: c})
 
 

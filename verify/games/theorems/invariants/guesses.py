@@ -10,7 +10,7 @@ import numpy as np
 from verify.games.theorems.invariants import fitting
 from verify.games.theorems.invariants.choices import evaluate, meets, rows_of
 from verify.games.theorems.invariants.samples import Instance, Simulation, columns, holds_at
-from verify.games.theorems.invariants.templates import Guess, monomials, position_of_rounds, reads_state
+from verify.games.theorems.invariants.templates import Guess, monomials, position_of_rounds, rates, reads_state
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, Term
@@ -122,10 +122,13 @@ class Guesses:
         for degree, share, (values, margin) in product(_DEGREES, _SHARES_KEPT, aims):
             if time.monotonic() > deadline:
                 break
-            template = monomials(self._quantities, degree)
+            template = list(dict.fromkeys([*monomials(self._quantities, degree), *rates(self._quantities)]))
             steps = columns(template, self._after[inside]) - share * columns(template, self._before[inside])
-            rows = np.vstack([columns(template, openings), steps, -columns(template, values)])
-            least = np.concatenate([np.zeros(len(openings) + len(steps)), -margin])
+            starts = columns(template, openings)
+            if share == 1:  # such a potential is strongest if it starts at exactly 0
+                starts = np.vstack([starts, -starts])
+            rows = np.vstack([starts, steps, -columns(template, values)])
+            least = np.concatenate([np.zeros(len(starts) + len(steps)), -margin])
             costs = {x: (1 + len(x)) * (1 if reads_state(x, self._quantities) else _CHEAP) for x in template}
             if guess := Program(costs, rows, least, deadline).simple_solution():
                 return guess

@@ -16,6 +16,7 @@ from verify.search.counterexamples.estimates import Array
 _ROWS_AT_A_TIME = 120
 _MAX_PASSES = 25
 _TOLERANCE = 2e-7  # just over the solver's own
+_SIMPLE = 1_000
 _DENOMINATORS = (1, 2, 4, 12, 100, 1_000, 100_000)
 
 
@@ -42,13 +43,14 @@ class Program:
         return guess if solution is not None and guess.coefficients else None
 
     def _fix(self, j: int, solution: Array, fixed: dict[int, Rational]) -> Array | None:
+        if abs((simple := Fraction(solution[j]).limit_denominator(_SIMPLE)) - solution[j]) < 1e-9:
+            fixed[j] = mpq(simple)
+            return solution
         nearest = [Fraction(solution[j]).limit_denominator(most) for most in _DENOMINATORS]
         for value in dict.fromkeys(
             [nearest[0], Fraction(int(np.sign(solution[j]) * np.ceil(abs(solution[j]) - 1e-6))), *nearest]
         ):
             fixed[j] = mpq(value)
-            if abs(value - solution[j]) < 1e-9:
-                return solution
             if (found := self._solve(fixed)) is not None:
                 return found
         return None

@@ -19,11 +19,7 @@ class Rescue:
     def succeeds(self) -> bool:
         """It searches only if the campaign is stuck on something new."""
         campaign, proofs = self.campaign, self.campaign.proofs
-        stuck = {
-            name
-            for name, obligation in proofs.obligations.items()
-            if obligation.replay and not proofs.proof_of(name) and (name in campaign.stuck_at or obligation.any_sizes)
-        }
+        stuck = {name for name in campaign.stuck_at if not proofs.proof_of(name)}
         if self.found or stuck <= self._tried or proofs.claims()["verdict"] != "unknown":
             return self.found is not None
         self._tried |= stuck

@@ -13,15 +13,13 @@ from verify.games.theorems.invariants.added import Strengthening, with_invariant
 from verify.games.theorems.invariants.guesses import Guesses
 from verify.games.theorems.invariants.samples import Instance
 from verify.games.theorems.invariants.templates import Guess, quantities_of
+from verify.games.theorems.refuting_plays import inductions_of
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.forecasting.obligations import FormulaObligations, sceptics
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.referee import Record, Statement
 from verify.kernel.rounds.induction import Induction
-from verify.kernel.theorems import lemmas
-from verify.kernel.theorems.algorithms import Algorithm, algorithms
 from verify.search.counterexamples.budgets import BRIEF
 from verify.search.counterexamples.search import WitnessSearch
 from verify.search.provers.effort import Found, Step
@@ -54,25 +52,16 @@ def strengthening(body: Statement, stuck: Collection[str], deadline: float, solv
     return None
 
 
-def _inductions(body: Statement) -> Sequence[Algorithm | FormulaObligations]:
-    return sceptics(body) if "sceptic" in body else algorithms(body, lemmas.Found())
-
-
-def _at_fixed_sizes(induction: Algorithm | FormulaObligations) -> list[Algorithm | FormulaObligations]:
+def _at_fixed_sizes(induction: Induction) -> list[Induction]:
     if not induction.least_sizes:
         return [induction]
     return [induction.at(dict.fromkeys(induction.least_sizes, terms.const(size))) for size in _SAMPLED_SIZES]
 
 
 def _instances(body: Statement) -> list[Instance]:
-    fixed = [x for induction in _inductions(body) for x in _at_fixed_sizes(induction)]
+    fixed = [x for induction in inductions_of(body) for x in _at_fixed_sizes(induction)]
     varying = [name for name in fixed[0].sizes if len({x.sizes[name] for x in fixed}) > 1]
     return [Instance(x, quantities_of(x, {name: x.sizes[name] for name in varying})) for x in fixed]
-
-
-def _forms(obligation: Obligation) -> list[Obligation]:
-    """A proof of any of them will do."""
-    return [obligation.outright, obligation] if obligation.outright else [obligation]
 
 
 def _condition(form: Obligation) -> Term:
@@ -86,6 +75,7 @@ class _Selection:
         self.body, self.stuck, self.deadline, self.solvers = body, stuck, deadline, solvers
         self.instances = _instances(body)
         self.dropped: set[Guess] = set()
+        self.implied: set[str] = set()  # guarantees that are to follow from the invariants, with no induction
         self._points: dict[Term, Point | None] = {}  # by the condition that they meet
         self._steps: dict[tuple[Term, bool], list[Step] | None] = {}  # by condition, and whether sought thoroughly
 
@@ -94,22 +84,23 @@ class _Selection:
         return Guesses(self.instances, self.deadline)
 
     def find(self) -> Strengthening | None:
-        if any(induction.least_sizes for induction in self._with([])) and not self._breached([]):
-            return None  # at open sizes, only a state at some small size shows that an invariant is lacking
         chosen = self._implying_guarantees()
         while len(chosen) <= _MAX_CHOSEN and len(self.dropped) <= _MAX_DROPPED:
             if not (failure := self._breached(chosen)):
-                outcome = self._proved(fewer := self._without_spare(chosen))
-                if isinstance(outcome, _Failure) and not outcome.breaches and fewer != chosen:
-                    outcome = self._proved(chosen)
+                outcome = self._proved(proving := self._without_spare(chosen))
+                if isinstance(outcome, _Failure) and not outcome.breaches and proving != chosen:
+                    outcome = self._proved(proving := chosen)
                 if isinstance(outcome, Strengthening):
-                    return outcome if outcome.invariants else None
+                    return self._trimmed(proving, outcome) if proving else None
                 if outcome.breaches:  # it is remembered, so the next pass knows more of what is spare
                     continue
                 failure = outcome
             if helper := self._ruling_out(failure, chosen):
                 chosen.append(helper)
+            elif failure.name in self.implied:
+                self.implied.remove(failure.name)
             elif culprit := self._culprit(failure, chosen):
+                self.implied.clear()
                 chosen.remove(culprit)
                 self.dropped.add(culprit)
             else:
@@ -124,6 +115,7 @@ class _Selection:
                 induction = _at_fixed_sizes(self._with(chosen)[0])[0]
                 [outright] = [x.outright for x in induction.obligations if x.outright and x.name == name]
                 if (point := self._point(_condition(outright))) is None:
+                    self.implied.add(name)
                     break
                 likely = self.guesses.likely(self._position_of(name, 0))
                 if (helper := self._first_false(likely, [_Breach(0, point)], chosen)) is None:
@@ -131,13 +123,29 @@ class _Selection:
                 chosen.append(helper)
         return chosen
 
+    def _forms(self, obligation: Obligation) -> list[Obligation]:
+        """A proof of any of them will do."""
+        if obligation.outright is None:
+            return [obligation]
+        return [obligation.outright] if obligation.name in self.implied else [obligation.outright, obligation]
+
+    def _trimmed(self, chosen: list[Guess], proved: Strengthening) -> Strengthening:
+        """Without the guesses that a quick proof, by induction if need be, can spare."""
+        self.implied.clear()
+        with suppress(Undecided):
+            for guess in chosen[::-1]:
+                fewer = [other for other in chosen if other != guess]
+                if fewer and not self._breached(fewer) and isinstance(x := self._proved(fewer, False), Strengthening):
+                    chosen, proved = fewer, x
+        return proved
+
     def _text(self, guess: Guess) -> str:
         return guess.text(self.instances[0].quantities)
 
-    def _with(self, chosen: Sequence[Guess]) -> Sequence[Algorithm | FormulaObligations]:
+    def _with(self, chosen: Sequence[Guess]) -> Sequence[Induction]:
         if time.monotonic() > self.deadline:
             raise Undecided("the time ran out")
-        return _inductions(with_invariants(self.body, list(map(self._text, chosen))))
+        return inductions_of(with_invariants(self.body, list(map(self._text, chosen))))
 
     def _culprit(self, failure: _Failure, chosen: Sequence[Guess]) -> Guess | None:
         """The guess whose own proof failed. If the prover is at a loss on another, the last one may be in its way."""
@@ -176,7 +184,7 @@ class _Selection:
         for position, induction in enumerate(fixed):
             for obligation in sorted(_open_to_invariants(induction), key=lambda x: x.name not in induction.invariants):
                 points = []
-                for form in _forms(obligation):
+                for form in self._forms(obligation):
                     if (point := self._point(_condition(form))) is None:
                         break
                     points.append(point)
@@ -185,10 +193,10 @@ class _Selection:
         return None
 
     def _point(self, condition: Term) -> Point | None:
-        if condition not in self._points:
+        if condition not in self._points and condition.is_scalar:
             search = WitnessSearch(condition)
             self._points[condition] = search.among_simple_points() or search.numerically(BRIEF)
-        return self._points[condition]
+        return self._points.get(condition)
 
     def _without_spare(self, chosen: list[Guess]) -> list[Guess]:
         """Each guess that stays has a state to show that some proof fails without it."""
@@ -197,7 +205,7 @@ class _Selection:
                 return self._without_spare(fewer)
         return chosen
 
-    def _proved(self, chosen: Sequence[Guess]) -> Strengthening | _Failure:
+    def _proved(self, chosen: Sequence[Guess], is_thorough: bool = True) -> Strengthening | _Failure:
         """What was not stuck, and is no invariant, is left to the usual search if it is not proved quickly."""
         records = []
         for induction in self._with(chosen):
@@ -206,20 +214,25 @@ class _Selection:
                 record = self._record(obligation, False)
                 if record is None and (failure := self._breached(chosen)):
                     return failure
-                if record := record or (self._record(obligation, True) if is_required else None):
+                if record := record or (self._record(obligation, True) if is_required and is_thorough else None):
                     records.append(record)
                 elif is_required:
                     return self._breached(chosen) or _Failure(obligation.name, [])
         return Strengthening(list(map(self._text, chosen)), records)
 
     def _record(self, obligation: Obligation, is_thorough: bool) -> Record | None:
-        for form in _forms(obligation):
-            if (steps := self._proof(_condition(form), is_thorough)) is not None:
-                record = {"obligation": obligation.name, "assuming": list(form.premises), "steps": steps}
-                return record if form is obligation else record | {"outright": True}
+        """Premises that are not needed can lead the prover astray, so it first tries without any."""
+        for form in self._forms(obligation):
+            stands_alone = form.premises and self._point(form.contradiction([])) is None
+            for assuming in ([], list(form.premises)) if stands_alone else (list(form.premises),):
+                if (steps := self._proof(form.contradiction(assuming), is_thorough)) is not None:
+                    record = {"obligation": obligation.name, "assuming": assuming, "steps": steps}
+                    return record if form is obligation else record | {"outright": True}
         return None
 
     def _proof(self, condition: Term, is_thorough: bool) -> list[Step] | None:
+        if (known := self._steps.get((condition, True))) is not None:
+            return known
         if (condition, is_thorough) not in self._steps and self._points.get(condition) is None:
             now, question, steps = time.monotonic(), Question(condition), None
             until = now + (self.deadline - now) * (_THOROUGH_SHARE if is_thorough else _QUICK_SHARE)

@@ -19,7 +19,7 @@ Role: TypeAlias = Literal["parameter", "rounds", "state"]
 ROUNDS_PLAYED = "(n - 1)"
 _MAX_MONOMIALS = 250
 _MAX_ENTRIES = 8  # a longer list is known only by its sums
-_MAX_CLEARED_DENOMINATOR = 12
+_MAX_SCALE = 12
 
 
 class Quantity(NamedTuple):
@@ -80,6 +80,13 @@ def monomials(quantities: Sequence[Quantity], degree: int) -> list[Monomial]:
     return sorted(first, key=lambda x: degree_of(x, quantities))
 
 
+def rates(quantities: Sequence[Quantity]) -> list[Monomial]:
+    """Products of up to four parameters, such as the square of a step's length, alone and times the rounds."""
+    parameters = [i for i, x in enumerate(quantities) if x.role == "parameter"]
+    products = (x for length in range(5) for x in combinations_with_replacement(parameters, length))
+    return [x + tail for x in islice(products, _MAX_MONOMIALS // 4) for tail in ((), (position_of_rounds(quantities),))]
+
+
 class Guess(NamedTuple):
     """That a polynomial in the quantities is at least 0, above 0, or 0."""
 
@@ -90,9 +97,13 @@ class Guess(NamedTuple):
     def of(coefficients: Mapping[Monomial, Rational | int], relation: Literal["<=", "<", "=="] = "<=") -> "Guess":
         """Scaled to whole coefficients, where those are small."""
         kept = {monomial: mpq(value) for monomial, value in coefficients.items() if value}
-        scale = lcm(*(int(value.denominator) for value in kept.values()))
-        scale = scale if scale <= _MAX_CLEARED_DENOMINATOR else 1
-        return Guess(tuple((x, kept[x] * scale) for x in sorted(kept, key=lambda x: (-len(x), x))), relation)
+        order = sorted(kept, key=lambda x: (-len(x), x))
+        scales = [
+            unit * lcm(*(int((unit * c).denominator) for c in kept.values()))
+            for unit in (mpq(1), *(1 / abs(kept[x]) for x in order[:1]))
+        ]
+        scale = next((x for x in scales if x <= _MAX_SCALE), 1)
+        return Guess(tuple((x, kept[x] * scale) for x in order), relation)
 
     def text(self, quantities: Sequence[Quantity]) -> str:
         """If the terms in the state all have one sign, they have a side to themselves."""
