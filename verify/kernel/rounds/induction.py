@@ -21,6 +21,7 @@ class Induction(ABC):
     """
 
     machine: Machine
+    sizes: Sizes
     allowed: Term  # of a round's choices
     any_round: Term  # all that is known in a round, without the invariants
     invariants: dict[str, Term]
