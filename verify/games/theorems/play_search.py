@@ -144,8 +144,9 @@ class PlaySearch:
         hinted = [{x: self.hint[q[x]] for x in p}] if self.hint.keys() >= set(q.values()) else []
         for toward in [*_vertices(p), *hinted]:
             for fall in self.sceptic.dynamics.falls(point, toward):
-                if fall >= mpq(1, 10**900):
-                    return toward, next(drop for k in range(901) if fall >= (drop := mpq(1, 10**k)))
+                with suppress(Undecided):  # with exp or log, a fall of 0 is only known to be small
+                    if fall >= mpq(1, 10**900):
+                        return toward, next(drop for k in range(901) if fall >= (drop := mpq(1, 10**k)))
         return None
 
     def _hinted(self, variables: Iterable[Term]) -> list[Point]:
