@@ -24,6 +24,8 @@ LEGAL = {
     "a tangent at the running mean": game(EMPIRICAL, outcomes=UNIT, **RATE, **MEAN, **NO_DEBT),
     "a tangent for named outcomes": game(EMPIRICAL, **RATE, **MEAN, **NO_DEBT),
     "a plug-in rate": game(HOEFFDING, outcomes=UNIT, let={"rate": "min(1, abs(S) / sqrt(n))"}, **ERRORS, **NO_DEBT),
+    "a small fixed rate": game(HOEFFDING, outcomes=UNIT, parameters={"rate": "1/100"}, **NO_DEBT),
+    "a rate written out": game("capital * (exp((y - p) / sqrt(n) - 1 / (8 * n)) - 1)", **NO_DEBT),
     "a mixture": game("capital * (cosh(rate * (y - p)) * exp(-rate**2 / 8) - 1)", outcomes=UNIT, **RATE, **NO_DEBT),
     "a capital in closed form": game(
         HOEFFDING, outcomes=UNIT, invariant=["capital == exp(rate * S - (n - 1) * rate**2 / 8)"], **RATE, **ERRORS
@@ -48,6 +50,11 @@ def test_a_sceptic_that_is_legal_only_at_the_ends_is_refuted_with_a_law():
     assert (p - lower) * (upper - p) < p * (1 - p)  # the law's variance
     assert "It gains" in result.summary
     assert "Ville" not in result.summary
+
+
+def test_a_jump_in_a_move_with_exp_is_refuted():
+    result = verify.prove(game("(exp(p) if p <= 1/2 else 0) * (y - p)"))
+    assert [x["name"] for x in result.obligations if x["verdict"] == "refuted"] == ["lower semicontinuous"]
 
 
 def test_too_small_a_price_is_refuted():

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from verify.kernel.errors import BadInput
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, Term
+from verify.kernel.proof.mean_value import derivative
 
 _MAX_SUMMANDS = 64
 
@@ -69,6 +71,32 @@ def as_bet(parts: Sequence[Summand], is_size: Callable[[Term], bool]) -> Bet:
             sizes.append(factor)
             parts = [part.without(factor) for part in parts]
     return Bet(multiplied(sizes), total(parts))
+
+
+class Hoeffding(NamedTuple):
+    """Hoeffding's bet at some rate."""
+
+    gain: Term
+    rate: Term
+
+
+def hoeffding_like(gain: Term, y: Term, p: Term, width: Rational) -> Hoeffding | None:
+    """The one with the gain's own rate, if the gain has one exponential in y, and that rate is no plain variable."""
+    varying = terms.dependents([gain], [y])
+    payoffs = [part for part in summands(gain) if not varying.isdisjoint(part.factors)]
+    if len(payoffs) != 1 or any(factor.op != "exp" for factor in payoffs[0].factors):
+        return None
+    try:
+        rate = terms.add(*(derivative(factor.args[0], y) for factor in payoffs[0].factors))
+    except BadInput:  # it is not smooth
+        return None
+    if rate.op == "var" or y in terms.variables([rate]):
+        return None
+    if rate.op == "const":  # it would be folded into other constants, and could not become a variable
+        rate = terms.add(terms.sub(p, p), rate)
+    price = terms.mul(terms.const(width**2 / 8), terms.power(rate, 2))
+    growth = terms.exp(terms.sub(terms.mul(rate, terms.sub(y, p)), price))
+    return Hoeffding(terms.mul(terms.const(payoffs[0].coefficient), terms.sub(growth, ONE)), rate)
 
 
 def with_prices(

@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from gmpy2 import mpq
+
 from verify.games.theorems import sceptic_bets as bets
 from verify.games.theorems.sceptic_bets import Bet, Summand
 from verify.games.theorems.sceptic_lemmas import (
     Lemma,
     Product,
+    Way,
     by_adding,
     by_search,
     first_to_succeed,
@@ -22,7 +25,7 @@ from verify.games.theorems.sceptic_lemmas import (
 from verify.games.theorems.sceptic_lines import on_a_range, on_two_outcomes
 from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.forecasting.obligations import FormulaObligations
-from verify.kernel.forecasting.outcomes import Range, Y
+from verify.kernel.forecasting.outcomes import P, Range, Y
 from verify.kernel.forecasting.plays import LOWER, UPPER, scaled_mean
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
@@ -32,6 +35,7 @@ from verify.kernel.rounds.program import N
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.tactics import Refute, cases, then
 
+_RATE = terms.var("rate#")
 _SIDE_SHARE = 1 / 10  # of the time left, for a lemma about a sign or a bound
 
 
@@ -54,6 +58,7 @@ class _Legality:
     goal: Goal
     effort: Effort
     signs: dict[Term, bool] = field(default_factory=dict)  # whether a factor is shown not to be negative
+    proofs: dict[Goal, list[Step]] = field(default_factory=dict)  # the bets of a mixture are often one bet at any rate
 
     def __post_init__(self) -> None:
         strategy = self.sceptic.strategy
@@ -138,16 +143,45 @@ class _Legality:
 
     def _one_bet(self, gain: Term, effort: Effort, goal: Goal) -> list[Step]:
         """The goal's last fact is that this gain has a positive mean."""
-        ways = [partial(self._at_any_rate, gain, rate) for rate in self._rates(gain)[:1]]
+        ways: list[Way] = [partial(self._below_hoeffding, gain)]
+        ways += [partial(self._at_bounded_rate, gain, rate) for rate in self._rates(gain)[:1]]
         prove = partial(first_to_succeed, [*ways, partial(self._plain_bet, gain)], effort)
         facts = [*self._facts_about(goal[-1], self.goal), goal[-1]]
         return keeping(facts, prove, goal)
 
     def _plain_bet(self, gain: Term, effort: Effort, goal: Goal) -> list[Step]:
+        ways: list[Way] = [by_search]
         if isinstance(span := self.sceptic.outcomes, Range) and Y in terms.variables([gain]):
-            return on_a_range(gain, span, effort, goal)
-        tangents = [partial(on_two_outcomes, gain)] if len(self.sceptic.strategy.p) == 2 else []
-        return first_to_succeed([*tangents, by_search], effort, goal)
+            ways = [partial(on_a_range, gain, span)]
+        elif len(self.sceptic.strategy.p) == 2:
+            ways.insert(0, partial(on_two_outcomes, gain))
+        if goal not in self.proofs:
+            self.proofs[goal] = first_to_succeed(ways, effort, goal)
+        return self.proofs[goal]
+
+    def _below_hoeffding(self, gain: Term, effort: Effort, goal: Goal) -> list[Step]:
+        """Hoeffding's lemma is far easier at every rate than at one, such as 1/4 or 1/sqrt(n), where it is tight."""
+        strategy, failure = self.sceptic.strategy, goal[-1]
+        if isinstance(span := self.sceptic.outcomes, Range):
+            above = bets.hoeffding_like(gain, Y, P, span.high - span.low)
+            law = {terms.le(P, UPPER): {Y: LOWER}, terms.le(LOWER, P): {Y: UPPER}}
+        else:  # as a bet on the last outcome
+            above = bets.hoeffding_like(gain, [*strategy.outcomes.ways[0]][-1], strategy.p[-1], mpq(1))
+            law = {terms.le(ZERO, p): way for p, way in zip(strategy.p, strategy.outcomes.ways, strict=True)}
+        if above is None:
+            raise Undecided("the bet is not like Hoeffding's")
+        is_below = {weight: sums.assigning(way)(terms.le(gain, above.gain)) for weight, way in law.items()}
+        if not all(is_plausible(condition, goal[:-1]) for condition in is_below.values()):
+            raise Undecided("the bet gains more than Hoeffding's")
+
+        def with_own_facts(prove: Way, later: Goal) -> list[Step]:
+            return keeping([*goal[:-1], later[-1]], partial(prove, effort), later)
+
+        lemmas = [Lemma(condition, partial(with_own_facts, by_search)) for condition in is_below.values()]
+        is_legal = self._is_legal(above.gain)
+        lemmas.append(Lemma(is_legal, partial(with_own_facts, partial(self._at_any_rate, *above))))
+        products = [Product([failure]), Product([is_legal]), *map(Product, is_below.items())]
+        return having(lemmas, partial(by_adding, products), goal)
 
     def _rates(self, gain: Term) -> list[Term]:
         """Its parts that are used twice and known before the outcome, such as a plug-in rate. Largest first."""
@@ -157,11 +191,14 @@ class _Legality:
         outcome = terms.dependents([gain], [x for x in self.varying if x.op == "var"])
         return [node for node in shared if node not in outcome and _hides_variables(gain, node)]
 
+    def _at_bounded_rate(self, gain: Term, rate: Term, effort: Effort, goal: Goal) -> list[Step]:
+        bounds = [Lemma(bound, self._side_lemma) for bound in self._bounds(rate, goal[:-1])]
+        return having(bounds, partial(self._at_any_rate, gain, rate, effort), goal)
+
     def _at_any_rate(self, gain: Term, rate: Term, effort: Effort, goal: Goal) -> list[Step]:
-        """Put a variable for the rate, and keep only constant bounds on it."""
-        variable = terms.var(f"rate#{len(terms.walk([rate]))}")
-        [general] = terms.substitute([gain], {rate: variable})
-        step = {"rule": "generalize", "term": write_term(rate), "variable": variable.value}
+        """Put a variable for the rate, and drop the facts about what it was made of."""
+        [general] = terms.substitute([gain], {rate: _RATE})
+        step = {"rule": "generalize", "term": write_term(rate), "variable": _RATE.value}
 
         def generalized(goal: Goal) -> list[Step]:
             failure = terms.not_(self._is_legal(general))
@@ -170,8 +207,7 @@ class _Legality:
             facts = self._facts_about(failure, goal)
             return keeping(facts, partial(_ending_in, failure, partial(self._plain_bet, general, effort)), goal)
 
-        bounds = [Lemma(bound, self._side_lemma) for bound in self._bounds(rate, goal[:-1])]
-        return having(bounds, partial(then, step=step, refute=generalized), goal)
+        return then(goal, step, generalized)
 
     def _bounds(self, rate: Term, goal: Goal) -> Iterator[Term]:
         """The tightest that are proved, among 0, 1 and the rate's own constants."""
