@@ -10,6 +10,7 @@ from verify.games.theorems.defended_plays import named_outcomes, with_parameters
 from verify.games.theorems.refuting_plays import RefutingPlays, inductions_of
 from verify.kernel.forecasting.obligations import FormulaObligations
 from verify.kernel.forecasting.outcomes import Range
+from verify.kernel.formulas.terms import FALSE
 from verify.kernel.proof.obligations import point_reader
 from verify.kernel.referee import Record
 from verify.kernel.rounds.induction import Induction
@@ -27,19 +28,19 @@ class PlayHunt:
         self.inductions, self.shard = inductions_of(body), shard
 
     def __call__(self, examples: int, seed: str) -> Hunt:
-        for induction in self.inductions:
-            if finding := self._finding(induction, examples, seed):
-                return Hunt(Counter(failing=1), finding)
         openings = [x for induction in self.inductions for x in induction.obligations if x.is_existence]
         can_start = not openings or any(failing_point(x, examples, seed) for x in openings)
+        for induction in self.inductions:
+            if finding := self._finding(induction, examples, seed, [None, self.shard] if can_start else [None]):
+                return Hunt(Counter(failing=1), finding)
         return Hunt(Counter({"starting plays" if can_start else OUTSIDE_THE_HYPOTHESES: examples}), None)
 
-    def _finding(self, induction: Induction, examples: int, seed: str) -> Finding | None:
+    def _finding(self, induction: Induction, examples: int, seed: str, turns: list[int | None]) -> Finding | None:
         if isinstance(induction, Algorithm) and (finding := _of_parameters(induction, examples, seed)):
             return finding
-        refutable = [x for x in induction.obligations if x.name in induction.violations]
-        searches = [RefutingPlays(induction, obligation, seed, examples) for obligation in refutable]
-        for turn in (None, self.shard):
+        refutable = [x for x in induction.obligations if induction.violations.get(x.name, FALSE) is not FALSE]
+        searches = [RefutingPlays(induction, obligation, seed=seed, scripts=examples) for obligation in refutable]
+        for turn in turns:
             for search in searches:
                 if witness := search.by_counted_work(turn):
                     search.obligation.witnessed(witness)  # the kernel confirms it
@@ -55,7 +56,8 @@ def _of_parameters(algorithm: Algorithm, examples: int, seed: str) -> Finding | 
     """A fault that needs no play, such as an undefined hypothesis."""
     for obligation in (x for x in algorithm.obligations if not x.replay and not x.is_existence):
         if found := failing_point(obligation, examples, seed):
-            spec = pinned(algorithm.body, _sizes(algorithm) | dict(found.sizes), found.witness)
+            # Pinned to a point where they are undefined, the hypotheses could not be met at all.
+            spec = pinned(algorithm.body, _sizes(algorithm) | dict(found.sizes), {})
             return Finding(f"{obligation.name!r} fails{where(found.sizes, found.witness)}", spec, command=("prove",))
     return None
 

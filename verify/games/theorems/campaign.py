@@ -156,7 +156,7 @@ class Campaign:
 
     def _at_any_size(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         """A proof, between a cheap search for a witness and a longer one."""
-        points = PointSearch(obligation)
+        points = PointSearch(obligation, self.deadline)
         small, ladder = small_sizes(points.least, 4), points.ladder()
         if is_thorough:
             found = points.find([*small, *ladder], BRIEF, min(_after_share(0.4, deadline), self._in(_SIZES_SHARE)))
@@ -208,7 +208,7 @@ class Campaign:
 
     def _plays_against(self, obligation: Obligation) -> RefutingPlays:
         if obligation.name not in self._plays:
-            self._plays[obligation.name] = RefutingPlays(self._inductions[obligation.name], obligation)
+            self._plays[obligation.name] = RefutingPlays(self._inductions[obligation.name], obligation, self.deadline)
         return self._plays[obligation.name]
 
     def _in(self, share: float) -> float:

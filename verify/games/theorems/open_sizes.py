@@ -5,7 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
+from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
 from verify.kernel.errors import BadInput, Undecided
@@ -27,6 +29,7 @@ _MOST_SMALL_CHOICES = 12
 _MOST_NAMED_SIZES = 4
 _TRIED_ONE_BY_ONE = 8  # sizes up to this; above, the least is found by bisection
 _MOST_FREE_VARIABLES = 40
+_LOWERING_SHARE = 1 / 4
 _POSITION = re.compile(r"(?<=\[)\d+(?=\])")
 
 
@@ -87,6 +90,12 @@ def first_found(
     return None
 
 
+def lowering_deadline(last_moment: float) -> float:
+    """A witness settles the verdict, so a good share of all the time that is left may go to making it small."""
+    now = time.monotonic()
+    return now + (last_moment - now) * _LOWERING_SHARE
+
+
 def lowered(
     find: Callable[[Chosen], Witness | None], found: Sized[Witness], least: Chosen, deadline: float
 ) -> Sized[Witness]:
@@ -104,7 +113,8 @@ def lowered(
 class PointSearch:
     """Searches for sizes, and a point that meets an obligation's failure there."""
 
-    def __init__(self, obligation: Obligation) -> None:
+    def __init__(self, obligation: Obligation, last_moment: float = inf) -> None:
+        self.last_moment = last_moment  # for lowering the sizes of a witness, which may outlast its search
         self.obligation, self.least = obligation, obligation.any_sizes.least if obligation.any_sizes else {}
         self._failures: dict[tuple[int, ...], Term] = {}
 
@@ -118,11 +128,14 @@ class PointSearch:
         return large_sizes(self.least, [self.obligation.failure])
 
     def find(self, choices: Iterable[Chosen], budget: Budget, deadline: float, seed: str = "") -> Sized[Point] | None:
-        def at(sizes: Chosen) -> Point | None:
-            return point_meeting(self.failure_at(sizes), max(sizes.values(), default=0), budget, timer(deadline), seed)
+        def at(until: float, sizes: Chosen) -> Point | None:
+            return point_meeting(self.failure_at(sizes), max(sizes.values(), default=0), budget, timer(until), seed)
 
-        found = first_found(at, choices, deadline)
-        return lowered(at, found, self.least, deadline) if found and not self.obligation.is_existence else found
+        found = first_found(partial(at, deadline), choices, deadline)
+        if not found or self.obligation.is_existence:
+            return found
+        until = lowering_deadline(self.last_moment)
+        return lowered(partial(at, until), found, self.least, until)
 
     def find_with_solvers(self, solvers: Solvers, deadline: float) -> Sized[Point] | None:
         """At small sizes, for a failure that is too narrow for floats."""

@@ -12,6 +12,7 @@ from verify.games.theorems.open_sizes import (
     first_found,
     large_sizes,
     lowered,
+    lowering_deadline,
     point_meeting,
     small_sizes,
     timer,
@@ -54,10 +55,18 @@ def _evolved(stages: Sequence[Stage]) -> _Method:
 class RefutingPlays:
     """The searches for a play against one obligation, one for each choice of the open sizes that has been tried."""
 
-    def __init__(self, induction: Induction, obligation: Obligation, seed: str = "", scripts: int = SCRIPTS) -> None:
+    def __init__(
+        self,
+        induction: Induction,
+        obligation: Obligation,
+        last_moment: float = inf,
+        seed: str = "",
+        scripts: int = SCRIPTS,
+    ) -> None:
         """`scripts` is how many plays are simulated side by side."""
         self.induction, self.obligation, self.seed, self.scripts = induction, obligation, seed, scripts
         self.least = induction.least_sizes
+        self.last_moment = last_moment  # for lowering the sizes of a witness, which may outlast its search
         self.searches: dict[tuple[int, ...], PlaySearch] = {}
 
     def at(self, sizes: Chosen) -> PlaySearch:
@@ -134,7 +143,8 @@ class RefutingPlays:
             each = seconds / max(1, min(len(choices), 3))
             find = partial(self._within, method, each, deadline)
             if found := first_found(find, choices, time.monotonic() + seconds):
-                return _as_record(lowered(find, found, self.least, deadline))
+                until = lowering_deadline(self.last_moment)
+                return _as_record(lowered(partial(self._within, method, each, until), found, self.least, until))
         return None
 
     def _within(self, method: _Method, seconds: float, deadline: float, sizes: Chosen) -> Record | None:
