@@ -63,7 +63,9 @@ class Campaign:
             while waiting := [x for x in self._unsettled() if (x.name, *self._premises(x)) not in tried]:
                 obligation, left = waiting[0], self.deadline - time.monotonic()
                 tried.add((obligation.name, *self._premises(obligation)))
-                seconds = left / min(len(waiting), 2) if is_thorough else min(self._quick_seconds(obligation), left / 3)
+                is_last_hope = [x for x in waiting if self._awaits_a_play(x)] == [obligation]
+                share = 0.9 if is_last_hope else 1 / min(len(waiting), 2)
+                seconds = left * share if is_thorough else min(self._quick_seconds(obligation), left / 3)
                 if record := self._attempt(obligation, time.monotonic() + seconds, is_thorough):
                     self.proofs.read(record)
                     yield record
@@ -102,18 +104,22 @@ class Campaign:
         return proof is None or any(map(self._has_fallen, proof.assuming))
 
     def _unsettled(self) -> list[Obligation]:
-        """The obligations that still need evidence. Those that others may assume come first."""
+        """The obligations that still need evidence. Likely refutations come first, then those that others may assume."""
         obligations = self.proofs.obligations
         unsettled = [obligation for name, obligation in obligations.items() if self._needs_evidence(name)]
         assumable = {name for obligation in obligations.values() for name in obligation.premises}
-        if self._is_whole:  # if this cannot be proved, it is seldom for a play that the search could find
-            unsettled.sort(key=lambda obligation: bool(obligation.replay) and obligation.name.endswith("defined"))
-        return sorted(unsettled, key=lambda obligation: obligation.name not in assumable)
+        return sorted(unsettled, key=lambda x: (not self._awaits_a_play(x), x.name not in assumable))
+
+    def _awaits_a_play(self, obligation: Obligation) -> bool:
+        """Whether it is a claim of a whole theorem that cannot be proved. Then only a refutation can give a verdict."""
+        is_claim = not obligation.name.endswith("defined")  # those are seldom false, and often lack an invariant
+        return self._is_whole and is_claim and obligation.name in self.stuck_at
 
     def _tries(self, obligation: Obligation, is_thorough: bool) -> list[_Try]:
         """The attempts to make, in order. A proof with no premises outlives their fall."""
         premises, grades = self._premises(obligation), self.proofs.grades()
-        outright = [_Try(self._premises(obligation.outright), 0.6, True)] if obligation.outright else []
+        share = 0.8 if self._is_whole else 0.3  # a Sceptic's guarantee more often rests on the defence in each round
+        outright = [_Try(self._premises(obligation.outright), share, True)] if obligation.outright else []
         if is_thorough or not premises:
             return [*outright, _Try(premises, 1)]
         if all(grades.get(name) == "kernel" for name in premises):
