@@ -104,7 +104,7 @@ class Campaign:
         return proof is None or any(map(self._has_fallen, proof.assuming))
 
     def _unsettled(self) -> list[Obligation]:
-        """The obligations that still need evidence. Likely refutations come first, then those that others may assume."""
+        """The obligations that still need evidence: likely refutations first, then those that others may assume."""
         obligations = self.proofs.obligations
         unsettled = [obligation for name, obligation in obligations.items() if self._needs_evidence(name)]
         assumable = {name for obligation in obligations.values() for name in obligation.premises}

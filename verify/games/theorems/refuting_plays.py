@@ -128,6 +128,7 @@ class RefutingPlays:
         return [
             _Turn(PlaySearch.near, small, 0.1),
             _Turn(_evolved(BRIEF), small, 0.15),
+            _Turn(_evolved(OPENINGS), self._ladder(0, _LARGEST_FOR_BRIEF_PLAYS), 0.2),
             _Turn(PlaySearch.habitual, small, 0.3),
             self._long_plays(0.35),
             *self._large_sizes(),
