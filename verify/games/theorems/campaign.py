@@ -180,6 +180,8 @@ class Campaign:
     def _of_plays(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         """A proof about every play, or one play that refutes it."""
         plays, premises = self._plays_against(obligation), self._premises(obligation)
+        if is_thorough and (witness := plays.at_larger_sizes(_after_share(0.2, deadline))):
+            return {"witness": witness}  # small sizes cannot show that a proof of such a claim is hopeless
         for attempt in self._tries(obligation, is_thorough):
             if (key := (obligation.name, attempt.is_outright, *attempt.assuming)) in self._broken:
                 continue

@@ -95,6 +95,10 @@ class RefutingPlays:
         turns = [_Turn(PlaySearch.near, small, 0.5), _Turn(_evolved(BRIEF), small, 1)]
         return self._find([*turns, _Turn(_evolved(OPENINGS), self._ladder(0, _LARGEST_AT_A_GLANCE), 1)], deadline)
 
+    def at_larger_sizes(self, deadline: float) -> Record | None:
+        """Very short plays, all the way up the ladder."""
+        return self._find([_Turn(_evolved(OPENINGS), self._ladder(0, MAX_SIZE), 1)], deadline)
+
     def thoroughly(self, solvers: Solvers, deadline: float) -> Record | None:
         return self._find(self._thorough_turns(solvers), deadline)
 
@@ -128,7 +132,6 @@ class RefutingPlays:
         return [
             _Turn(PlaySearch.near, small, 0.1),
             _Turn(_evolved(BRIEF), small, 0.15),
-            _Turn(_evolved(OPENINGS), self._ladder(0, _LARGEST_FOR_BRIEF_PLAYS), 0.2),
             _Turn(PlaySearch.habitual, small, 0.3),
             self._long_plays(0.35),
             *self._large_sizes(),
