@@ -20,6 +20,8 @@ def refute(goal: Goal, effort: Effort) -> list[Step]:
             return Search(effort.share(0.5)).refute(goal)
         return _by_calculus(goal, effort)
     with suppress(Undecided):
+        return _by_chaining(goal, effort.share(0.4))
+    with suppress(Undecided):
         return _by_calculus(goal, effort.share(0.75))
     return Search(effort).refute(goal)
 
@@ -28,3 +30,17 @@ def _by_calculus(goal: Goal, effort: Effort) -> list[Step]:
     from verify.search.provers.calculus.prover import Calculus  # other goals are spared the import of NumPy
 
     return Calculus(effort, Search(effort).by_algebra).prove(goal)
+
+
+def _by_chaining(goal: Goal, effort: Effort) -> list[Step]:
+    from verify.search.provers.calculus import chains
+
+    def go_on(left: Goal) -> list[Step]:
+        for link in (links := chains.easiest_links(left)):
+            with suppress(Undecided):
+                return chains.by_link(left, link, Search(effort).by_algebra(effort.share(0.5)), go_on)
+        if left is goal or links:
+            raise Undecided("no two facts with exp or log share a variable that can be removed")
+        return _by_calculus(left, effort.share(0.7))
+
+    return go_on(goal)

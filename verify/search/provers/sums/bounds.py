@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from verify.kernel.formulas import terms
@@ -110,15 +110,19 @@ def _ends(at: Summands, x: Term) -> tuple[list[Term], list[Term]]:
 
 
 def chords(at: Summands) -> Iterator[Candidate]:
-    """Between the ends of a bounded entry."""
+    """Between the ends of a bounded entry; or at one end, if the summand is monotone."""
     for summand in at.products:
         for x in (x for x in unknowns([summand]) if x.op == "entry" and reads(x, at.position)):
             if len(coefficients(summand, x) or "not a line") <= 2:
                 continue
+            for end in chain(*_ends(at, x)):
+                if at.samples.is_defined(at_end := _without_units(terms.substitute([summand], {x: end})[0])):
+                    yield from at.compared(summand, at_end, 1.4)
             for low, high in islice(product(*_ends(at, x)), 2):
                 [at_low], [at_high] = (terms.substitute([summand], {x: end}) for end in (low, high))
                 chord = _without_units(add(mul(sub(high, x), at_low), mul(sub(x, low), at_high)))
-                yield from at.compared(mul(sub(high, low), summand), chord, 1.5)
+                if at.samples.is_defined(chord):
+                    yield from at.compared(mul(sub(high, low), summand), chord, 1.5)
 
 
 def _without_units(term: Term) -> Term:

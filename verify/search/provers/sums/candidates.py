@@ -9,6 +9,7 @@ import numpy as np
 
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
+from verify.kernel.proof.axioms import selection
 from verify.kernel.proof.goals import comparison
 from verify.kernel.proof.sum_rules import axiom_instance, summed
 from verify.search.provers.effort import Effort
@@ -46,9 +47,9 @@ class Summands:
 
     @cached_property
     def samples(self) -> Samples:
-        around = [fact for fact in self.context.facts() if all(x.op in ("var", "size") for x in unknowns([fact]))]
-        read = set(unknowns([*self.facts, *self.forms, self.count]))
-        simple = [fact for fact in around if read.issuperset(unknowns([fact]))]
+        around = [fact for fact in self.context.facts() if not is_quantified(fact)]
+        read = {x for x in unknowns([*self.facts, *self.forms, self.count]) if x.op in ("var", "size")}
+        simple = [fact for fact in around if len(unknowns([fact])) == 1 or read.issuperset(unknowns([fact]))]
         return meeting([*simple, *self.facts], [*self.forms, self.count])
 
     def total(self, term: Term) -> Term:
@@ -106,12 +107,14 @@ class Summands:
     def products_of_hypotheses(self) -> Iterator[Candidate]:
         found = [x for fact in self.facts if (x := comparison(fact)) and self.position not in unknowns([fact])]
         signed = [x.difference for x in found if x.relation in (">", ">=")]
-        rooms = [terms.sub(self.total(form), form) for form in self.nonnegative if form in self.products]
         weights = list(dict.fromkeys([*self.nonnegative, *signed]))
-        pairs = [*combinations_with_replacement(signed, 2), *((a, b) for a in [*signed, *rooms] for b in weights)]
+        pairs = [*combinations_with_replacement(signed, 2), *((a, b) for a in signed for b in weights)]
         for a, b in pairs:
             if self.is_within(product := terms.mul(a, b)):
                 yield self.added_up(product, ">=", 1.2)
+        for size in (form for form in self.products if (call := selection(form)) and call.function == "abs"):
+            for part in (terms.add(size, size.args[2]), terms.sub(size, size.args[2])):
+                yield from (self.added_up(terms.mul(part, fact), ">=", 1.3) for fact in signed)
         for equality in (x.difference for x in found if x.relation == "=="):
             for weight in [x for x in unknowns(self.forms) if reads(x, self.position)]:
                 if self.is_within(product := terms.mul(equality, weight)):
@@ -131,18 +134,41 @@ class Summands:
         others = self.context.add_up(parts._replace(multiples=(*parts.multiples, alone)), effort)
         self.context.deduce(fact, [axiom_instance("single_term", [total, position]), others], effort)
 
-    def cauchy_schwarz(self) -> Iterator[Candidate]:
+    def cauchy_schwarz(self, has_roots: bool) -> Iterator[Candidate]:
         """(Σc)² ≤ Σa·Σb, where c² = a·b."""
-        values = {form: self.samples[form] for form in [ONE, *self.forms, *self.nonnegative]}
         for a, b in combinations([ONE, *self.nonnegative], 2):
-            product = values[a].value * values[b].value
-            is_sure = (values[a].error < 1e-9 * values[a].value) & (values[b].error < 1e-9 * values[b].value)
-            is_sure &= (product > 1e-100) & (product < 1e100)
-            for c in [ONE, *self.forms] if is_sure.sum() > 20 else ():
-                if c not in (a, b) and np.allclose(values[c].value[is_sure] ** 2, product[is_sure], 1e-4, 0):
-                    yield self._of_pairs(
-                        partial(_cross_square, a, b, c), _cross_square(a, b, c, self.total, self.total)
-                    )
+            for c in [ONE, *self.forms]:
+                if c not in (a, b) and self._is_product(c, 2, a, b):
+                    other = self.inner.inner(self.count.value).position
+                    there = partial(sums.at_index, old=self.position, new=other)
+                    cross = terms.mul(terms.const(-2), terms.mul(c, there(c)))
+                    squared = self._over_pairs(terms.add(terms.mul(a, there(b)), terms.mul(there(a), b), cross), other)
+                    yield squared
+                    yield from self._with_roots(squared, a, b, c) if has_roots else ()
+
+    def _with_roots(self, squared: Candidate, a: Term, b: Term, c: Term) -> Iterator[Candidate]:
+        def prove(fact: Term, effort: Effort) -> None:
+            squared.prove(effort)
+            signs = [self.context.add_up(addition(x, self.position), effort) for x in (a, b)]
+            self.context.deduce(fact, [*signs, squared.fact], effort)
+
+        bound = terms.mul(*(terms.sqrt(self.context.normal(sums.bind("sum", self.position, x), self.effort)) for x in (a, b)))
+        for side in (self.total(c), terms.neg(self.total(c))):
+            fact = terms.le(ZERO, terms.sub(bound, side))
+            yield Candidate(fact, partial(prove, fact), 0.9)
+
+    def products_of_sums(self) -> Iterator[Candidate]:
+        """Σc ≤ Σa·Σb, where |c| = a·b."""
+        for a, b in combinations_with_replacement(self.nonnegative, 2):
+            for c in self.products:
+                if self._is_product(c, 1, a, b):
+                    yield self.added_up(terms.sub(terms.mul(self.total(a), b), c), ">=", 1.4)
+
+    def _is_product(self, c: Term, power: int, a: Term, b: Term) -> bool:
+        (first, first_error), (second, second_error) = self.samples[a], self.samples[b]
+        product = first * second
+        is_sure = (first_error < 1e-9 * first) & (second_error < 1e-9 * second) & (product > 1e-99) & (product < 1e99)
+        return is_sure.sum() > 20 and np.allclose(abs(self.samples[c].value[is_sure]) ** power, product[is_sure], 1e-4, 0)
 
     def chebyshev(self) -> Iterator[Candidate]:
         """Each hypothesis about two indices, added up over both."""
@@ -151,21 +177,12 @@ class Summands:
                 other = self.inner.inner(self.count.value).position
                 found = comparison(sums.body_at(every, other))
                 if found and found.relation != "!=" and not is_quantified(sums.body_at(every, other)):
-                    first = addition(found.difference, other, found.relation)
-                    over_other = summed(other, first.constant, first.multiples)
-                    second = addition(over_other, self.position, found.relation)
-                    yield Candidate(second.of_sum, partial(self._twice, first, second), 1.5)
+                    yield self._over_pairs(found.difference, other, found.relation)
 
-    def _of_pairs(self, at_two: Callable[..., Term], doubled: Term) -> Candidate:
-        other = self.inner.inner(self.count.value).position
-        first = addition(at_two(lambda x: x, lambda x: sums.at_index(x, self.position, other)), other)
-        second = addition(summed(other, first.constant, first.multiples), self.position)
+    def _over_pairs(self, term: Term, other: Term, relation: str = ">=") -> Candidate:
+        first = addition(term, other, relation)
+        second = addition(summed(other, first.constant, first.multiples), self.position, relation)
         return Candidate(second.of_sum, partial(self._twice, first, second), 1.5)
 
     def _twice(self, first: Addition, second: Addition, effort: Effort) -> None:
         self.context.add_up(second, effort, [self.inner.add_up(first, effort)])
-
-
-def _cross_square(a: Term, b: Term, c: Term, here: Callable[[Term], Term], there: Callable[[Term], Term]) -> Term:
-    cross = terms.mul(terms.const(-2), terms.mul(here(c), there(c)))
-    return terms.add(terms.mul(here(a), there(b)), terms.mul(there(a), here(b)), cross)

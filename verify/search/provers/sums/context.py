@@ -110,7 +110,7 @@ class Context:
             home.learn(inferences.axiom({"max": "maximum"}.get(unknown.op, unknown.op), unknown), is_offered=True)
             if home is not self:
                 home.take_in(home.facts())
-        elif unknown.op == "sum":
+        elif unknown.op in ("sum", "all"):
             self._explain(sums.size(unknown.value.index.value.size))
 
     def _open_up(self, fact: Term) -> None:
@@ -168,7 +168,14 @@ class Context:
         inner = self.inner(total.value.index.value.size)
         i, whole = inner.position, Multiple(ONE, sums.body_at(total, inner.position))
         body = inner.normal(whole.summand, effort)
-        if test := next((term for term in terms.walk([body]) if _other_index(term, i)), None):
+        nodes = terms.walk([body])
+        if choice := next((x for x in nodes if x.op == "ite" and reads(x, i) and not reads(x.args[0], i)), None):
+            test = choice.args[0]  # it is the same for every term, so it goes outside the sum
+            sides = [terms.substitute([body], {test: truth})[0] for truth in (TRUE, FALSE)]
+            weights = [terms.ite(test, MINUS_ONE, ZERO), terms.ite(test, ZERO, MINUS_ONE)]
+            stated, helps = Addition(i, ZERO, (whole, *map(Multiple, weights, sides)), "=="), []
+            value = terms.ite(test, *(self.normal(sums.bind("sum", i, side), effort) for side in sides))
+        elif test := next((term for term in nodes if _other_index(term, i)), None):
             position = _other_index(test, i) or ZERO
             [there], [elsewhere] = (terms.substitute([body], {test: truth}) for truth in (TRUE, FALSE))
             jump = terms.sub(there, elsewhere)

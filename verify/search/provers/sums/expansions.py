@@ -12,6 +12,7 @@ from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
+from verify.kernel.proof.axioms import selection
 from verify.kernel.proof.sum_rules import Multiple
 from verify.search.provers.sums.inferences import Addition
 
@@ -91,7 +92,7 @@ def expanded(term: Term, position: Term) -> Expansion:
     if term.op == "add":
         return Expansion.total(part for arg in term.args for part in expanded(arg, position).coefficients.items())
     if term.op == "mul":
-        return expanded(term.args[0], position) * expanded(term.args[1], position)
+        return _without_squared_roots(expanded(term.args[0], position) * expanded(term.args[1], position), position)
     if term.op == "div" and reads(term, position):
         return expanded(term.args[0], position) * _inverse(term.args[1], position)
     if term.op == "exp" and reads(term, position):
@@ -100,6 +101,23 @@ def expanded(term: Term, position: Term) -> Expansion:
         )
         return reduce(Expansion.__mul__, (Expansion.of_atom(terms.exp(x)) for x in powers), expanded(ONE, position))
     return Expansion.of_atom(term)
+
+
+def _without_squared_roots(expansion: Expansion, position: Term) -> Expansion:
+    def plainer(product: Product, coefficient: Rational) -> Expansion:
+        for atom, power in product:
+            if power >= 2 and reads(atom, position) and (square := _square_of_root(atom)):
+                rest = Expansion({_times(product, frozenset({(atom, -2)})): coefficient})
+                return _without_squared_roots(rest * expanded(square, position), position)
+        return Expansion({product: coefficient})
+
+    return Expansion.total(x for part in expansion.coefficients.items() for x in plainer(*part).coefficients.items())
+
+
+def _square_of_root(atom: Term) -> Term | None:
+    if (call := selection(atom)) and call.function == "abs":
+        return terms.power(call.arguments[0], 2)
+    return atom.args[0] if atom.op == "sqrt" else None
 
 
 def _inverse(term: Term, position: Term) -> Expansion:

@@ -1,13 +1,15 @@
 """Takes a goal with sums apart by its logic, until one comparison is left to refute."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy
 
 from verify.kernel.errors import BadInput, Undecided
-from verify.kernel.formulas import terms
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof.goals import Goal, goal_of, without
+from verify.kernel.proof.goals import Goal, comparison, goal_of, without
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.sums import inferences
 from verify.search.provers.sums.context import Context, Shared, is_quantified
@@ -15,6 +17,7 @@ from verify.search.provers.sums.inferences import Refutation
 from verify.search.provers.sums.selection import refute_in
 
 _MAX_OPEN_DISJUNCTIONS = 3
+_MAX_WITNESSED = 2
 
 
 def refute(goal: Goal, effort: Effort) -> list[Step]:
@@ -37,6 +40,40 @@ def _refutation(goal: Goal, shared: Shared, effort: Effort, splits: int = _MAX_O
         named = inferences.exception(last, shared.new_index(last.args[0].value.index.value.size))
         rest = without(goal, last)
         return inferences.after([named], _refutation(goal_of([*rest, *named.gives]), shared, effort, splits), rest)
+    ways: list[Callable[[Effort], Refutation]] = [partial(_directly, goal, shared, splits)]
+    for witnessed in _somewhere_positive(goal) if splits else ():
+        ways.insert(0 if _is_tight(last) else len(ways), partial(_with_lemma, goal, witnessed, shared))
+    for way in ways[:-1]:
+        with suppress(Undecided):
+            return way(effort.share(0.7))
+    return ways[-1](effort)
+
+
+def _is_tight(failure: Term) -> bool:
+    """Whether it is the failure of a strict claim, such as that a sum is positive."""
+    found = comparison(failure)
+    return found is None or found.relation in (">=", "==")
+
+
+def _somewhere_positive(goal: Goal) -> list[Term]:
+    """For a sum that is said to be positive, that one of its terms is."""
+    found = []
+    for fact in goal[:-1]:
+        if fact.op in ("eq", "le", "lt") and {side.op for side in fact.args} == {"sum", "const"}:
+            number, total = sorted(fact.args, key=lambda side: side.op)
+            if (fact.op == "eq" or number is fact.args[0]) and (number.value > 0 or fact.op == "lt" and not number.value):
+                found.append(terms.not_(sums.bind("all", total.value.index, terms.le(total.value.body, terms.ZERO))))
+    return found[:_MAX_WITNESSED]
+
+
+def _with_lemma(goal: Goal, fact: Term, shared: Shared, effort: Effort) -> Refutation:
+    *rest, last = goal
+    proved = inferences.lemma(fact, _refutation(goal_of([*rest, terms.not_(fact)]), shared, effort.share(0.3), 0))
+    return inferences.after([proved], _refutation(goal_of([*rest, fact, last]), shared, effort, 0), goal)
+
+
+def _directly(goal: Goal, shared: Shared, splits: int, effort: Effort) -> Refutation:
+    last = goal[-1]
     context = Context(shared, goal if is_quantified(last) else goal[:-1])
     context.take_in(goal)
     undecided = _narrow_disjunctions(context, effort)

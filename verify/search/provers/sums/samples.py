@@ -17,6 +17,7 @@ from verify.search.counterexamples.regions import Region
 _POINTS, _FEWEST_POINTS = 3_000, 150
 _MODERATE = 8  # beyond this, an exponential may round to 0
 _POPULATIONS, _ENOUGH_FAILURES = 12, 24
+_CLEARLY = 1e7
 _ANYTHING = terms.var("anything#")
 
 
@@ -37,9 +38,15 @@ class Samples:
 
     def __init__(self, columns: Mapping[Term, Array], count: int) -> None:
         self.columns, self.count, self._stand_ins = dict(columns), count, dict[Term, Term]()
+        self._known: dict[Term, Estimate] = {}
         self._chance = np.random.default_rng(1)
 
     def __getitem__(self, term: Term) -> Estimate:
+        if term not in self._known:
+            self._known[term] = self._estimate(term)
+        return self._known[term]
+
+    def _estimate(self, term: Term) -> Estimate:
         [scalar] = as_scalar([term], self._stand_ins)
         for unknown in unknowns([term]):
             if unknown not in self.columns:
@@ -60,6 +67,9 @@ class Samples:
     def is_nonnegative(self, term: Term) -> bool:
         value, error = self[term]
         return not (value < -error).any() and np.isfinite(value).sum() * 4 > self.count
+
+    def is_defined(self, term: Term) -> bool:
+        return bool(self.breaks(terms.defined(term)).mean() < 0.5)
 
     def is_zero(self, term: Term) -> bool:
         return self.is_nonnegative(term) and self.is_nonnegative(terms.neg(term))
@@ -103,11 +113,21 @@ def search_for(facts: Sequence[Term], generations: int) -> Samples | None:
     yardsticks = np.arange(_POPULATIONS) % min(landscape.yardstick_count, 4)
     evolution, patience = Evolution(landscape, yardsticks, np.random.default_rng(0)), 3
     for _ in range(generations):
-        failing = int((evolution.costs < 0).sum())
-        patience -= bool(failing)
-        if failing >= _ENOUGH_FAILURES or patience < 0:
+        is_clear = _is_clear(evolution)
+        patience -= bool(is_clear.any())
+        if is_clear.sum() >= _ENOUGH_FAILURES or patience < 0:
             break
         evolution.step()
-    columns = landscape.region.by_variable(evolution.points[:, evolution.costs < 0])
-    count = int((evolution.costs < 0).sum())
-    return Samples({unknown: columns[x] for unknown, x in stand_ins.items() if x in columns}, count) if count else None
+    if not (is_clear := _is_clear(evolution)).any():
+        return None
+    columns = landscape.region.by_variable(evolution.points[:, is_clear])
+    return Samples({unknown: columns[x] for unknown, x in stand_ins.items() if x in columns}, int(is_clear.sum()))
+
+
+def _is_clear(evolution: Evolution) -> Array:
+    """Where the last fact holds by far more than the rounding that is forgiven in the others."""
+    is_met: Array = evolution.costs < 0
+    if is_met.any():
+        survey, sizes = evolution.landscape.survey(evolution.points), abs(evolution.points)
+        is_met &= (survey.slack + _CLEARLY * survey.error < 0) & ((sizes == 0) | (sizes > 1e-30)).all(axis=0)
+    return is_met

@@ -20,12 +20,13 @@ from verify.search.provers.sums.candidates import Candidate, Summands
 from verify.search.provers.sums.context import Context, is_quantified
 from verify.search.provers.sums.inferences import Refutation
 from verify.search.provers.sums.numbers import by_linear_algebra, by_numbers
-from verify.search.provers.sums.samples import Samples, search_for, unknowns
+from verify.search.provers.sums.samples import Samples, as_scalar, search_for, unknowns
 from verify.search.provers.sums.separation import separating
 from verify.search.provers.sums.swaps import swaps
 
 _GENERATIONS, _GLANCE = 40, 12
 _FEW_FACTS = 5
+_GIVEN_COST = 0.55  # more than the sign of a sum, and less than any other candidate
 _MAX_ROUNDS = 60
 _MAX_SUMS = 22
 _MAX_WIDENINGS = 2
@@ -53,6 +54,12 @@ def _linked(start: Sequence[Term], facts: Sequence[Term]) -> list[Term]:
         found.update(new)
         reached.update(x for fact in new for x in links[fact])
     return [fact for fact in facts if fact in found or not links[fact]]
+
+
+def _is_bound(fact: Term) -> bool:
+    """Such a fact costs the provers nothing, and they may need it where floats do not."""
+    is_linear = all(x.op in ("const", "add", "mul", "le", "lt", "not") or not x.args for x in terms.walk([fact]))
+    return is_linear and as_scalar([fact], {})[0].degree == 1 and len(unknowns([fact])) == 1
 
 
 class _Selection:
@@ -86,21 +93,23 @@ class _Selection:
         return [*facts, *self.own]
 
     def refutation(self) -> Refutation:
-        points = None
         for _ in range(_MAX_ROUNDS):
             self.effort.check()
-            points = points or search_for(self._goal(self.chosen), _GENERATIONS if self.candidates else _GLANCE)
+            points = search_for(self._goal(self.chosen), _GENERATIONS if self.candidates else _GLANCE)
             if points:
-                self.chosen.append(self._ruling_out(points))
-                points = None
-                continue
-            core = self._core()
+                try:
+                    self.chosen.append(self._ruling_out(points))
+                    continue
+                except Undecided:  # the points may owe themselves to rounding
+                    if len(self.chosen) > 2 * _FEW_FACTS:
+                        raise
+            core = list(self.chosen) if points else self._core()
             try:
                 ending = self._by_numbers(core)
             except Found as found:
                 columns = {x: np.array([float(rational_near(value))]) for x, value in found.point.items()}
                 self.chosen = core
-                self.chosen.append(self._ruling_out(Samples(columns, 1), is_exact=True))
+                self.chosen.append(self._ruling_out(Samples(columns, 1)))
                 self.needed.add(self.chosen[-1])
                 continue
             if all(map(self._is_proved, core)):
@@ -134,7 +143,8 @@ class _Selection:
         kept = kept if not search_for(self._goal(kept), _GLANCE) else self.chosen
         if len(kept) <= _FEW_FACTS and all(fact in self.written for fact in kept):
             return list(kept)
-        spare = sorted((fact for fact in kept if fact not in self.needed), key=self._burden, reverse=True)
+        spare = [fact for fact in kept if fact not in self.needed and not _is_bound(fact)]
+        spare.sort(key=self._burden, reverse=True)
         groups = [spare[: len(spare) // 2], spare[len(spare) // 2 :]]
         while groups:
             self.effort.check()
@@ -144,32 +154,43 @@ class _Selection:
                 kept = rest
             elif len(group) > 1:
                 groups[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
-        return list(kept)
+        read = set(unknowns(self._goal([fact for fact in kept if not _is_bound(fact)])))
+        weaker = {terms.le(*fact.args) for fact in kept if fact.op == "lt"}
+        return [fact for fact in kept if read.issuperset(unknowns([fact])) and fact not in weaker] if read else kept
 
     def _burden(self, fact: Term) -> tuple[float, int]:
-        return self.candidates[fact].cost if fact not in self.written else 0, len(terms.walk([fact]))
+        cost = self.candidates[fact].cost if fact not in self.written else 0 if _is_bound(fact) else _GIVEN_COST
+        return cost, len(terms.walk([fact]))
 
-    def _ruling_out(self, points: Samples, is_exact: bool = False) -> Term:
+    def _ruling_out(self, points: Samples) -> Term:
         """The fact that the most points break, for its cost. More are sought if none is broken."""
         while True:
             at_hand = set(points.columns)
             left = [x for x in [*self.given, *self.candidates] if x not in self.chosen and x not in self.refused]
+            if signs := [x for x in left if x in self.candidates and self._is_sign(x, at_hand)]:
+                self.chosen += signs[:-1]
+                return signs[-1]
             scores = {fact: self._score(fact, points, at_hand) for fact in left}
             if scores and max(scores.values()) > 0:
                 return max(scores, key=scores.__getitem__)
             self._widen()
 
+    def _is_sign(self, fact: Term, at_hand: set[Term]) -> bool:
+        """Those are taken unasked, so that the points are like real sums."""
+        return self.candidates[fact].cost < _GIVEN_COST and at_hand.issuperset(unknowns([fact])) and not self.needed
+
     def _score(self, fact: Term, points: Samples, at_hand: set[Term]) -> float:
         """A fact with new unknowns rules out no point yet, and comes last."""
         cost, new = self._burden(fact)[0], set(unknowns([fact])) - at_hand
         if any(x.op != "size" for x in new):
-            return 1e-9 / (len(new) + cost) if len(new) < len(unknowns([fact])) and self._is_expected(new) else 0
+            is_linked = len(new) < len(unknowns([fact])) or not self.own
+            return 1e-9 / (len(new) + cost) if is_linked and self._is_expected(new) else 0
         if new:
             return 1e-8 if len(new) < len(unknowns([fact])) else 0
         return float(points.breaks(fact).mean()) ** 4 / (1 + cost / 10) + 1e-6 * points.breaks(fact).any()
 
     def _is_expected(self, new: set[Term]) -> bool:
-        return all(x.op != "sum" or x in self.totals for x in new)
+        return not self.own or all(x.op != "sum" or x in self.totals for x in new)
 
     def _widen(self) -> None:
         """First the candidates about the goal's own sums; then also about those that the bounds bring in."""
@@ -202,7 +223,8 @@ class _Selection:
             yield from at.products_of_hypotheses()
             if self.context.depth < _DEEPEST_SEARCH:
                 yield from separating(at, [x for x in self._goal(self.given)[:-1]], self.own[-1]) if self.own else ()
-                yield from at.cauchy_schwarz()
+                yield from at.cauchy_schwarz(any(x.op == "sqrt" for x in terms.walk(self.own)))
+                yield from at.products_of_sums()
                 yield from at.chebyshev()
                 yield from swaps(at)
                 for kind in (bounds.branches, bounds.chords, bounds.jensen, bounds.series):

@@ -15,6 +15,7 @@ from verify.search.provers.sums.samples import unknowns
 
 _DENOMINATORS = (1, 2, 4, 12, 60)
 _TOLERANCE = 1e-6
+_PRICE_OF_WEIGHT, _MOST_EXCESS = 1e-4, 1e-2
 _MAX_ROWS = 1_200
 
 
@@ -50,7 +51,7 @@ def separating(at: Summands, facts: Sequence[Term], claim: Term) -> Iterator[Can
     )
     if first is None or first.local is ZERO:
         return
-    shares = [first, *others]
+    shares = [first, *others, *_scaled_shares(at, first, others)]
     columns = [terms.add(share.local, terms.div(share.rest, at.count)) for share in shares]
     weights = _weights(at, columns, [share.is_equality for share in shares])
     for denominator in _DENOMINATORS if weights is not None else ():
@@ -62,6 +63,16 @@ def separating(at: Summands, facts: Sequence[Term], claim: Term) -> Iterator[Can
             if unknowns([gap]):
                 yield at.added_up(gap, ">" if at.samples.is_positive(gap) and claim.op == "le" else ">=", 1.1)
             return
+
+
+def _scaled_shares(at: Summands, claim: _Share, others: Sequence[_Share]) -> Iterator[_Share]:
+    """The claim's rest may be shared out by weights that sum to 1; and a sum under a log may be divided by itself."""
+    for share in others if unknowns([claim.rest]) else ():
+        if share.is_equality and share.rest.op == "const":
+            yield _Share(terms.mul(claim.rest, share.local), terms.mul(claim.rest, share.rest), True)
+    for summand in at.products:
+        if terms.log(total := sums.bind("sum", at.position, summand)) in terms.walk([claim.rest]):
+            yield _Share(terms.div(summand, total), terms.MINUS_ONE, True)
 
 
 def _weights(at: Summands, columns: Sequence[Term], are_equalities: Sequence[bool]) -> list[float] | None:
@@ -78,11 +89,12 @@ def _weights(at: Summands, columns: Sequence[Term], are_equalities: Sequence[boo
     if not len(rows):
         return None
     free = [j for j, is_equality in enumerate(are_equalities) if is_equality and j]
-    matrix = np.hstack([rows[:, 1:], -rows[:, free]])
-    solution = linprog(np.ones(matrix.shape[1]), matrix, _TOLERANCE - rows[:, 0], method="highs")
-    if solution.status:
+    matrix = np.hstack([rows[:, 1:], -rows[:, free], -np.ones((len(rows), 1))])  # the last weight is the worst excess
+    costs = np.append(np.full(matrix.shape[1] - 1, _PRICE_OF_WEIGHT), 1)
+    solution = linprog(costs, np.where(abs(matrix) < 1e-8, 0, matrix), -rows[:, 0], method="highs")
+    if solution.status or solution.x[-1] > _MOST_EXCESS:
         return None
     weights = [1.0, *solution.x[: len(columns) - 1]]
-    for j, negative_part in zip(free, solution.x[len(columns) - 1 :], strict=True):
+    for j, negative_part in zip(free, solution.x[len(columns) - 1 : -1], strict=True):
         weights[j] -= negative_part
     return list(map(float, weights))
