@@ -1,6 +1,7 @@
 """Chooses the order of the two provers of grade kernel: polynomial methods with bounds, and calculus."""
 
 from contextlib import suppress
+from functools import partial
 
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
@@ -8,19 +9,24 @@ from verify.kernel.proof.goals import Goal
 from verify.search.provers.bounds import ANALYTIC
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.goals import Search
+from verify.search.provers.tactics import dropping
 
 
 def refute(goal: Goal, effort: Effort) -> list[Step]:
     """Raises Undecided, or Found."""
     operations = {term.op for term in terms.walk(goal)}
-    if operations.isdisjoint(ANALYTIC) or operations & {"floor", "cut"}:
+    rounding = [fact for fact in goal if any(term.op in ("floor", "cut") for term in terms.walk([fact]))]
+    if rounding and goal[-1] not in rounding and operations & {"exp", "log"}:  # such as that n is whole
+        with suppress(Undecided):
+            return dropping(rounding, partial(refute, effort=effort.share(0.4)), goal)
+    if operations.isdisjoint(ANALYTIC) or rounding:
         return Search(effort).refute(goal)
     if not operations & {"exp", "log"}:  # roots alone are algebraic
         with suppress(Undecided):
             return Search(effort.share(0.5)).refute(goal)
         return _by_calculus(goal, effort)
     with suppress(Undecided):
-        return _by_chaining(goal, effort.share(0.4))
+        return _with_fewer_variables(goal, effort.share(0.4))
     with suppress(Undecided):
         return _by_calculus(goal, effort.share(0.75))
     return Search(effort).refute(goal)
@@ -32,15 +38,19 @@ def _by_calculus(goal: Goal, effort: Effort) -> list[Step]:
     return Calculus(effort, Search(effort).by_algebra).prove(goal)
 
 
-def _by_chaining(goal: Goal, effort: Effort) -> list[Step]:
-    from verify.search.provers.calculus import chains
+def _with_fewer_variables(goal: Goal, effort: Effort) -> list[Step]:
+    from verify.search.provers.calculus import chains, means
 
     def go_on(left: Goal) -> list[Step]:
         for link in (links := chains.easiest_links(left)):
             with suppress(Undecided):
                 return chains.by_link(left, link, Search(effort).by_algebra(effort.share(0.5)), go_on)
+        if found := means.means_in(left):
+            with suppress(Undecided):
+                calculus = partial(_by_calculus, effort=effort.share(0.5))
+                return means.by_means(left, found, Search(effort).by_algebra(effort.share(0.3)), calculus)
         if left is goal or links:
-            raise Undecided("no two facts with exp or log share a variable that can be removed")
+            raise Undecided("no variable can be removed beforehand")
         return _by_calculus(left, effort.share(0.7))
 
     return go_on(goal)

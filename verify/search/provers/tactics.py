@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import steps
-from verify.kernel.proof.goals import Goal
+from verify.kernel.proof.goals import Goal, without
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.effort import Step
 
@@ -22,6 +22,15 @@ def axiom(name: str, *arguments: Term) -> Step:
 def then(goal: Goal, step: Step, refute: Refute) -> list[Step]:
     """The step, and a refutation of each goal that it leaves."""
     return [step, *(later for child in steps.open_goals(steps.apply(goal, step)) for later in refute(child))]
+
+
+def dropping(facts: Iterable[Term], refute: Refute, goal: Goal) -> list[Step]:
+    dropped: list[Step] = []
+    for fact in facts:
+        if fact in goal:
+            dropped.append({"rule": "drop", "fact": goal.index(fact)})
+            goal = tuple(without(goal, fact))
+    return dropped + refute(goal)
 
 
 def with_axioms(goal: Goal, axioms: Iterable[Step], refute: Refute) -> list[Step]:

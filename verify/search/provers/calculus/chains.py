@@ -12,7 +12,8 @@ from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, comparison
 from verify.kernel.proof.mean_value import derivative
 from verify.search.counterexamples.witnesses import nearest_fraction
-from verify.search.provers.calculus.claims import dropping, excluding
+from verify.search.provers.calculus.claims import excluding
+from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import Cloud, bound_on, compared, is_transcendental, nodes_of, reads, sampled
 from verify.search.provers.effort import Step
 from verify.search.provers.tactics import Refute, axiom, with_axioms

@@ -17,7 +17,7 @@ from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.cloud import Cloud, compared, is_transcendental, nodes_of, sampled
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, cases, then
+from verify.search.provers.tactics import Refute, cases, dropping, then
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def claim_in(facts: Sequence[Term]) -> Claim | None:
 
 
 def _first_unmet(facts: Sequence[Term], ordered: list[Term], bounding: Sequence[Term]) -> Claim | None:
-    variables = sorted(terms.variables(ordered), key=lambda x: "#" in x.value)
+    variables = sorted(terms.variables(ordered), key=lambda x: x.value.startswith(("t#", "u#")))  # ours come last
     cloud = sampled(variables, [fact for fact in bounding if not is_transcendental(fact)])
     for count, fact in enumerate(ordered):
         is_met, (difference, relation) = cloud.meets(fact), compared(fact)
@@ -107,15 +107,6 @@ def returning_to(fact: Term, refute: Refute, goal: Goal) -> list[Step]:
     if fact not in goal or fact is goal[-1] or is_transcendental(fact):
         return refute(goal)
     return then(goal, cases(fact), refute)
-
-
-def dropping(facts: Iterable[Term], refute: Refute, goal: Goal) -> list[Step]:
-    dropped: list[Step] = []
-    for fact in facts:
-        if fact in goal:
-            dropped.append({"rule": "drop", "fact": goal.index(fact)})
-            goal = tuple(without(goal, fact))
-    return dropped + refute(goal)
 
 
 def excluding(failures: Sequence[Term], refute_each: Refute, go_on: Refute, goal: Goal) -> list[Step]:

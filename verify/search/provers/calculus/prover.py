@@ -13,7 +13,8 @@ from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING, Ratio
 from verify.search.provers.calculus import hypotheses, pieces, rewritings, roots, signs, slopes
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, excluding, rewritten
+from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import compared, is_transcendental, nodes_of
 from verify.search.provers.calculus.forms import ChangesSign, Forms, factors_of
 from verify.search.provers.effort import Effort, Step

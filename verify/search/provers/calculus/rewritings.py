@@ -14,7 +14,8 @@ from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, without
 from verify.kernel.proof.polynomials import by_powers
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, dropping, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, excluding, rewritten
+from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import bounds_on, compared, is_transcendental, reads
 from verify.search.provers.calculus.forms import ChangesSign, Forms
 from verify.search.provers.effort import Step

@@ -9,7 +9,8 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import System, write_polynomial
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, dropping, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, excluding, rewritten
+from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import is_transcendental
 from verify.search.provers.calculus.forms import factors_of, gathered, product
 from verify.search.provers.effort import Part, Step

@@ -40,7 +40,7 @@ def refute_in(context: Context, failure: Term, helps: Sequence[Term], effort: Ef
     if proof := inferences.plainly(goal_of([*context.facts(), *helps, failure])):
         return proof
     context.take_in([*helps, failure])
-    own = [fact for fact in goal_of([*helps, failure])]
+    own = list(goal_of([*helps, failure]))
     with suppress(Undecided):
         return by_linear_algebra(own, context.values(own, effort), effort)
     return _Selection(context, own, effort).refutation()
@@ -222,7 +222,7 @@ class _Selection:
             yield from at.orderings()
             yield from at.products_of_hypotheses()
             if self.context.depth < _DEEPEST_SEARCH:
-                yield from separating(at, [x for x in self._goal(self.given)[:-1]], self.own[-1]) if self.own else ()
+                yield from separating(at, self._goal(self.given)[:-1], self.own[-1]) if self.own else ()
                 yield from at.cauchy_schwarz(any(x.op == "sqrt" for x in terms.walk(self.own)))
                 yield from at.products_of_sums()
                 yield from at.chebyshev()

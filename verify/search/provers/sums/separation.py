@@ -32,14 +32,13 @@ def _share(at: Summands, fact: Term) -> _Share | None:
     if not found or found.relation == "!=":
         return None
     bodies = {sums.bind("sum", at.position, summand): summand for summand in at.products} | {at.count: terms.ONE}
-    local, rest = [], []
+    local: list[Term] = []
+    rest: list[Term] = []
     for product, coefficient in expanded(found.difference, at.position).coefficients.items():
-        whole = Expansion({product: coefficient}).term()
-        totals = [x for x in bodies if (x, 1) in product]
-        (local if totals else rest).append(whole)
-        if totals:
-            factor = Expansion({product - {(totals[0], 1)}: coefficient}).term()
-            local[-1] = terms.mul(factor, bodies[totals[0]])
+        if total := next((x for x in bodies if (x, 1) in product), None):
+            local.append(terms.mul(Expansion({product - {(total, 1)}: coefficient}).term(), bodies[total]))
+        else:
+            rest.append(Expansion({product: coefficient}).term())
     return _Share(terms.add(*local), terms.add(*rest), found.relation == "==") if local or rest else None
 
 
@@ -54,7 +53,9 @@ def separating(at: Summands, facts: Sequence[Term], claim: Term) -> Iterator[Can
     shares = [first, *others, *_scaled_shares(at, first, others)]
     columns = [terms.add(share.local, terms.div(share.rest, at.count)) for share in shares]
     weights = _weights(at, columns, [share.is_equality for share in shares])
-    for denominator in _DENOMINATORS if weights is not None else ():
+    if weights is None:
+        return
+    for denominator in _DENOMINATORS:
         rounded = [terms.const(-nearest_fraction(weight, denominator)) for weight in weights]
         if at.samples.is_nonnegative(gap := terms.add(*map(terms.mul, rounded, columns))):
             rest = terms.add(*(terms.mul(weight, share.rest) for weight, share in zip(rounded, shares, strict=True)))
