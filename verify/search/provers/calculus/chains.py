@@ -13,10 +13,9 @@ from verify.kernel.proof.goals import Goal, comparison
 from verify.kernel.proof.mean_value import derivative
 from verify.search.counterexamples.witnesses import nearest_fraction
 from verify.search.provers.calculus.claims import excluding
-from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import Cloud, bound_on, compared, is_transcendental, nodes_of, reads, sampled
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, axiom, with_axioms
+from verify.search.provers.tactics import Refute, axiom, dropping, with_axioms
 
 _MOST_TRIED = 2
 _INCREASING = {"log": "log_increasing", "exp": "exp_increasing"}
@@ -71,7 +70,9 @@ def _links(goal: Goal, bounding: Term, other: Term, cloud: Cloud) -> Iterator[Li
         if not sign or cloud[bound.slope].may_be_zero.any() or cloud.sign(slope) != -sign or len(inside) > 1:
             continue
         if bound_on(x, other):
-            weights = _cancelling(terms.mul(terms.const(sign), bound.slope), terms.mul(terms.const(-sign), slope), cloud)
+            weights = _cancelling(
+                terms.mul(terms.const(sign), bound.slope), terms.mul(terms.const(-sign), slope), cloud
+            )
             at_zero = terms.substitute([difference, compared(bounding).difference], {x: ZERO})
             is_strict = relation == ">" or (bound.is_strict and not cloud[slope].may_be_zero.any())
             lemma = (terms.lt if is_strict else terms.le)(ZERO, terms.add(*map(terms.mul, weights, at_zero)))

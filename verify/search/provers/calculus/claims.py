@@ -1,6 +1,6 @@
 """A goal seen as hypotheses and one fact to refute, and the steps that every method takes on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof import steps
-from verify.kernel.proof.goals import Goal, is_closed, without
+from verify.kernel.proof.goals import Goal, is_closed
 from verify.kernel.proof.identities import Ratio
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.cloud import Cloud, compared, is_transcendental, nodes_of, sampled
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, cases, dropping, then
+from verify.search.provers.tactics import Refute, cases, then
 
 
 @dataclass(frozen=True)

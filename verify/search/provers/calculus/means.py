@@ -9,10 +9,9 @@ from verify.kernel.proof.goals import Goal, comparison
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.claims import branch, excluding
-from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.cloud import is_transcendental
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, then
+from verify.search.provers.tactics import Refute, dropping, then
 
 
 def means_in(goal: Goal) -> list[Term]:

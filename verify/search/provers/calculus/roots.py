@@ -9,10 +9,9 @@ from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING
 from verify.kernel.proof.polynomials import System, by_powers, write_polynomial
 from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch, excluding, rewritten
-from verify.search.provers.tactics import dropping
 from verify.search.provers.calculus.signs import combination
 from verify.search.provers.effort import Part, Step
-from verify.search.provers.tactics import Refute, axiom, with_axioms
+from verify.search.provers.tactics import Refute, axiom, dropping, with_axioms
 
 
 def by_squaring_roots(reduced: Reduced) -> Iterator[Move]:

@@ -152,7 +152,9 @@ class Summands:
             signs = [self.context.add_up(addition(x, self.position), effort) for x in (a, b)]
             self.context.deduce(fact, [*signs, squared.fact], effort)
 
-        bound = terms.mul(*(terms.sqrt(self.context.normal(sums.bind("sum", self.position, x), self.effort)) for x in (a, b)))
+        bound = terms.mul(
+            *(terms.sqrt(self.context.normal(sums.bind("sum", self.position, x), self.effort)) for x in (a, b))
+        )
         for side in (self.total(c), terms.neg(self.total(c))):
             fact = terms.le(ZERO, terms.sub(bound, side))
             yield Candidate(fact, partial(prove, fact), 0.9)
@@ -168,7 +170,9 @@ class Summands:
         (first, first_error), (second, second_error) = self.samples[a], self.samples[b]
         product = first * second
         is_sure = (first_error < 1e-9 * first) & (second_error < 1e-9 * second) & (product > 1e-99) & (product < 1e99)
-        return is_sure.sum() > 20 and np.allclose(abs(self.samples[c].value[is_sure]) ** power, product[is_sure], 1e-4, 0)
+        return is_sure.sum() > 20 and np.allclose(
+            abs(self.samples[c].value[is_sure]) ** power, product[is_sure], 1e-4, 0
+        )
 
     def chebyshev(self) -> Iterator[Candidate]:
         """Each hypothesis about two indices, added up over both."""

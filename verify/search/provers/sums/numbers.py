@@ -16,12 +16,11 @@ from verify.kernel.proof.sum_rules import stand_ins
 from verify.kernel.proof.term_records import write_term
 from verify.search.counterexamples.search import WitnessSearch
 from verify.search.provers import methods
-from verify.search.provers.tactics import dropping
 from verify.search.provers.effort import Effort, Found, Step
 from verify.search.provers.leaves import Leaf
 from verify.search.provers.sums.inferences import Refutation
 from verify.search.provers.sums.samples import unknowns
-from verify.search.provers.tactics import Refute
+from verify.search.provers.tactics import Refute, dropping
 
 
 def by_numbers(facts: Sequence[Term], values: Mapping[Term, Term], effort: Effort) -> Refutation:

@@ -61,7 +61,9 @@ def _somewhere_positive(goal: Goal) -> list[Term]:
     for fact in goal[:-1]:
         if fact.op in ("eq", "le", "lt") and {side.op for side in fact.args} == {"sum", "const"}:
             number, total = sorted(fact.args, key=lambda side: side.op)
-            if (fact.op == "eq" or number is fact.args[0]) and (number.value > 0 or fact.op == "lt" and not number.value):
+            if (fact.op == "eq" or number is fact.args[0]) and (
+                number.value > 0 or (fact.op == "lt" and not number.value)
+            ):
                 found.append(terms.not_(sums.bind("all", total.value.index, terms.le(total.value.body, terms.ZERO))))
     return found[:_MAX_WITNESSED]
 
