@@ -13,11 +13,10 @@ from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.term_records import write_term
 from verify.search.counterexamples.budgets import BRIEF
 from verify.search.counterexamples.search import WitnessSearch
-from verify.search.provers.calculus.claims import branch
 from verify.search.provers.calculus.signs import combination
 from verify.search.provers.effort import Effort, Part, Step
 from verify.search.provers.methods import refute
-from verify.search.provers.tactics import Refute, cases, dropping, then
+from verify.search.provers.tactics import Refute, branch, cases, dropping, then
 
 Way = Callable[[Effort, Goal], list[Step]]  # to refute a goal; raises Undecided
 

@@ -9,16 +9,22 @@ from verify.kernel.proof.goals import Goal
 from verify.search.provers.bounds import ANALYTIC
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.goals import Search
-from verify.search.provers.tactics import dropping
+from verify.search.provers.projections import by_projection, clipped_squares
+from verify.search.provers.tactics import dropping, then
 
 
 def refute(goal: Goal, effort: Effort) -> list[Step]:
     """Raises Undecided, or Found."""
     operations = {term.op for term in terms.walk(goal)}
+    if goal and goal[-1].op == "or" and (operations & {"exp", "log"} or clipped_squares(goal)):
+        return then(goal, {"rule": "or", "fact": len(goal) - 1}, partial(refute, effort=effort))
     rounding = [fact for fact in goal if any(term.op in ("floor", "cut") for term in terms.walk([fact]))]
     if rounding and goal[-1] not in rounding and operations & {"exp", "log"}:  # such as that n is whole
         with suppress(Undecided):
             return dropping(rounding, partial(refute, effort=effort.share(0.4)), goal)
+    if operations.isdisjoint(ANALYTIC) and clipped_squares(goal):
+        with suppress(Undecided):
+            return by_projection(goal, Search(effort.share(0.3)).refute)
     if operations.isdisjoint(ANALYTIC) or rounding:
         return Search(effort).refute(goal)
     if not operations & {"exp", "log"}:  # roots alone are algebraic

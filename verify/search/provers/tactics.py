@@ -1,10 +1,13 @@
 """Makes the steps of a proof, and applies them through the kernel's own rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count
 
+from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof import steps
-from verify.kernel.proof.goals import Goal, without
+from verify.kernel.proof.goals import Goal, is_closed, without
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.effort import Step
 
@@ -31,6 +34,32 @@ def dropping(facts: Iterable[Term], refute: Refute, goal: Goal) -> list[Step]:
             dropped.append({"rule": "drop", "fact": goal.index(fact)})
             goal = tuple(without(goal, fact))
     return dropped + refute(goal)
+
+
+def branch(goal: Goal, step: Step, refuters: Callable[[int], Refute], first: Sequence[int] = ()) -> list[Step]:
+    """The step, and a refutation of each goal that it leaves, by position. Those in `first` are tried first."""
+    left = steps.apply(goal, step)
+    order = [i for i in dict.fromkeys([*first, *range(len(left))]) if not is_closed(left[i])]
+    proofs = {i: refuters(i)(left[i]) for i in order}
+    return [step, *(later for i in sorted(proofs) for later in proofs[i])]
+
+
+def excluding(failures: Sequence[Term], refute_each: Refute, go_on: Refute, goal: Goal) -> list[Step]:
+    """Refute each failure in turn, and go on with their opposites as facts."""
+    if not failures:
+        return go_on(goal)
+    rest = partial(excluding, failures[1:], refute_each, go_on)
+    return branch(goal, cases(failures[0]), lambda holds: rest if holds else refute_each)
+
+
+def fresh_variable(goal: Goal) -> Term:
+    taken = terms.variables(goal)
+    return next(u for i in count() if (u := terms.var(f"u#{i}")) not in taken)
+
+
+def generalized(term: Term, refute: Refute, goal: Goal) -> list[Step]:
+    """Put `fresh_variable` for the term."""
+    return then(goal, {"rule": "generalize", "term": write_term(term), "variable": fresh_variable(goal).value}, refute)
 
 
 def with_axioms(goal: Goal, axioms: Iterable[Step], refute: Refute) -> list[Step]:

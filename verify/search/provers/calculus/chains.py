@@ -12,10 +12,9 @@ from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, comparison
 from verify.kernel.proof.mean_value import derivative
 from verify.search.counterexamples.witnesses import nearest_fraction
-from verify.search.provers.calculus.claims import excluding
 from verify.search.provers.calculus.cloud import Cloud, bound_on, compared, is_transcendental, nodes_of, reads, sampled
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, axiom, dropping, with_axioms
+from verify.search.provers.tactics import Refute, axiom, dropping, excluding, with_axioms
 
 _MOST_TRIED = 2
 _INCREASING = {"log": "log_increasing", "exp": "exp_increasing"}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq_mpoly
@@ -10,14 +9,13 @@ from flint import fmpq_mpoly
 from verify.kernel.errors import Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
-from verify.kernel.proof import steps
-from verify.kernel.proof.goals import Goal, is_closed
+from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import Ratio
 from verify.kernel.proof.term_records import write_term
 from verify.search.provers.calculus.cloud import Cloud, compared, is_transcendental, nodes_of, sampled
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, cases, then
+from verify.search.provers.tactics import Refute, branch, cases, then
 
 
 @dataclass(frozen=True)
@@ -94,27 +92,11 @@ def _first_unmet(facts: Sequence[Term], ordered: list[Term], bounding: Sequence[
     return None
 
 
-def branch(goal: Goal, step: Step, refuters: Callable[[int], Refute], first: Sequence[int] = ()) -> list[Step]:
-    """The step, and a refutation of each goal that it leaves, by position. Those in `first` are tried first."""
-    left = steps.apply(goal, step)
-    order = [i for i in dict.fromkeys([*first, *range(len(left))]) if not is_closed(left[i])]
-    proofs = {i: refuters(i)(left[i]) for i in order}
-    return [step, *(later for i in sorted(proofs) for later in proofs[i])]
-
-
 def returning_to(fact: Term, refute: Refute, goal: Goal) -> list[Step]:
     """Make the fact the last again, so that it is still the one that is taken as the claim."""
     if fact not in goal or fact is goal[-1] or is_transcendental(fact):
         return refute(goal)
     return then(goal, cases(fact), refute)
-
-
-def excluding(failures: Sequence[Term], refute_each: Refute, go_on: Refute, goal: Goal) -> list[Step]:
-    """Refute each failure in turn, and go on with their opposites as facts."""
-    if not failures:
-        return go_on(goal)
-    rest = partial(excluding, failures[1:], refute_each, go_on)
-    return branch(goal, cases(failures[0]), lambda holds: rest if holds else refute_each)
 
 
 def rewritten(claim: Claim, to: Term, go_on: Refute, refute: Refute) -> list[Step]:

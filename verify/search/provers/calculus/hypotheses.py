@@ -10,11 +10,11 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal, sides
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, branch, claim_in, excluding, returning_to, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, claim_in, returning_to, rewritten
 from verify.search.provers.calculus.cloud import bound_on, bounds_on, compared, is_transcendental, nodes_of, reads
 from verify.search.provers.calculus.forms import Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, dropping
+from verify.search.provers.tactics import Refute, branch, dropping, excluding
 
 
 def by_solving(goal: Goal, equalities: Sequence[Term], algebra: Refute) -> list[Move]:

@@ -1,17 +1,15 @@
 """Names each weighted mean A/W of a claim, so that a claim which does not depend on the scale loses W."""
 
 from functools import partial
-from itertools import count
 
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, comparison
 from verify.kernel.proof.polynomials import System
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import branch, excluding
 from verify.search.provers.calculus.cloud import is_transcendental
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, dropping, then
+from verify.search.provers.tactics import Refute, branch, dropping, excluding, fresh_variable, generalized
 
 
 def means_in(goal: Goal) -> list[Term]:
@@ -43,18 +41,15 @@ def _is_homogeneous(fact: Term, variables: set[Term], mass: Term) -> bool:
 def _named(means: list[Term], algebra: Refute, refute: Refute, goal: Goal) -> list[Step]:
     if not means:
         return refute(goal)
-    (mean, *others), taken = means, terms.variables(goal)
+    mean, *others = means
     moment, mass = mean.args
-    fresh = next(u for i in count() if (u := terms.var(f"u#{i}")) not in taken)
-    link = terms.eq(moment, terms.mul(fresh, mass))
+    link = terms.eq(moment, terms.mul(fresh_variable(goal), mass))
 
     def replacing(named: Goal) -> list[Step]:
         step = {"rule": "replace", "term": write_term(moment), "by": write_term(link.args[1])}
         return branch(named, step, lambda _: partial(dropping, [terms.eq(link.args[1], link.args[1])], go_on))
 
-    def naming(linked: Goal) -> list[Step]:
-        return then(linked, {"rule": "generalize", "term": write_term(mean), "variable": fresh.value}, replacing)
-
+    naming = partial(generalized, mean, replacing)
     go_on = partial(_named, others, algebra, refute)
     is_unlinked = terms.not_(terms.eq(moment, terms.mul(mean, mass)))
     return excluding([is_unlinked], partial(dropping, list(filter(is_transcendental, goal)), algebra), naming, goal)

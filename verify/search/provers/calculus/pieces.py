@@ -15,12 +15,12 @@ from verify.kernel.proof import intervals
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.mean_value import derivative
 from verify.search.counterexamples.witnesses import nearest_fraction
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch
+from verify.search.provers.calculus.claims import Claim, Move, Reduced
 from verify.search.provers.calculus.cloud import Cloud, bounds_on
 from verify.search.provers.calculus.slopes import divided, divisors
 from verify.search.provers.effort import Step
 from verify.search.provers.enclosures import subdivision
-from verify.search.provers.tactics import Refute, cases
+from verify.search.provers.tactics import Refute, branch, cases
 
 _CELLS, _CELLS_AT_A_TURN = 300, 40
 _GRID = 200

@@ -13,13 +13,13 @@ from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING, Ratio
 from verify.search.provers.calculus import hypotheses, pieces, rewritings, roots, signs, slopes
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, rewritten
 from verify.search.provers.calculus.cloud import compared, is_transcendental, nodes_of
 from verify.search.provers.calculus.forms import ChangesSign, Forms, factors_of
 from verify.search.provers.effort import Effort, Step
 from verify.search.provers.leaves import Leaf
 from verify.search.provers.splits import forced_split, split
-from verify.search.provers.tactics import Refute, axiom, cases, dropping, then
+from verify.search.provers.tactics import Refute, axiom, cases, dropping, excluding, then
 
 _DETOURS = (0, 1, 2, 4, 7)
 _MAX_MOVES = 14  # along one path, and one more for each detour

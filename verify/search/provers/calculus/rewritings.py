@@ -14,11 +14,11 @@ from verify.kernel.formulas.terms import ONE, ZERO, Term
 from verify.kernel.proof.goals import Goal, without
 from verify.kernel.proof.polynomials import by_powers
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, claim_in, rewritten
 from verify.search.provers.calculus.cloud import bounds_on, compared, is_transcendental, reads
 from verify.search.provers.calculus.forms import ChangesSign, Forms
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, axiom, dropping, then, with_axioms
+from verify.search.provers.tactics import Refute, axiom, dropping, excluding, then, with_axioms
 
 _WEIGHTS = [mpq(1), mpq(1, 2), mpq(2)]
 _AFTER_CALCULUS = 60  # a difficulty that puts a move behind most derivatives

@@ -8,10 +8,10 @@ from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.identities import RING
 from verify.kernel.proof.polynomials import System, by_powers, write_polynomial
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, rewritten
 from verify.search.provers.calculus.signs import combination
 from verify.search.provers.effort import Part, Step
-from verify.search.provers.tactics import Refute, axiom, dropping, with_axioms
+from verify.search.provers.tactics import Refute, axiom, branch, dropping, excluding, with_axioms
 
 
 def by_squaring_roots(reduced: Reduced) -> Iterator[Move]:

@@ -9,11 +9,11 @@ from verify.kernel.formulas import terms
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import System, write_polynomial
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, rewritten
 from verify.search.provers.calculus.cloud import is_transcendental
 from verify.search.provers.calculus.forms import factors_of, gathered, product
 from verify.search.provers.effort import Part, Step
-from verify.search.provers.tactics import Refute, cases, dropping, then
+from verify.search.provers.tactics import Refute, cases, dropping, excluding, then
 
 
 def by_factors(claim: Claim, powers: dict[Term, int], refute: Refute) -> list[Step]:

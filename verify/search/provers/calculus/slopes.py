@@ -15,12 +15,12 @@ from verify.kernel.proof.identities import RING, Ratio
 from verify.kernel.proof.mean_value import derivative
 from verify.kernel.proof.polynomials import by_powers
 from verify.kernel.proof.term_records import write_term
-from verify.search.provers.calculus.claims import Claim, Move, Reduced, branch, excluding, rewritten
+from verify.search.provers.calculus.claims import Claim, Move, Reduced, rewritten
 from verify.search.provers.calculus.cloud import Cloud, bounds_on, is_transcendental, reads
 from verify.search.provers.calculus.forms import Forms, factors_of
 from verify.search.provers.calculus.hypotheses import forgetting
 from verify.search.provers.effort import Step
-from verify.search.provers.tactics import Refute, dropping
+from verify.search.provers.tactics import Refute, branch, dropping, excluding
 
 # Among the goals that the derivative rule leaves:
 _AT_ANCHOR, _SLOPE_ABOVE, _SLOPE_BELOW = 0, 4, 7

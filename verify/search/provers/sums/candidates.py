@@ -144,6 +144,8 @@ class Summands:
                     cross = terms.mul(terms.const(-2), terms.mul(c, there(c)))
                     squared = self._over_pairs(terms.add(terms.mul(a, there(b)), terms.mul(there(a), b), cross), other)
                     yield squared
+                    for sign in (2, -2):
+                        yield self.added_up(terms.add(a, b, terms.mul(terms.const(sign), c)))
                     yield from self._with_roots(squared, a, b, c) if has_roots else ()
 
     def _with_roots(self, squared: Candidate, a: Term, b: Term, c: Term) -> Iterator[Candidate]:
@@ -170,9 +172,8 @@ class Summands:
         (first, first_error), (second, second_error) = self.samples[a], self.samples[b]
         product = first * second
         is_sure = (first_error < 1e-9 * first) & (second_error < 1e-9 * second) & (product > 1e-99) & (product < 1e99)
-        return is_sure.sum() > 20 and np.allclose(
-            abs(self.samples[c].value[is_sure]) ** power, product[is_sure], 1e-4, 0
-        )
+        sizes = abs(self.samples[c].value[is_sure]) ** power
+        return is_sure.sum() > 20 and np.allclose(sizes, product[is_sure], 1e-4, 0)
 
     def chebyshev(self) -> Iterator[Candidate]:
         """Each hypothesis about two indices, added up over both."""

@@ -175,9 +175,9 @@ class Context:
             weights = [terms.ite(test, MINUS_ONE, ZERO), terms.ite(test, ZERO, MINUS_ONE)]
             stated, helps = Addition(i, ZERO, (whole, *map(Multiple, weights, sides)), "=="), []
             value = terms.ite(test, *(self.normal(sums.bind("sum", i, side), effort) for side in sides))
-        elif test := next((term for term in nodes if _other_index(term, i)), None):
-            position = _other_index(test, i) or ZERO
-            [there], [elsewhere] = (terms.substitute([body], {test: truth}) for truth in (TRUE, FALSE))
+        elif same := next((term for term in nodes if _other_index(term, i)), None):
+            position = _other_index(same, i) or ZERO
+            there, elsewhere = (_without_zeros(terms.substitute([body], {same: x})[0]) for x in (TRUE, FALSE))
             jump = terms.sub(there, elsewhere)
             stated = Addition(
                 i, ZERO, (whole, Multiple(MINUS_ONE, elsewhere), self.single_term(jump, i, position)), "=="
@@ -196,6 +196,13 @@ class Context:
             stated, helps = Addition(i, terms.neg(parts.constant), (whole, *opposite), "=="), []
         self.deduce(terms.eq(total, value), [*helps, self.add_up(stated, effort)], effort)
         return value
+
+
+def _without_zeros(term: Term) -> Term:
+    """Terms keep 0·log x and 0/x, which could be undefined. Here the facts say that they are defined."""
+    while zeros := [x for x in terms.walk([term]) if x.op in ("mul", "div") and x.args[0] is ZERO]:
+        [term] = terms.substitute([term], dict.fromkeys(zeros, ZERO))
+    return term
 
 
 def _other_index(test: Term, position: Term) -> Term | None:
