@@ -25,8 +25,8 @@ from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.obligations import Point
 from verify.results.exact_forecast import as_fraction
 
-_MAX_STRETCHES = 8
-_REPEATS = [*[1] * 20, 2, 3, 5, 20, 120]
+MAX_STRETCHES = 8
+REPEATS = [*[1] * 20, 2, 3, 5, 20, 120]
 
 
 class Round(NamedTuple):
@@ -36,7 +36,7 @@ class Round(NamedTuple):
     outcome: int
 
 
-def _between(low: Rational, high: Rational, critical: list[Fraction]) -> st.SearchStrategy[Fraction]:
+def between(low: Rational, high: Rational, critical: list[Fraction]) -> st.SearchStrategy[Fraction]:
     start, end = as_fraction(low), as_fraction(high)
     marked = [start, end, *(x for x in critical if start <= x <= end)]
     return st.sampled_from(marked) | strategies.probabilities().map(lambda x: start + (end - start) * x)
@@ -57,7 +57,7 @@ class ScepticTrial:
         self.critical = list(dict.fromkeys(x for condition in at_start for x in critical_values(condition)))
 
     def _within(self, data: st.DataObject, ranges: dict[Term, tuple[Rational, Rational]]) -> Point:
-        return {x: mpq(data.draw(_between(*ends, self.critical))) for x, ends in ranges.items()}
+        return {x: mpq(data.draw(between(*ends, self.critical))) for x, ends in ranges.items()}
 
     def __call__(self, data: st.DataObject) -> str:
         sceptic, strategy = self.sceptic, self.sceptic.strategy
@@ -67,14 +67,14 @@ class ScepticTrial:
             Case(spec, ("prove",)).require(False, "the opening state is undefined")
         is_defended = bool(sceptic.guarantees) and data.draw(st.booleans())
         case, state = self._case(parameters, is_defended), sceptic.dynamics.start(parameters)
-        forecasts = strategies.forecasts(len(strategy.p), _between(mpq(0), mpq(1), self.critical))
+        forecasts = strategies.forecasts(len(strategy.p), between(mpq(0), mpq(1), self.critical))
         play = defender(sceptic, parameters) if is_defended else None
         self._test(case, state, is_defended)
         with suppress(BadInput, Undecided, Foul):  # the state has outgrown its limit, or no forecast defends
-            for _ in range(data.draw(st.integers(1, _MAX_STRETCHES))):
+            for _ in range(data.draw(st.integers(1, MAX_STRETCHES))):
                 inputs, p = self._within(data, strategy.inputs), list(map(mpq, data.draw(forecasts)))
                 y = data.draw(st.integers(0, len(p) - 1))
-                for _ in range(data.draw(st.sampled_from(_REPEATS))):
+                for _ in range(data.draw(st.sampled_from(REPEATS))):
                     if play:
                         play.preferred = tuple(map(to_grid, p))
                         p = [x * mpq(1, GRID) for x in play.forecast(0, Facts(tuple(map(to_grid, inputs.values()))))]

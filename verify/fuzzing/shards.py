@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from hypothesis import strategies as st
 
 from verify.fuzzing import forecasting_trials, game_trials
+from verify.fuzzing.analytic_trials import AnalyticTrial, needs_enclosures
 from verify.fuzzing.attacks import ForecasterTrial
 from verify.fuzzing.hunting import Hunt, Trial, hunt
 from verify.fuzzing.lemmas import LemmaHunt
@@ -123,7 +124,9 @@ class Campaign:
                 )
             if self.spec.kind == "algorithm" or "sizes" in body["sceptic"] or unnamed_outcomes(body["outcomes"]):
                 return PlayHunt(body, shard)
-            return ScepticHunt(ScepticTrial(body), shard)
+            if needs_enclosures(trial := ScepticTrial(body)):
+                return partial(hunt, AnalyticTrial(body))
+            return ScepticHunt(trial, shard)
 
     def run(self, shard: Shard) -> Hunt:
         with _importing_from(self.folder):

@@ -13,12 +13,12 @@ from verify.search.provers.tactics import Refute, branch, dropping, excluding, f
 
 
 def means_in(goal: Goal) -> list[Term]:
-    """The quotients of variables by one positive variable, outside exp and log, in the one fact that has those."""
+    """The quotients of variables by one positive variable, outside exp and log, in the last fact that has those."""
     analytic = list(filter(is_transcendental, goal))
-    outside = terms.walk(analytic, lambda term: () if term.op in ("exp", "log") else term.args)
+    outside = terms.walk(analytic[-1:], lambda term: () if term.op in ("exp", "log") else term.args)
     quotients = [x for x in outside if x.op == "div" and all(arg.op == "var" for arg in x.args)]
     found = [x for x in quotients if terms.lt(ZERO, x.args[1]) in goal and x.args[0] is not x.args[1]]
-    return [x for x in found if x.args[1] is found[0].args[1]] if len(analytic) == 1 else []
+    return [x for x in found if x.args[1] is found[0].args[1]]
 
 
 def by_means(goal: Goal, means: list[Term], algebra: Refute, refute: Refute) -> list[Step]:
