@@ -1,0 +1,1 @@
+"""Exports certificates as Coq files, so that nobody need trust the kernel."""
