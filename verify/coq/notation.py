@@ -112,7 +112,7 @@ class Unknowns:
 
     def binders(self) -> dict[str, str]:
         """The type of each name. After each size and index comes the name of the fact that it is in range."""
-        found = {}
+        found: dict[str, str] = {}
         for size in map(natural, self.sizes):
             found |= {size: "nat", f"{size}'positive": f"(1 <= {size})%nat"}
         for index in self.indices:
