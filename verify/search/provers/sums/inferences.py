@@ -102,6 +102,11 @@ def by_sides(disjunction: Term, refuted: Mapping[Term, Refutation]) -> Inference
     return Inference(goal_of(left or [terms.FALSE]), needs, splitting)
 
 
+def by_every_side(disjunction: Term, refuted: Mapping[Term, Refutation]) -> Refutation:
+    split = by_sides(disjunction, refuted)
+    return Refutation(split.needs, partial(split.steps, lambda _: []))
+
+
 def plainly(facts: Goal) -> Refutation | None:
     """If the facts have `false`, or a fact and its negation. A goal with those is closed, and takes no step."""
     known = set(facts)

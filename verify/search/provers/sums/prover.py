@@ -11,7 +11,7 @@ from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import Goal, comparison, goal_of, without
 from verify.search.provers.effort import Effort, Step
-from verify.search.provers.sums import inferences
+from verify.search.provers.sums import crowded, inferences
 from verify.search.provers.sums.context import Context, Shared, is_quantified
 from verify.search.provers.sums.inferences import Refutation
 from verify.search.provers.sums.selection import refute_in
@@ -36,10 +36,22 @@ def _refutation(goal: Goal, shared: Shared, effort: Effort, splits: int = _MAX_O
     last = goal[-1]
     if last.op == "or":
         return _by_sides(goal, last, shared, effort, splits)
+    is_crowded, briefly = crowded.is_crowded(goal), partial(_refutation, shared=shared, effort=effort.share(0.2))
+    if is_crowded and (found := crowded.conclusion_of_a_lemma(goal, briefly)):
+        disjunction, concluded = found
+        rest = without(goal[:-1], disjunction)
+        ending = _refutation(goal_of([*rest, *concluded.gives, last]), shared, effort, splits)
+        return inferences.after([concluded], ending, [*rest, last])
     if last.op == "not" and last.args[0].op == "all":
         named = inferences.exception(last, shared.new_index(last.args[0].value.index.value.size))
         rest = without(goal, last)
         return inferences.after([named], _refutation(goal_of([*rest, *named.gives]), shared, effort, splits), rest)
+    if is_crowded:
+        with suppress(Undecided):
+            return crowded.with_sums_unopened(goal, effort.share(0.2))
+        if len(fewer := crowded.about_the_claim(goal)) < len(goal):
+            with suppress(Undecided):
+                return _refutation(fewer, shared, effort.share(0.4), splits)
     ways: list[Callable[[Effort], Refutation]] = [partial(_directly, goal, shared, splits)]
     for witnessed in _somewhere_positive(goal) if splits else ():
         ways.insert(0 if _is_tight(last) else len(ways), partial(_with_lemma, goal, witnessed, shared))
@@ -95,8 +107,7 @@ def _by_sides(goal: Goal, disjunction: Term, shared: Shared, effort: Effort, spl
         refuted[side] = _refutation(goal_of(in_order), shared, effort, splits)
         if refuted[side].needs.issubset(rest):
             return refuted[side]
-    split = inferences.by_sides(disjunction, refuted)
-    return Refutation(split.needs, lambda at: split.steps(lambda _: [], at))
+    return inferences.by_every_side(disjunction, refuted)
 
 
 def _narrow_disjunctions(context: Context, effort: Effort) -> list[Term]:

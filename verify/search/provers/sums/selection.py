@@ -110,7 +110,14 @@ class _Selection:
                 columns = {x: np.array([float(rational_near(value))]) for x, value in found.point.items()}
                 self.chosen = core
                 self.chosen.append(self._ruling_out(Samples(columns, 1)))
+                if self.chosen[-1] in self.needed:
+                    raise Undecided("the search for facts about the sums goes round in a circle") from None
                 self.needed.add(self.chosen[-1])
+                continue
+            except Undecided:
+                if not (signs := self._signs_under_roots()):
+                    raise
+                self.chosen += signs
                 continue
             if all(map(self._is_proved, core)):
                 return ending
@@ -128,6 +135,15 @@ class _Selection:
                 return proof
             self.effort.check()
         raise Undecided("the provers for numbers do not close the goal")
+
+    def _signs_under_roots(self) -> list[Term]:
+        """No point has a negative sum under a root, so no point shows that its sign is needed."""
+        roots = [x for x in terms.walk(self._goal(self.chosen)) if x.op == "sqrt" and not x.is_scalar]
+        if roots and not self.candidates:
+            self._widen()
+        under = set(unknowns(roots))
+        left = [x for x in self.candidates if x not in self.chosen and x not in self.refused]
+        return [x for x in left if self.candidates[x].cost < _GIVEN_COST and under.issuperset(unknowns([x]))]
 
     def _is_proved(self, fact: Term) -> bool:
         if fact not in self.written:
