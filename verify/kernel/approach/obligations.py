@@ -9,7 +9,7 @@ from verify.kernel.approach.rules import MAX_NODES, Names, approach_scope, hande
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import as_condition, parse
 from verify.kernel.formulas.terms import Term, vector
-from verify.kernel.proof.obligations import Obligation, on_simplex
+from verify.kernel.proof.obligations import Obligation, RuleFormulas, on_simplex
 from verify.kernel.referee import Statement
 
 APPROACHABLE, NOT_EMPTY = "approachable", "the target is not empty"
@@ -58,7 +58,7 @@ def _lemma(name: str, scope: Names, assume: Sequence[str], claim: str, steps: Se
     failure = terms.and_(*hypotheses, terms.not_(_condition(claim, scope)))
     return [
         *(Obligation(step, terms.not_(condition)) for step, condition in premises.items()),
-        Obligation(f"referee: {name}", failure, premises),
+        Obligation(f"referee: {name}", failure, premises, formulas=RuleFormulas(scope, assume, claim)),
     ]
 
 

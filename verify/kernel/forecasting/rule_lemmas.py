@@ -8,7 +8,7 @@ from verify.kernel.forecasting import rules
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.parser import Scope, Value, as_condition, parse
 from verify.kernel.formulas.terms import Term
-from verify.kernel.proof.obligations import Obligation
+from verify.kernel.proof.obligations import Obligation, RuleFormulas
 
 
 def rule_lemma(
@@ -18,7 +18,8 @@ def rule_lemma(
     known["outcomes"] = rules.positions(size)
     known |= rules.read_rules(table, size, scope)
     *hypotheses, conclusion = (as_condition(parse(text, known)) for text in [*assume, claim])
-    return Obligation(name, terms.and_(*hypotheses, terms.not_(conclusion)))
+    failure = terms.and_(*hypotheses, terms.not_(conclusion))
+    return Obligation(name, failure, formulas=RuleFormulas(known, assume, claim))
 
 
 def referee_obligations(game: Game, size: int | Term) -> list[Obligation]:

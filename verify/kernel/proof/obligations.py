@@ -1,8 +1,8 @@
 """One thing to be proved, and what a witness against it looks like."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from verify.kernel import fields
 from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
@@ -10,6 +10,7 @@ from verify.kernel.errors import FalseRecord, at
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import MAX_SIZE, Sizes
+from verify.kernel.formulas.parser import Scope
 from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.referee import Record
@@ -20,6 +21,14 @@ Point: TypeAlias = dict[Term, Exact]
 def holds(*conditions: Term) -> Term:
     """The condition that each of these is defined and true."""
     return terms.and_(*(terms.and_(terms.defined(condition), condition) for condition in conditions))
+
+
+class RuleFormulas(NamedTuple):
+    """A lemma about a referee's rules, as it is written."""
+
+    scope: Scope
+    assume: Sequence[str]
+    claim: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class Obligation:
     is_existence: bool = False  # the other way round: a point that meets `failure` proves it
     any_sizes: "AnySizes | None" = None
     outright: "Obligation | None" = None  # another form, without induction, a proof of which will do
+    formulas: RuleFormulas | None = None  # where no spec has them
 
     def in_form_of(self, record: Record) -> "Obligation":
         """The form that the record's steps are about."""
