@@ -131,13 +131,23 @@ class Campaign:
             return None
         if self._is_whole and time.monotonic() > deadline:
             return None
-        if obligation.replay:
+        if is_thorough and (proof := self._before_long_searches(obligation, deadline)):
+            evidence: Record | None = proof
+        elif obligation.replay:
             evidence = self._of_plays(obligation, deadline, is_thorough)
         elif obligation.any_sizes:
             evidence = self._at_any_size(obligation, deadline, is_thorough)
         else:
             evidence = self._at_fixed_sizes(obligation, deadline, is_thorough)
         return evidence and {"obligation": obligation.name} | evidence
+
+    def _before_long_searches(self, obligation: Obligation, deadline: float) -> Record | None:
+        """On a busy machine the quick pass just misses some proofs, which should not wait for a climb through sizes."""
+        if obligation.any_sizes and not obligation.is_existence and obligation.name not in self.stuck_at:
+            attempt = _Try(self._premises(obligation), 1)
+            with suppress(Found):
+                return self._proof(obligation, attempt, min(deadline, self._in(_QUICK_SHARE)), False)
+        return None
 
     def _proof(self, obligation: Obligation, attempt: _Try, deadline: float, is_thorough: bool) -> Record | None:
         """Raises Found at a point that rules this attempt out."""
