@@ -55,7 +55,7 @@ def test_a_copy_comes_with_the_lemmas_that_its_lemmas_use(tmp_path):
     verify.shipped_specs("kosoy.a7.converse", out=tmp_path)
     original, copied = (load_spec(root / "theorems" / "kosoy.a7.converse.toml") for root in (SPECS, tmp_path))
     assert proof_body(copied) == proof_body(original)
-    assert "theorems/kosoy.orth.word.toml" in contents(tmp_path)
+    assert "theorems/kosoy.a7.variance.toml" in contents(tmp_path)
     assert len(contents(tmp_path)) < 6
 
 
