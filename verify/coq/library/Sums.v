@@ -63,6 +63,22 @@ Proof. intro every. rewrite <- (sum_ext N (fun _ => 0) f every), sum_constant. r
 Lemma sum_add_multiple {N f total} c g : sum N f = total -> sum N (fun i => f i + c * g i) = total + c * sum N g.
 Proof. intros <-. rewrite sum_plus, sum_scale. reflexivity. Qed.
 
+(** The rule [add_up], for each relation: the sum is a fact, or its term fails at some index. *)
+Lemma add_up_nonnegative {N f total} :
+  (1 <= N)%nat -> sum N f = total -> ~ 0 <= total -> (forall i, (i < N)%nat -> ~ ~ 0 <= f i) -> False.
+Proof. intros _ <- denial terms. apply denial, sum_nonnegative. intros i inside. apply NNPP, terms, inside. Qed.
+
+Lemma add_up_positive {N f total} :
+  (1 <= N)%nat -> sum N f = total -> ~ 0 < total -> (forall i, (i < N)%nat -> ~ ~ 0 < f i) -> False.
+Proof.
+  intros positive <- denial terms. apply denial, (sum_positive _ _ positive).
+  intros i inside. apply NNPP, terms, inside.
+Qed.
+
+Lemma add_up_zero {N f total} :
+  (1 <= N)%nat -> sum N f = total -> 0 <> total -> (forall i, (i < N)%nat -> ~ 0 <> f i) -> False.
+Proof. intros _ <- denial terms. apply denial, sum_zero. intros i inside. apply NNPP, terms, inside. Qed.
+
 (** * Indices *)
 
 (** The two ends are in range. *)
