@@ -131,7 +131,7 @@ class Campaign:
             return None
         if self._is_whole and time.monotonic() > deadline:
             return None
-        if is_thorough and (proof := self._before_long_searches(obligation, deadline)):
+        if proof := self._before_long_searches(obligation, deadline if is_thorough else _after_share(0.4, deadline)):
             evidence: Record | None = proof
         elif obligation.replay:
             evidence = self._of_plays(obligation, deadline, is_thorough)
@@ -142,9 +142,9 @@ class Campaign:
         return evidence and {"obligation": obligation.name} | evidence
 
     def _before_long_searches(self, obligation: Obligation, deadline: float) -> Record | None:
-        """On a busy machine the quick pass just misses some proofs, which should not wait for a climb through sizes."""
+        """Most proofs for any size take less time than a climb through the sizes, and should not wait for one."""
         if obligation.any_sizes and not obligation.is_existence and obligation.name not in self.stuck_at:
-            attempt = _Try(self._premises(obligation), 1)
+            attempt = self._tries(obligation, is_thorough=True)[0]._replace(share=1)
             with suppress(Found):
                 return self._proof(obligation, attempt, min(deadline, self._in(_QUICK_SHARE)), False)
         return None

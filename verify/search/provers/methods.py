@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from verify.kernel.errors import Undecided
+from verify.kernel.errors import BadInput, Undecided
 from verify.kernel.formulas import terms
 from verify.kernel.proof.goals import Goal
 from verify.search.provers.bounds import ANALYTIC
@@ -31,7 +31,7 @@ def refute(goal: Goal, effort: Effort) -> list[Step]:
         with suppress(Undecided):
             return Search(effort.share(0.5)).refute(goal)
         return _by_calculus(goal, effort)
-    with suppress(Undecided):
+    with suppress(Undecided, BadInput):  # the kernel has refused a step
         return _with_fewer_variables(goal, effort.share(0.4))
     with suppress(Undecided):
         return _by_calculus(goal, effort.share(0.75))

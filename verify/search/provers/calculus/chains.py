@@ -32,7 +32,7 @@ class Link(NamedTuple):
 
 def easiest_links(goal: Goal) -> list[Link]:
     analytic = [x for x in goal if is_transcendental(x) and (found := comparison(x)) and found.relation in (">", ">=")]
-    if len(analytic) < 2:
+    if len(analytic) < 2 or any(term.op in ("ite", "floor", "cut") for term in terms.walk(goal)):
         return []
     plain = [fact for fact in goal if comparison(fact) and not is_transcendental(fact)]
     with numpy.errstate(all="ignore"):

@@ -50,7 +50,14 @@ class Summands:
         around = [fact for fact in self.context.facts() if not is_quantified(fact)]
         read = {x for x in unknowns([*self.facts, *self.forms, self.count]) if x.op in ("var", "size")}
         simple = [fact for fact in around if len(unknowns([fact])) == 1 or read.issuperset(unknowns([fact]))]
-        return meeting([*simple, *self.facts], [*self.forms, self.count])
+        return meeting([*simple, *self.facts, *self._signs_of_inner_sums()], [*self.forms, self.count])
+
+    def _signs_of_inner_sums(self) -> Iterator[Term]:
+        for total in unknowns(self.products):
+            if total.op == "sum" and reads(total, self.position):
+                yield from (
+                    x.fact for x in Summands(self.inner, total.value.index.value.size, [total], self.effort).signs()
+                )
 
     def total(self, term: Term) -> Term:
         parts = addition(term, self.position)
