@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from verify.coq.errors import Unsupported
-from verify.coq.facts import contradiction, hypotheses
+from verify.coq.facts import contradiction, hypotheses, refuted_as_needed
 from verify.coq.folding import Folding
 from verify.coq.proof_file import ProofFile, Refuted
-from verify.coq.steps import logic, solver, sum_rules
+from verify.coq.steps import combination, intervals, logic, roots, solver, sum_rules
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import Goal, goal_of, is_closed
 from verify.kernel.proof.steps import apply, open_goals
 from verify.kernel.referee import Record
 
 # Gives the tactics that refute a goal, from the lemmas for the goals that the step leaves.
+# Those may take only some of their goals' facts. The tactics must name each fact that they use.
 Script: TypeAlias = Callable[[ProofFile, Goal, Record, Sequence[Refuted]], str]
 
-# These can use a lemma that takes only some of its goal's facts.
-_STRUCTURAL: dict[str, Script] = {
+_SCRIPTS: dict[str, Script] = {
     "cases": logic.cases,
     "or": logic.disjuncts,
     "replace": logic.replace,
@@ -27,8 +27,10 @@ _STRUCTURAL: dict[str, Script] = {
     "add_up": sum_rules.add_up,
     "sum_axiom": sum_rules.sum_axiom,
     "abstract": sum_rules.abstract,
+    "combination": combination.script,
+    "roots": roots.script,
+    "intervals": intervals.script,
 }
-_ANALYTIC: dict[str, Script] = {}
 
 
 class Inference(NamedTuple):
@@ -69,12 +71,14 @@ def _refuted(proofs: ProofFile, inference: Inference, children: Sequence[Refuted
         return children[0]
     if rule == "smt":
         return solver.decided(proofs, goal)
-    if rule in _STRUCTURAL:
-        return proofs.refuted(goal, _STRUCTURAL[rule](proofs, goal, step, children))
-    if rule not in _ANALYTIC:
+    if rule not in _SCRIPTS:
         raise Unsupported(f"the rule {rule} is not exported")
-    children = [_weakened(proofs, child, facts) for child, facts in zip(children, left, strict=True)]
-    return proofs.refuted(goal, _ANALYTIC[rule](proofs, goal, step, children))
+    if rule == "derivative":  # its script finds the kernel's new variable among the facts that the step adds
+        children = [
+            _weakened(proofs, child, [fact for fact in facts if fact in child.facts or fact not in goal])
+            for child, facts in zip(children, left, strict=True)
+        ]
+    return refuted_as_needed(proofs, goal, _SCRIPTS[rule](proofs, goal, step, children))
 
 
 def _weakened(proofs: ProofFile, lemma: Refuted, facts: Sequence[Term]) -> Refuted:
