@@ -54,7 +54,7 @@ FORMULAS = {
     "sum(sum(row) for row in T)": "sum N (fun i => sum 2 (fun j => T i j))",
     "sum(T[i][j] for i in range(N) for j in range(2))": "sum N (fun i => T i 0%nat) + sum N (fun i => T i 1%nat)",
     "sum(a * a for a in range(2)) + a": "sum 2 (fun i => INR i * INR i) + a",
-    "exp + R * fun - exp(α)": "exp' + R' * fun' - exp alpha'",
+    "exp + R * fun - exp(λ)": "exp' + R' * fun' - exp lamda'",
 }
 
 
@@ -64,7 +64,7 @@ class Scopes:
     def __init__(self):
         self.kernel, self.unknowns = {"N": sums.size("N")}, []
         self.written = {"N": size_value(self.kernel["N"])}
-        for text in ["a", "b", "x[N]", "u[3]", "T[N][2]", "exp", "R", "fun", "α"]:
+        for text in ["a", "b", "x[N]", "u[3]", "T[N][2]", "exp", "R", "fun", "λ"]:
             name, self.kernel[name] = declared(text, self.kernel if "[" in text else {})
             self.unknowns.append(Unknown(name, self.kernel[name]))
             self.written[name] = self.unknowns[-1].value()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from verify.coq.formulas.tree import Unknown
-from verify.coq.notation import Unknowns, name_of
+from verify.coq.notation import Unknowns, name_of, natural
 from verify.coq.substitution import _function
 from verify.kernel.formulas.sums import Nested, Vector
 from verify.kernel.formulas.terms import Term
@@ -35,13 +35,10 @@ def posed(values: Mapping[str, str]) -> str:
 
 
 def supplied(wanted: Iterable[Term], at_hand: Iterable[str]) -> str:
-    """A script that gives any value to each unknown of the terms that has none yet."""
-    known, values = set(at_hand), dict[str, str]()
-    for name, kind in Unknowns(wanted).binders().items():
-        if name in known:
-            continue
-        if kind == "nat":
-            values[name] = "1%nat"
-        else:
-            values[name] = f"(le_n 1 : {kind})" if "%nat" in kind else "fun _ : nat => " * kind.count("->") + "0"
-    return posed(values)
+    """A script that gives some value to each size, vector and variable of the terms that is not at hand."""
+    unknowns, known, values = Unknowns(wanted), set(at_hand), dict[str, str]()
+    for size in map(natural, unknowns.sizes):
+        values |= {size: "1%nat", f"{size}'positive": f"(le_n 1 : (1 <= {size})%nat)"}
+    values |= {name_of(x): "fun _ : nat => " * len(x.value.indices) + "0" for x in unknowns.vectors}
+    values |= dict.fromkeys(map(name_of, unknowns.variables), "0")
+    return posed({name: value for name, value in values.items() if name not in known})

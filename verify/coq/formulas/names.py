@@ -4,10 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-_KEYWORDS = """_ as at by cofix else end exists exists2 fix for forall fun if IF in let match mod o return then using where
-    with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop Set SProp Theorem Type Variable"""
-_PRINTED = """R nat O pred True False INR IZR Rabs Rmin Rmax exp ln sqrt cosh sinh tanh xlogx kl kl_is_defined real_power
-    floor cut ite sum minimum maximum all any all_of any_of"""
+_KEYWORDS = """
+    _ as at by cofix else end exists exists2 fix for forall fun if IF in let match mod return then using where with
+    Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop Set SProp Theorem Type Variable
+"""
+_PRINTED = """
+    R nat O pred True False INR IZR Rabs Rmin Rmax exp ln sqrt cosh sinh tanh xlogx kl kl_is_defined real_power
+    floor cut ite sum minimum maximum all any all_of any_of
+"""
 _RESERVED = frozenset([*_KEYWORDS.split(), *_PRINTED.split()])
 
 

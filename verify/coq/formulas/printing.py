@@ -65,6 +65,7 @@ class Printer:
 
     def __init__(self, commands: list[str], reserved: Iterable[str] = ()) -> None:
         self.commands, self.names = commands, Names(reserved)
+        self.suffix = ""  # for a definition whose name is taken, as it may be at another size
         self._definitions: dict[Definition, str] = {}
         self._by_text: dict[tuple[str, str], str] = {}
 
@@ -89,7 +90,8 @@ class Printer:
             kind = "Prop" if definition.body.is_condition else "R"
             rest = " ".join(filter(None, [*head, f": {kind} :=\n  {self._text(definition.body, indices).text}."]))
             if (definition.name, rest) not in self._by_text:  # it may be the same at another size
-                self._by_text[definition.name, rest] = name = self.names.new(definition.name)
+                wanted = definition.name + (self.suffix if definition.name in self.names.taken else "")
+                self._by_text[definition.name, rest] = name = self.names.new(wanted)
                 self.commands.append(f"Definition {name} {rest}")
             self._definitions[definition] = self._by_text[definition.name, rest]
         return self._definitions[definition]

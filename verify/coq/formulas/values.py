@@ -8,7 +8,7 @@ from verify.coq.formulas.tree import ONE, ZERO, Family, Loop, Outcomes, Position
 from verify.kernel.formulas.terms import Term
 
 
-class MustUnroll(Exception):  # noqa: N818
+class MustUnroll(Exception):
     """A loop of fixed length cannot stay one formula, because something needs the value of its index."""
 
     def __init__(self, loops: set[Loop]) -> None:
