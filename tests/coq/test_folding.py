@@ -1,7 +1,7 @@
 import pytest
+from coq.random_formulas import INDICES, UNKNOWNS, Formulas, N, X, Y
 from gmpy2 import mpq
 
-from tests.coq.random_formulas import INDICES, UNKNOWNS, Formulas, N, X, Y
 from verify.coq.facts import contradiction, hypotheses
 from verify.coq.folding import Folding, plain
 from verify.coq.notation import Unknowns, printed

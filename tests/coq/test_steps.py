@@ -1,8 +1,8 @@
 import sys
 
 import pytest
+from coq.random_formulas import INDICES, Formulas, N, X, Y
 
-from tests.coq.random_formulas import INDICES, Formulas, N, X, Y
 from verify.coq.errors import Unsupported
 from verify.coq.folding import Folding
 from verify.coq.notation import Unknowns, printed
