@@ -8,10 +8,9 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify.coq.errors import Unsupported
-from verify.coq.notation import MAX_CHARACTERS, natural, number, printed, whole
+from verify.coq.fold_scripts import fold_script
+from verify.coq.notation import MAX_CHARACTERS, natural, printed
 from verify.coq.proof_file import ProofFile
-from verify.kernel.exact import numbers
-from verify.kernel.exact.numbers import Rational
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import FALSE, MINUS_ONE, ONE, TRUE, ZERO, Term
 from verify.kernel.proof.axioms import Selection, selection
@@ -223,7 +222,9 @@ class Folding:
         unknown = dict.fromkeys(argument for argument in given if argument.op not in _LITERALS)
         names = {argument: f"a{k}" for k, argument in enumerate(unknown)}
         statement = _same(term, _operation(op, [printed(x, names) for x in given]), printed(term, names))
-        lemma = self.proofs.lemma(statement, _fold_script(op, given, term), {a: _kind(x) for x, a in names.items()})
+        lemma = self.proofs.lemma(
+            statement, fold_script(op, given, term, names), {a: _kind(x) for x, a in names.items()}
+        )
         return _call(lemma, ["_"] * len(names))
 
     def restated(self, condition: Folded, term: Term) -> Folded:
@@ -236,31 +237,6 @@ class Folding:
         statement = _same(term, printed(condition.term, names), printed(term, names))
         lemma = self.proofs.lemma(statement, "tauto.", dict.fromkeys(names.values(), "Prop"))
         return condition.then(term, _call(lemma, list(map(printed, atoms))))
-
-
-def _fold_script(op: str, given: Sequence[Term], term: Term) -> str:
-    if op in ("add", "mul", "div"):
-        return "field."
-    if op in ("le", "lt", "eq"):
-        return f"apply known_{term.op}. lra."
-    if op == "floor":
-        return "apply floor_between. lra."
-    if op == "cut":
-        return _cut_script(given[0].value)
-    if op == "ite":
-        return f"apply ite_{given[0].op}. tauto." if given[0] in (TRUE, FALSE) else "apply ite_equal."
-    return "tauto."
-
-
-def _cut_script(value: Rational) -> str:
-    if value <= 0:
-        return f"apply cut_negative; [lra|]. {_cut_script(-value)}" if value else "apply cut_zero."
-    rounded = numbers.cut(value)
-    exponent = int(rounded.numerator.bit_length() - rounded.denominator.bit_length()) + 1 - numbers.CUT_BITS
-    unit = terms.const(2).value ** exponent
-    power = f"apply power_{'up' if exponent > 0 else 'down'}; reflexivity" if exponent else "reflexivity"
-    lemma = f"cut_positive {whole(exponent)} {whole(int(rounded / unit))} {number(unit)}"
-    return f"rewrite ({lemma}); [lra | {power} | split; easy | lra]."
 
 
 def _operation(op: str, parts: Sequence[str]) -> str:

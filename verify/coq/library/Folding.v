@@ -1,7 +1,7 @@
 (** The kernel simplifies each formula as it builds it. These lemmas show that the meaning stays the same. *)
 
 From Coq Require Export Classical_Prop Lra.
-From Coq Require Import Lia.
+From Coq Require Import Bool Lia List.
 From Verify Require Export Formulas Sums.
 Open Scope R_scope.
 
@@ -51,6 +51,78 @@ Proof. unfold ite. destruct (decide P); reflexivity. Qed.
 (** Any condition says that some number is positive. *)
 Lemma as_sign (P : Prop) : P <-> 0 < ite P 1 0.
 Proof. unfold ite. destruct (decide P); split; (tauto || lra). Qed.
+
+(** * The constants of a sum are gathered at its end *)
+
+Lemma gather_unknown {start rest c} a : start = rest + c -> start + a = rest + a + c.
+Proof. lra. Qed.
+
+Lemma gather_constant {start rest c} k : start = rest + c -> start + k = rest + (c + k).
+Proof. lra. Qed.
+
+Lemma gathered {total rest c k} : total = rest + c -> c = k -> total = rest + k.
+Proof. lra. Qed.
+
+Lemma gathered_zero {total rest c} : total = rest + c -> c = 0 -> total = rest.
+Proof. lra. Qed.
+
+(** * A conjunction or a disjunction loses its repeated and its needless parts
+
+    Parts are numbered: 0 is the neutral one, and 1 is the one that decides the whole. *)
+
+Fixpoint joined (join : Prop -> Prop -> Prop) (part : nat -> Prop) (first : nat) (rest : list nat) : Prop :=
+  match rest with nil => part first | next :: later => join (part first) (joined join part next later) end.
+
+Definition covers (these those : list nat) : bool :=
+  existsb (Nat.eqb 1) these || forallb (fun k => existsb (Nat.eqb k) (0%nat :: these)) those.
+
+Lemma covers_each these those k : covers these those = true -> In k those -> In 1%nat these \/ In k (0%nat :: these).
+Proof.
+  assert (member : forall j l, existsb (Nat.eqb j) l = true -> In j l).
+  { intros j l (found & listed & same%Nat.eqb_eq)%existsb_exists. congruence. }
+  intros [decided | each]%orb_prop listed; [auto|].
+  rewrite forallb_forall in each. auto.
+Qed.
+
+Lemma joined_and part rest : forall first, joined and part first rest <-> Forall part (first :: rest).
+Proof.
+  induction rest as [|next later IH]; intro first; rewrite Forall_cons_iff; simpl; [|rewrite IH]; intuition.
+Qed.
+
+Lemma joined_or part rest : forall first, joined or part first rest <-> Exists part (first :: rest).
+Proof.
+  induction rest as [|next later IH]; intro first; rewrite Exists_cons; simpl; rewrite ?IH, ?Exists_nil; tauto.
+Qed.
+
+Lemma and_fold parts i old j new (part := fun k => nth k (True :: False :: parts) True) :
+  covers (i :: old) (j :: new) && covers (j :: new) (i :: old) = true ->
+  joined and part i old <-> joined and part j new.
+Proof.
+  intros [one_way other_way]%andb_prop. rewrite !joined_and, !Forall_forall.
+  assert (follows : forall these those, covers these those = true ->
+    (forall k, In k these -> part k) -> forall k, In k those -> part k).
+  { intros these those covered every k listed.
+    destruct (covers_each _ _ k covered listed) as [decided | [<- | kept]].
+    - destruct (every _ decided).
+    - exact I.
+    - exact (every k kept). }
+  split; apply follows; assumption.
+Qed.
+
+Lemma or_fold parts i old j new (part := fun k => nth k (False :: True :: parts) True) :
+  covers (i :: old) (j :: new) && covers (j :: new) (i :: old) = true ->
+  joined or part i old <-> joined or part j new.
+Proof.
+  intros [one_way other_way]%andb_prop. rewrite !joined_or, !Exists_exists.
+  assert (follows : forall these those, covers these those = true ->
+    (exists k, In k those /\ part k) -> exists k, In k these /\ part k).
+  { intros these those covered (k & listed & holds).
+    destruct (covers_each _ _ k covered listed) as [decided | [<- | kept]].
+    - exists 1%nat. exact (conj decided I).
+    - destruct holds.
+    - exists k. exact (conj kept holds). }
+  split; apply follows; assumption.
+Qed.
 
 (** * Conditions at every index *)
 
