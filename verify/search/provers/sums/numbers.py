@@ -1,6 +1,7 @@
 """Hands facts to the provers for numbers, with a variable for each sum."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -19,8 +20,10 @@ from verify.search.provers import methods
 from verify.search.provers.effort import Effort, Found, Step
 from verify.search.provers.leaves import Leaf
 from verify.search.provers.sums.inferences import Refutation
-from verify.search.provers.sums.samples import unknowns
+from verify.search.provers.sums.samples import as_scalar, unknowns
 from verify.search.provers.tactics import Refute, dropping
+
+_FEW_FACTS = 18
 
 
 def by_numbers(facts: Sequence[Term], values: Mapping[Term, Term], effort: Effort) -> Refutation:
@@ -37,6 +40,17 @@ def by_linear_algebra(facts: Sequence[Term], values: Mapping[Term, Term], effort
         raise Undecided("the facts have no linear contradiction")
 
     return _abstracted(facts, values, in_one_step)
+
+
+def in_a_combination(facts: Sequence[Term], effort: Effort) -> list[Term] | None:
+    """Those whose sums and products cancel, if a small linear program finds any. It is quicker than floats."""
+    with suppress(Undecided, BadInput):
+        leaf = Leaf(tuple(as_scalar(facts, {})), effort.share(0.1))
+        if step := leaf.by_products(1) or (len(facts) <= _FEW_FACTS and not leaf.is_linear and leaf.by_products(2)):
+            used = {i for part in step["parts"] for i in part.get("factors", [part.get("equality")])}
+            used |= {i for equality, _, nonzero in step["eliminate"] for i in (equality, nonzero)}
+            return [facts[position] for literal, position in enumerate(step["facts"]) if literal in used]
+    return None
 
 
 def _abstracted(facts: Sequence[Term], values: Mapping[Term, Term], refute: Refute) -> Refutation:

@@ -19,7 +19,7 @@ from verify.search.provers.sums import bounds, inferences
 from verify.search.provers.sums.candidates import Candidate, Summands
 from verify.search.provers.sums.context import Context, is_quantified
 from verify.search.provers.sums.inferences import Refutation
-from verify.search.provers.sums.numbers import by_linear_algebra, by_numbers
+from verify.search.provers.sums.numbers import by_linear_algebra, by_numbers, in_a_combination
 from verify.search.provers.sums.samples import Samples, as_scalar, search_for, unknowns
 from verify.search.provers.sums.separation import separating
 from verify.search.provers.sums.swaps import swaps
@@ -95,7 +95,9 @@ class _Selection:
     def refutation(self) -> Refutation:
         for _ in range(_MAX_ROUNDS):
             self.effort.check()
-            points = search_for(self._goal(self.chosen), _GENERATIONS if self.candidates else _GLANCE)
+            used = in_a_combination(self._goal(self.chosen), self.effort)
+            generations = _GENERATIONS if self.candidates else _GLANCE
+            points = None if used else search_for(self._goal(self.chosen), generations)
             if points:
                 try:
                     self.chosen.append(self._ruling_out(points))
@@ -103,7 +105,7 @@ class _Selection:
                 except Undecided:  # the points may owe themselves to rounding
                     if len(self.chosen) > 2 * _FEW_FACTS:
                         raise
-            core = list(self.chosen) if points else self._core()
+            core = [x for x in self.chosen if not used or x in used] if points or used else self._core()
             try:
                 ending = self._by_numbers(core)
             except Found as found:
