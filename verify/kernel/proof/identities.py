@@ -67,6 +67,11 @@ def constant(value: fmpq | int) -> Ratio:
     return Ratio(RING.constant(value))
 
 
+def factors_of(whole: int) -> list[tuple[int, int]]:
+    """The numbers whose logarithms make up this one's, each with its power."""
+    return [(int(n), k) for n, k in fmpz(whole).factor()] if whole < _MAX_FACTORED else [(whole, 1)]
+
+
 class Atom(NamedTuple):
     """exp, log or sqrt of a normal form; or, with no function, a term that is not looked into."""
 
@@ -167,8 +172,7 @@ class NormalForms:
         return _sum(parts)
 
     def _log_of_whole(self, whole: int, sign: int) -> Ratio:
-        factors = fmpz(whole).factor() if whole < _MAX_FACTORED else [(fmpz(whole), 1)]
-        return _sum(self._atom(Atom("log", constant(int(n)))).times(constant(sign * k)) for n, k in factors)
+        return _sum(self._atom(Atom("log", constant(n))).times(constant(sign * k)) for n, k in factors_of(whole))
 
     def _log_of_positive(self, positive: Ratio) -> Ratio:
         """log(exp a) = a; and log(sqrt a) = (log a)/2, since a root that is positive is of a positive number."""
