@@ -174,8 +174,9 @@ Proof.
   apply IZR_le in least. assert (IZR m + 1 <= 2 * IZR (2 ^ 127)).
   { rewrite <- plus_IZR, <- mult_IZR. apply IZR_le. lia. }
   assert (0 < IZR (2 ^ 127)) by (apply IZR_lt; reflexivity). assert (0 < a) by nra.
-  unfold cut. rewrite Rabs_pos_eq, ite_false, (leading_bit (e + 127)) by
-    (try rewrite powerRZ_add, power, <- (Zpower_pos_powerRZ 2 127) by lra; change (Z.pow_pos 2 127) with (2 ^ 127)%Z; nra).
+  assert (leading : powerRZ 2 (e + 127) = unit * IZR (2 ^ 127)).
+  { rewrite powerRZ_add, power, <- (Zpower_pos_powerRZ 2 127) by lra. reflexivity. }
+  unfold cut. rewrite Rabs_pos_eq, ite_false, (leading_bit (e + 127)) by nra.
   rewrite Z.add_simpl_r, power, (floor_between m); [ring|].
   assert (a / unit * unit = a) by (field; lra). split; nra.
 Qed.
