@@ -7,7 +7,7 @@ from verify.coq.errors import Unsupported
 from verify.coq.facts import contradiction, hypotheses, refuted_as_needed
 from verify.coq.folding import Folding
 from verify.coq.proof_file import ProofFile, Refuted
-from verify.coq.steps import combination, intervals, logic, roots, solver, sum_rules
+from verify.coq.steps import axioms, combination, derivative, intervals, logic, rewrite, roots, solver, sum_rules
 from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import Goal, goal_of, is_closed
 from verify.kernel.proof.steps import apply, open_goals
@@ -27,6 +27,9 @@ _SCRIPTS: dict[str, Script] = {
     "add_up": sum_rules.add_up,
     "sum_axiom": sum_rules.sum_axiom,
     "abstract": sum_rules.abstract,
+    "axiom": axioms.script,
+    "derivative": derivative.script,
+    "rewrite": rewrite.script,
     "combination": combination.script,
     "roots": roots.script,
     "intervals": intervals.script,
