@@ -178,6 +178,6 @@ Strategy expand [facts_contradict merges_described stated described value operat
 Ltac check_combination atoms facts merges evidence :=
   change_no_check (facts_contradict atoms facts);
   apply (combination_sound merges evidence);
-  [ lazy beta iota delta [merges_described fold_right described]; repeat apply conj;
+  [ lazy beta iota delta [merges_described fold_right described app]; repeat apply conj;
     lazymatch goal with |- ?atom = _ => exact_no_check (eq_refl atom) | |- True => exact I end
   | vm_cast_no_check (eq_refl true) ].

@@ -8,23 +8,29 @@ Definition polynomial := Pol Q.
 (** A value for each unknown. *)
 Definition point := positive -> R.
 
-(** Coefficients stay in lowest terms, so that they stay short. *)
-Definition reduced (q : Q) : Q := match Qden q with xH => q | _ => Qred q end.
-Definition qplus (a b : Q) : Q := reduced (a + b).
-Definition qtimes (a b : Q) : Q := reduced (a * b).
-Definition qminus (a b : Q) : Q := reduced (a - b).
+(** Sums are over the least common denominator. Lowest terms would cost more than they save. *)
+Definition qplus (a b : Q) : Q :=
+  if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a
+  else let '(_, (only_a, only_b)) := Pos.ggcd (Qden a) (Qden b) in
+       Zpos only_b * Qnum a + Zpos only_a * Qnum b # only_b * Qden a.
+Definition qminus (a b : Q) : Q := qplus a (- b).
 Definition is_positive (q : Q) : bool := (0 <? Qnum q)%Z.
 
 Definition constant (q : Q) : polynomial := Pc q.
 Definition unknown : positive -> polynomial := mk_X 0%Q 1%Q.
 Definition plus : polynomial -> polynomial -> polynomial := Padd 0%Q qplus Qeq_bool.
 Definition minus : polynomial -> polynomial -> polynomial := Psub 0%Q qplus qminus Qopp Qeq_bool.
-Definition times : polynomial -> polynomial -> polynomial := Pmul 0%Q 1%Q qplus qtimes Qeq_bool.
+Definition times : polynomial -> polynomial -> polynomial := Pmul 0%Q 1%Q qplus Qmult Qeq_bool.
 Definition same : polynomial -> polynomial -> bool := Peq Qeq_bool.
 Definition eval : point -> polynomial -> R := Pphi Rplus Rmult Q2R.
 
-Lemma reduced_value q : Q2R (reduced q) = Q2R q.
-Proof. unfold reduced. destruct (Qden q); trivial; apply Qeq_eqR, Qred_correct. Qed.
+Lemma qplus_value a b : Q2R (qplus a b) = Q2R a + Q2R b.
+Proof.
+  rewrite <- Q2R_plus. apply Qeq_eqR. destruct a as [m c], b as [n d]. unfold qplus, Qeq. cbn [Qnum Qden Qplus].
+  destruct (Pos.eqb_spec c d) as [<- | _]; [cbn [Qnum Qden]; rewrite Pos2Z.inj_mul; ring |].
+  generalize (Pos.ggcd_correct_divisors c d). destruct (Pos.ggcd c d) as [common [only_a only_b]].
+  intros [-> ->]. cbn [Qnum Qden]. rewrite !Pos2Z.inj_mul. ring.
+Qed.
 
 Lemma value_of_0 : Q2R 0 = 0.
 Proof. unfold Q2R; simpl; lra. Qed.
@@ -36,11 +42,10 @@ Lemma is_positive_sound q : is_positive q = true -> 0 < Q2R q.
 Proof. intros H%Z.ltb_lt. apply Rdiv_lt_0_compat; now apply IZR_lt. Qed.
 
 (** The three facts on which the library's theorems about normal forms rest. *)
-Lemma coefficients : ring_morph 0 1 Rplus Rmult Rminus Ropp eq 0%Q 1%Q qplus qtimes qminus Qopp Qeq_bool Q2R.
+Lemma coefficients : ring_morph 0 1 Rplus Rmult Rminus Ropp eq 0%Q 1%Q qplus Qmult qminus Qopp Qeq_bool Q2R.
 Proof.
-  unfold qplus, qtimes, qminus.
-  split; intros; rewrite ?reduced_value;
-    auto using value_of_0, value_of_1, Q2R_plus, Q2R_minus, Q2R_mult, Q2R_opp, Qeq_eqR, Qeq_bool_eq.
+  unfold qminus. split; intros; rewrite ?qplus_value, ?Q2R_opp;
+    auto using value_of_0, value_of_1, Q2R_mult, Qeq_eqR, Qeq_bool_eq.
 Qed.
 Definition equality := Eq_ext Rplus Rmult Ropp.
 Definition laws := Rth_ARth (Eqsth R) equality RTheory.

@@ -6,8 +6,12 @@ from flint import fmpq, fmpq_mpoly
 
 from verify.coq.notation import whole
 
+_LONGEST_RUN = 200  # Coq's stack does not hold the syntax of a long list
+
 
 def listed(items: Iterable[str]) -> str:
+    if (half := len(items := list(items)) // 2) > _LONGEST_RUN // 2:
+        return f"({listed(items[:half])} ++ {listed(items[half:])})%list"
     return "(" + " :: ".join([*items, "nil"]) + ")%list"
 
 

@@ -18,7 +18,7 @@ from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import in_one_unknown, ring_of
 from verify.kernel.referee import Record
 
-MAX_DEPTH = 400  # of cuts within cuts
+MAX_CELLS = 4_000  # that are tried
 _X = fmpq_poly([0, 1])
 
 
@@ -113,9 +113,37 @@ class Line:
         ]
         polynomials = [x.polynomial for x in self.conditions if x.polynomial.degree() > 0]
         self.factors = list({str(f): f for p in polynomials for f, _ in p.factor()[1]}.values())
-        self.cuts = sorted(root.low for root in sign_samples(polynomials) if root.low == root.high)
+        self.samples = sorted(root.low for root in sign_samples(polynomials) if root.low == root.high)
 
-    def refutation(self, cell: Cell, depth: int = 0) -> str:
+    def refutation(self, cell: Cell, cuts: Sequence[fmpq]) -> str:
+        """For a cell that these cuts, in order, divide into cells that can be closed."""
+        if not cuts and (closing := self._closing(cell)):
+            return closing
+        half, place = len(cuts) // 2, cell.next_place
+        cut = End(cuts[half], place)
+        above = self.refutation(Cell(cut, cell.high, place + 1), cuts[half + 1 :])
+        at_most = self.refutation(Cell(cell.low, cut, place + 1), cuts[:half])
+        return f"(CuttingAt {self._written(_X - cut.point)} {above} {at_most})"
+
+    def cuts(self) -> list[fmpq]:
+        """Bisect from left to right. Cells are joined again where they can be, since each costs Coq an expansion."""
+        lows: list[End | None] = [None]
+        highs: list[End | None] = [None]
+        for _ in range(MAX_CELLS):
+            cell = Cell(lows[-1], highs[-1], 0)
+            if not self._closing(cell):
+                inside = list(filter(cell.surrounds, self.samples))
+                highs.append(End(inside[len(inside) // 2] if inside else cell.middle(), 0))
+                continue
+            while len(lows) > 1 and self._closing(Cell(lows[-2], cell.high, 0)):
+                lows.pop()
+            lows.append(highs.pop())
+            if not highs:
+                return [end.point for end in lows if end]
+        raise Unsupported(f"a polynomial's roots are too close to tell apart with {MAX_CELLS:,} cells")
+
+    def _closing(self, cell: Cell) -> str | None:
+        """Evidence for a cell that needs no further cut."""
         if found := self._failure(cell, None):
             return found
         for factor in self.factors:
@@ -123,13 +151,7 @@ class Line:
                 cases = [self._failure(cell, Case(factor, sign, cell.next_place)) for sign in (1, 0, -1)]
                 if all(cases):
                     return f"(BySignOf {self._written(factor)} {' '.join(filter(None, cases))})"
-        if depth == MAX_DEPTH:
-            raise Unsupported(f"a polynomial's roots are too close to tell apart in {MAX_DEPTH} bisections")
-        inside = list(filter(cell.surrounds, self.cuts))
-        cut = End(inside[len(inside) // 2] if inside else cell.middle(), cell.next_place)
-        above = self.refutation(Cell(cut, cell.high, cell.next_place + 1), depth + 1)
-        at_most = self.refutation(Cell(cell.low, cut, cell.next_place + 1), depth + 1)
-        return f"(CuttingAt {self._written(_X - cut.point)} {above} {at_most})"
+        return None
 
     def _failure(self, cell: Cell, case: Case | None) -> str | None:
         """A combination that shows some condition to fail all over the cell, in that case."""
@@ -165,4 +187,5 @@ def script(proofs: ProofFile, goal: Goal, step: Record, children: Sequence[Refut
     proofs.require("Combination")
     unknown, positions = step["in"]["unknown"], step["in"]["literals"]
     literals = Literals(goal, step, positions)
-    return literals.script(Line(literals, unknown, positions).refutation(Cell(None, None, literals.count)))
+    line = Line(literals, unknown, positions)
+    return literals.script(line.refutation(Cell(None, None, literals.count), line.cuts()))
