@@ -6,9 +6,12 @@ Open Scope R_scope.
 
 (** A polynomial is the list of its coefficients, from the constant up. *)
 Fixpoint horner (p : list Q) (t : R) : R := match p with nil => 0 | c :: rest => Q2R c + t * horner rest t end.
+
+(** The same at a rational. *)
 Fixpoint rational_horner (p : list Q) (t : Q) : Q :=
   match p with nil => 0%Q | c :: rest => (c + t * rational_horner rest t)%Q end.
 
+(** The sum of two polynomials. *)
 Fixpoint coefficients_plus (p q : list Q) : list Q :=
   match p, q with
   | a :: p', b :: q' => Qred (a + b) :: coefficients_plus p' q'
@@ -16,6 +19,7 @@ Fixpoint coefficients_plus (p q : list Q) : list Q :=
   | _, nil => p
   end.
 
+(** The product of two polynomials. *)
 Fixpoint coefficients_times (p q : list Q) : list Q :=
   match p with nil => nil | c :: rest => coefficients_plus (map (Qmult c) q) (0%Q :: coefficients_times rest q) end.
 
@@ -26,18 +30,22 @@ Proof.
   rewrite IH, (Qeq_eqR _ _ (Qred_correct _)), Q2R_plus. ring.
 Qed.
 
+(** Scaling the coefficients scales the value. *)
 Lemma horner_scaled c p t : horner (map (Qmult c) p) t = Q2R c * horner p t.
 Proof. induction p as [| a p IH]; simpl; [| rewrite IH, Q2R_mult]; ring. Qed.
 
+(** The value of a product is the product of the values. *)
 Lemma horner_times p q t : horner (coefficients_times p q) t = horner p t * horner q t.
 Proof.
   induction p as [| a p IH]; simpl; [ring |].
   rewrite horner_plus, horner_scaled. simpl. rewrite IH, Q2R_whole. ring.
 Qed.
 
+(** At a rational, the value can be computed. *)
 Lemma horner_rational p t : horner p (Q2R t) = Q2R (rational_horner p t).
 Proof. induction p as [| a p IH]; simpl; [now rewrite Q2R_whole | now rewrite Q2R_plus, Q2R_mult, IH]. Qed.
 
+(** With no coefficient but 0, the value is 0. *)
 Lemma horner_zero p t : forallb (Qeq_bool 0) p = true -> horner p t = 0.
 Proof.
   induction p as [| a p IH]; cbn [forallb horner]; [reflexivity |].
@@ -52,6 +60,7 @@ Proof.
   apply (continuity_mult id); [apply derivable_continuous, derivable_id | exact IH].
 Qed.
 
+(** The polynomial does not have the same strict sign at both bounds. *)
 Definition changes_sign (p : list Q) (low high : Q) : Prop :=
   Q2R low <= Q2R high /\ horner p (Q2R low) * horner p (Q2R high) <= 0.
 
@@ -65,7 +74,7 @@ Definition root_between (p : list Q) (low high : Q) : R :=
 (** It is such a root. *)
 Lemma root_found p low high :
   Qle_bool low high && Qle_bool (rational_horner p low * rational_horner p high) 0 = true ->
-  bounded (root_between p low high) low high /\ horner p (root_between p low high) = 0.
+  has_bounds (root_between p low high) low high /\ horner p (root_between p low high) = 0.
 Proof.
   read_tests. unfold root_between. destruct (decide _) as [change | no].
   - apply (proj2_sig (IVT_cor _ _ _ _ _ _)).
@@ -74,18 +83,23 @@ Qed.
 
 (** * Exact values, as polynomials in [t] *)
 
+(** The root itself. *)
 Lemma algebraic_root t : t = horner (0 :: 1 :: nil)%Q t.
 Proof. simpl. rewrite !Q2R_whole. ring. Qed.
 
-Lemma algebraic_of_rational {a c} t : bounded a c c -> a = horner (c :: nil) t.
-Proof. unfold bounded. simpl. lra. Qed.
+(** A rational is a constant polynomial. *)
+Lemma algebraic_of_rational {a c} t : has_bounds a c c -> a = horner (c :: nil) t.
+Proof. unfold has_bounds. simpl. lra. Qed.
 
-Lemma rational_of_algebraic {a c t} : a = horner (c :: nil) t -> bounded a c c.
-Proof. unfold bounded. simpl. lra. Qed.
+(** A constant polynomial is a rational. *)
+Lemma rational_of_algebraic {a c t} : a = horner (c :: nil) t -> has_bounds a c c.
+Proof. unfold has_bounds. simpl. lra. Qed.
 
+(** The polynomial of a sum. *)
 Lemma algebraic_add {a b p q t} : a = horner p t -> b = horner q t -> a + b = horner (coefficients_plus p q) t.
 Proof. intros -> ->. now rewrite horner_plus. Qed.
 
+(** The polynomial of a product. *)
 Lemma algebraic_mul {a b p q t} : a = horner p t -> b = horner q t -> a * b = horner (coefficients_times p q) t.
 Proof. intros -> ->. now rewrite horner_times. Qed.
 

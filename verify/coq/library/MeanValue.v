@@ -16,23 +16,28 @@ Local Notation slope := (has_slope smooth t).
 Lemma slope_equal {f d e} : slope f d -> d = e -> slope f e.
 Proof. now intros ? <-. Qed.
 
+(** A constant is flat. *)
 Lemma slope_constant c : slope (fun _ => c) 0.
 Proof. split; [now apply continuity_pt_const | intros _; apply derivable_pt_lim_const]. Qed.
 
+(** The variable rises at rate 1. *)
 Lemma slope_variable : slope (fun x => x) 1.
 Proof. split; [apply derivable_continuous_pt, derivable_pt_id | intros _; apply derivable_pt_lim_id]. Qed.
 
+(** Slopes add up. *)
 Lemma slope_add {f g d e} : slope f d -> slope g e -> slope (fun x => f x + g x) (d + e).
 Proof.
   intros [] []. split; [now apply (continuity_pt_plus f g) | intros ?; apply (derivable_pt_lim_plus f g); auto].
 Qed.
 
+(** The product rule. *)
 Lemma slope_mul {f g d e} : slope f d -> slope g e -> slope (fun x => f x * g x) (d * g t + e * f t).
 Proof.
   intros [] []. split; [now apply (continuity_pt_mult f g) | intros ?].
   rewrite (Rmult_comm e). apply (derivable_pt_lim_mult f g); auto.
 Qed.
 
+(** The quotient rule. *)
 Lemma slope_div {f g d e} :
   slope f d -> slope g e -> g t <> 0 -> slope (fun x => f x / g x) ((d + -1 * (e * (f t / g t))) / g t).
 Proof.
@@ -50,18 +55,21 @@ Proof.
   rewrite Rmult_comm. apply (derivable_pt_lim_comp f outer); auto.
 Qed.
 
+(** exp is its own derivative. *)
 Lemma slope_exp {f d} : slope f d -> slope (fun x => exp (f x)) (d * exp (f t)).
 Proof.
   intros inner. apply (slope_composed exp _ inner); [apply derivable_continuous_pt, derivable_pt_exp |].
   intros _. apply derivable_pt_lim_exp.
 Qed.
 
+(** The derivative of ln is the inverse. *)
 Lemma slope_log {f d} : slope f d -> 0 < f t -> slope (fun x => ln (f x)) (d / f t).
 Proof.
   intros inner outer%derivable_pt_lim_ln. apply (slope_composed ln _ inner); [| easy].
   apply derivable_continuous_pt. now exists (/ f t).
 Qed.
 
+(** A root is continuous at 0, and has a slope only above. *)
 Lemma slope_sqrt {f d} :
   slope f d -> 0 <= f t -> (smooth -> 0 < f t) -> slope (fun x => sqrt (f x)) (d / (2 * sqrt (f t))).
 Proof. intros inner ? ?. apply (slope_composed sqrt _ inner); auto using continuity_pt_sqrt, derivable_pt_lim_sqrt. Qed.

@@ -39,7 +39,7 @@ class NumberField:
         proofs.require("AlgebraicPoints")
         proofs.commands.append(f"Local Definition {self.name} : R := root_between {modulus} {ends}.")
         found = proofs.lemma(
-            f"bounded {self.name} {ends} /\\ horner {modulus} {self.name} = 0",
+            f"has_bounds {self.name} {ends} /\\ horner {modulus} {self.name} = 0",
             f"exact (root_found {modulus} {ends} {TEST}).",
         )
         self._is_root = f"(proj2 {found})"

@@ -22,7 +22,7 @@ def rational(value: Rational) -> str:
 
 
 class Bounds(NamedTuple):
-    """A proof of `bounded x low high`."""
+    """A proof of `has_bounds x low high`."""
 
     low: Rational
     high: Rational

@@ -93,7 +93,7 @@ class Evaluation:
             if not (a := self.numbers[then]) or not (b := self.numbers[otherwise]):
                 return None
             low, high, proof = self.arithmetic.either(self.text(condition), a.bounds, b.bounds)
-            return Number(Bounds(low, high, proof.stating(f"bounded {self.text(term)} _ _")))
+            return Number(Bounds(low, high, proof.stating(f"has_bounds {self.text(term)} _ _")))
         taken, lemma = (then, "branch_taken") if truth.holds else (otherwise, "branch_not_taken")
         if not (number := self.numbers[taken]):
             return None

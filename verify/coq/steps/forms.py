@@ -29,7 +29,7 @@ def expression(polynomial: fmpq_mpoly) -> str:
 
 
 def raised(base: str, power: int) -> str:
-    return base if power == 1 else f"(Power {base} {power})"
+    return base if power == 1 else f"(Raised {base} {power})"
 
 
 class Form(NamedTuple):
