@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from verify.coq.errors import Unsupported
+from verify.coq.folding import Folded
 from verify.coq.formulas.bridge import bridged
 from verify.coq.formulas.context import as_function, kernel_values, posed, supplied
 from verify.coq.formulas.domains import defined
@@ -54,6 +55,10 @@ class _Theorems:
 
     def failure(self, obligation: str) -> Refuted:
         return self.established.failure(self.lemma.prefix + obligation)
+
+    def bridged(self, formula: Written) -> Folded:
+        module = self.export.statements_module
+        return bridged(self.export.proofs, formula, name_of=lambda x: f"{module}.{self.printer.definition(x)}")
 
     def state_what_holds(self) -> None:
         written = WrittenLemma(self.lemma)
@@ -108,8 +113,8 @@ class _Theorems:
         proofs, sizes = self.export.proofs, list(map(natural, written.sizes))
         given = {f"given{k}": unknown for k, unknown in enumerate(written.unknowns)}
         values = {x: value for text, unknown in given.items() for x, value in kernel_values(unknown, text).items()}
-        assumed = {f"assumed{k}": bridged(proofs, premise) for k, premise in enumerate(premises)}
-        names, goal = [*sizes, *given, *(f"{n}'positive" for n in sizes), *assumed], bridged(proofs, conclusion)
+        assumed = {f"assumed{k}": self.bridged(premise) for k, premise in enumerate(premises)}
+        names, goal = [*sizes, *given, *(f"{n}'positive" for n in sizes), *assumed], self.bridged(conclusion)
         false = {lemma.facts[0]: lemma.applied() for lemma in map(self.failure, obligations)}
         true = {folded.term: folded.forward(name) for name, folded in assumed.items()}
         false[goal.term] = f"(fun holds : {printed(goal.term)} => denied {goal.backward('holds')})"
@@ -127,7 +132,7 @@ class _Theorems:
 
         def script() -> str:
             proofs, failure = self.export.proofs, lemma.found.obligations[obligation].failure
-            goal, variables = bridged(proofs, joined("and", conditions)), list(Unknowns([failure]).binders())
+            goal, variables = self.bridged(joined("and", conditions)), list(Unknowns([failure]).binders())
             pattern = f"({' & '.join(variables)} & met)" if variables else "met"
             opening = f"pose proof {existence(proofs, failure, witness)} as {pattern}."
             unread = supplied([x for unknown in written.unknowns for x in unknowns(unknown.meaning)], variables)

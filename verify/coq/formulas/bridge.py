@@ -9,9 +9,10 @@ from functools import reduce
 from itertools import product
 
 from verify.coq.folding import Folded, Folding, counted, plain
-from verify.coq.formulas.operations import MODULE, operation
+from verify.coq.formulas.operations import MODULE, operation, power, shared
 from verify.coq.formulas.tree import (
     Aggregate,
+    Definition,
     Entry,
     Index,
     Last,
@@ -32,6 +33,7 @@ from verify.kernel.formulas.sums import Nested, Vector
 from verify.kernel.formulas.terms import Term
 
 _Indices = Mapping[Loop, Term]  # a constant for a fixed loop, and otherwise an index of the kernel's
+_Naming = Callable[[Definition], str]
 
 
 def bridged(
@@ -39,21 +41,25 @@ def bridged(
     formula: Written,
     meanings: Mapping[Unknown, Nested] | None = None,
     indices: _Indices | None = None,
+    name_of: _Naming | None = None,
 ) -> Folded:
-    """`meanings` has other terms for some unknowns, and `indices` has one for each free loop."""
+    """`meanings` has other terms for some unknowns, and `indices` has one for each free loop.
+
+    `name_of` gives a definition's full name in Coq. With it, one that reads no unknown is computed only once.
+    """
     proofs.require(MODULE)
-    return _Bridge(Folding(proofs), meanings or {}).of(formula, indices or {})
+    return _Bridge(Folding(proofs), meanings or {}, name_of).of(formula, indices or {})
 
 
 def term_of(formula: Written) -> Term:
     """The kernel's term, at any value of its free indices. None of those is of a fixed loop."""
     indices = {x: sums.private_index(x.size.value) for x in formula.free if isinstance(x, Loop)}
-    return bridged(ProofFile(), formula, indices=indices).term
+    return bridged(ProofFile(), formula, indices=indices, name_of=lambda x: x.name).term
 
 
 class _Bridge:
-    def __init__(self, folding: Folding, meanings: Mapping[Unknown, Nested]) -> None:
-        self.folding, self.meanings = folding, meanings
+    def __init__(self, folding: Folding, meanings: Mapping[Unknown, Nested], name_of: _Naming | None) -> None:
+        self.folding, self.meanings, self.name_of = folding, meanings, name_of
         self._known: dict[object, Folded] = {}
 
     def of(self, formula: Written, indices: _Indices) -> Folded:
@@ -78,13 +84,22 @@ class _Bridge:
                 return plain(self._entry(formula, indices))
             case Named(definition=definition):
                 given = zip(definition.loops, formula.at, strict=True)
-                return self.of(definition.body, {loop: _index(at, loop.size, indices) for loop, at in given})
+                return self._named(definition, tuple(_index(at, loop.size, indices) for loop, at in given))
             case Power():
-                return self.folding.power(self.of(formula.base, indices), formula.exponent)
+                return power(self.folding, self.of(formula.base, indices), formula.exponent)
             case Aggregate():
                 return (self._unrolled if formula.loops[0].is_fixed else self._bound)(formula, indices)
         assert isinstance(formula, Operation)
         return operation(self.folding, formula.op, [self.of(arg, indices) for arg in formula.args])
+
+    def _named(self, definition: Definition, at: tuple[Term, ...]) -> Folded:
+        body = self.of(definition.body, dict(zip(definition.loops, at, strict=True)))
+        is_closed = definition.body.free <= set(definition.loops) and all(index.op == "const" for index in at)
+        if not (self.name_of and is_closed and body.proof):
+            return body
+        text = "(" + " ".join([self.name_of(definition), *(f"{index.value}%nat" for index in at)]) + ")"
+        statement = f"{text} {'<->' if body.term.is_condition else '='} {printed(body.term)}"
+        return Folded(text, body.term, self.folding.proofs.lemma(statement, f"exact {body.proof}."))
 
     def _number(self, number: Number) -> Folded:
         """In brackets, since Coq reads a minus sign before digits as part of the literal."""
@@ -106,7 +121,8 @@ class _Bridge:
         turns = (zip(formula.loops, map(terms.const, turn), strict=True) for turn in product(*map(range, lengths)))
         items = [self.of(formula.body, {**indices, **dict(turn)}) for turn in turns]
         if formula.op in ("min", "max"):
-            return reduce(folding.lesser if formula.op == "min" else folding.greater, items)
+            function, build = ("lesser", folding.lesser) if formula.op == "min" else ("greater", folding.greater)
+            return reduce(lambda a, b: shared(folding, f"({function} {{}} {{}})", [a, b], build), items)
         forms: dict[str, tuple[str, str, Callable[..., Folded], str]] = {
             "sum": ("0", "+", folding.add, "ring"),
             "all": ("True", "/\\", folding.and_, "tauto"),

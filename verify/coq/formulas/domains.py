@@ -1,6 +1,6 @@
 """Where a formula as written is defined: where Python would evaluate it without an error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from weakref import WeakKeyDictionary
@@ -34,7 +34,15 @@ def defined(*formulas: Written) -> Written:
 
 def _each(*conditions: Written) -> Written:
     parts = (x.args if isinstance(x, Operation) and x.op == "and" else (x,) for x in conditions if x is not TRUE)
-    return joined("and", list(dict.fromkeys(part for some in parts for part in some)))
+    return joined("and", list({_form(part): part for some in parts for part in some}.values()))
+
+
+def _form(formula: Written) -> Hashable:
+    """The same for two formulas that are written alike, so that nothing is asked twice."""
+    if isinstance(formula, Operation):
+        return formula.op, *map(_form, formula.args)
+    parts = (part for name, part in vars(formula).items() if not hasattr(Written, name))
+    return type(formula), *(_form(part) if isinstance(part, Written) else part for part in parts)
 
 
 def _given(premise: Written, conclusion: Written) -> Written:

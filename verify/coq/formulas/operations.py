@@ -46,8 +46,26 @@ def operation(folding: Folding, op: str, args: Sequence[Folded]) -> Folded:
     return _spelled(folding, op, args, lambda *x: substitute(folding, [schema], dict(zip(places, x, strict=True)))[0])
 
 
+def power(folding: Folding, base: Folded, exponent: int) -> Folded:
+    return shared(folding, f"({{}} ^ {exponent})", [base], lambda a: folding.power(a, exponent))
+
+
+def shared(folding: Folding, template: str, args: Sequence[Folded], build: Callable[..., Folded]) -> Folded:
+    """As `build(*args)`, but each argument's own proof occurs once, so that nested calls do not multiply it."""
+    built, text = build(*(plain(arg.term) for arg in args)), template.format(*(arg.text for arg in args))
+    if not any(arg.proof for arg in args):
+        return built.written_as(text)
+    old, new = ([f"{letter}{k}" for k in range(len(args))] for letter in "ab")
+    binders = dict.fromkeys([*old, *new], "R") | {f"{a}_is": f"{a} = {b}" for a, b in zip(old, new, strict=True)}
+    same = f"{template.format(*old)} {'<->' if built.term.is_condition else '='} {template.format(*new)}"
+    lemma = folding.proofs.lemma(same, "subst. reflexivity.", binders)
+    in_place = f"({lemma}{' _ _' * len(args)} {' '.join(arg.equation for arg in args)})"
+    return Folded(text, built.term, in_place).then(built.term, built.equation)
+
+
 def _spelled(folding: Folding, function: str, args: Sequence[Folded], meaning: Callable[..., Folded]) -> Folded:
-    return folding.written(f"({function}{' {}' * len(args)})", args, meaning, f"apply {function}_spelled")
+    template, tactic = f"({function}{' {}' * len(args)})", f"apply {function}_spelled"
+    return shared(folding, template, args, lambda *plain_args: folding.written(template, plain_args, meaning, tactic))
 
 
 def _power_of_exp(folding: Folding, base: Folded, exponent: Folded) -> Folded:

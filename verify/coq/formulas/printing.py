@@ -1,5 +1,6 @@
 """Formulas as written, in Coq's notation, with only the brackets that it needs. See library/Functions.v."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -49,6 +50,11 @@ def _applied(function: str, args: Sequence[str]) -> _Text:
     return _Text(" ".join([function, *args]), CALL if args else WORD)
 
 
+def wrapped(text: str) -> str:
+    """For a line of a statement, which is indented by two."""
+    return textwrap.fill(text, 116, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+
+
 def coq_type(symbol: Unknown | Term) -> str:
     return "nat -> " * len(symbol.shape) + "R" if isinstance(symbol, Unknown) else "nat"
 
@@ -88,7 +94,8 @@ class Printer:
             indices = self._entered({}, definition.loops)
             head = [self.binders(in_order(definition.body.free)), *(f"({i} : nat)" for i in indices.values())]
             kind = "Prop" if definition.body.is_condition else "R"
-            rest = " ".join(filter(None, [*head, f": {kind} :=\n  {self._text(definition.body, indices).text}."]))
+            body = wrapped(self._text(definition.body, indices).text)
+            rest = " ".join(filter(None, [*head, f": {kind} :=\n  {body}."]))
             if (definition.name, rest) not in self._by_text:  # it may be the same at another size
                 wanted = definition.name + (self.suffix if definition.name in self.names.taken else "")
                 self._by_text[definition.name, rest] = name = self.names.new(wanted)
