@@ -10,16 +10,17 @@ from verify.coq.formulas.bridge import bridged
 from verify.coq.formulas.context import as_function, kernel_values, posed, supplied
 from verify.coq.formulas.domains import defined
 from verify.coq.formulas.printing import MODULE, Printer
-from verify.coq.formulas.tree import FALSE, TRUE, Written, apply, joined
+from verify.coq.formulas.tree import FALSE, TRUE, Written, apply, conjuncts, joined
 from verify.coq.notation import Unknowns, natural, printed
 from verify.coq.obligations import Established, Uses
+from verify.coq.points import Point
 from verify.coq.proof_file import Refuted
 from verify.coq.spec_export import SpecExport
 from verify.coq.tableau import absurdity
-from verify.coq.witnesses import existence
 from verify.coq.written_lemma import WrittenLemma
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.declarations import label, size_choices, unknowns
+from verify.kernel.proof.obligations import point_reader
 from verify.kernel.theorems.lemmas import _Lemma, _unrolled, listed
 
 _CAN_BE_MET = "hypotheses can be met"
@@ -45,10 +46,10 @@ class _Theorems:
 
     def __init__(self, export: SpecExport, established: Established, printer: Printer, lemma: _Lemma) -> None:
         self.export, self.established, self.printer, self.lemma = export, established, printer, lemma
-        printer.suffix = "".join(f"_{word}" for word in re.findall(r"\w+", lemma.prefix))
+        self.suffix = printer.suffix = _suffix(lemma.prefix)
 
     def name(self, words: str) -> str:
-        return self.printer.names.new(words.replace(" ", "_") + self.printer.suffix)
+        return self.printer.names.new(words.replace(" ", "_") + self.suffix)
 
     def verdict(self, obligation: str) -> str:
         return self.export.spec.verdicts[self.lemma.prefix + obligation]
@@ -67,7 +68,7 @@ class _Theorems:
         if self.verdict("claim") == "proved" and is_defined:
             self._for_all("claim", "The claim.", written, hypotheses, claim, ["defined", "claim"])
         elif self.verdict("claim") == "proved":
-            premises = hypotheses if domain is TRUE else [*hypotheses, domain]
+            premises = [*hypotheses, *conjuncts(domain)]
             words = "The claim, only where its formulas are defined."
             self._for_all("claim where defined", words, written, premises, claim, ["claim"])
         if is_defined and domain is not TRUE:
@@ -84,7 +85,7 @@ class _Theorems:
                 self.export.leave_out(self.name(obligation), "the certificate leaves it undecided")
             elif verdict == "error":
                 written = WrittenLemma(self.lemma)
-                premises = [x for x in [*written.hypotheses, defined(*written.hypotheses)] if x is not TRUE]
+                premises = [*written.hypotheses, *conjuncts(defined(*written.hypotheses))]
                 words = "Nothing meets the hypotheses."
                 self._for_all("hypotheses conflict", words, written, premises, FALSE, [obligation])
             elif verdict == "refuted" and obligation == "defined":
@@ -128,13 +129,15 @@ class _Theorems:
         lemma = _unrolled(self.lemma.body, {**self.lemma.sizes, **picked})
         written, name = WrittenLemma(lemma), self.name(name)
         conditions = _met_by_a_witness(written, obligation)
+        self.printer.suffix = self.suffix + _suffix(label(picked))
         statement = written.for_some(self.printer, conditions)
 
         def script() -> str:
             proofs, failure = self.export.proofs, lemma.found.obligations[obligation].failure
             goal, variables = self.bridged(joined("and", conditions)), list(Unknowns([failure]).binders())
             pattern = f"({' & '.join(variables)} & met)" if variables else "met"
-            opening = f"pose proof {existence(proofs, failure, witness)} as {pattern}."
+            point = Point(proofs, point_reader(witness)(witness["point"]))
+            opening = f"pose proof {point.exists(failure)} as {pattern}."
             unread = supplied([x for unknown in written.unknowns for x in unknowns(unknown.meaning)], variables)
             chosen = "".join(f"exists {as_function(unknown.meaning)}. " for unknown in written.unknowns)
             closing = absurdity(proofs, {failure: "met"}, {goal.term: "denied"})
@@ -144,6 +147,11 @@ class _Theorems:
         self.export.theorem(name, f"{self.lemma.prefix}{words}{sizes}.", statement, script)
 
 
+def _suffix(label_of_sizes: str) -> str:
+    """For names in Coq: "N = 3: " gives "_N_3"."""
+    return "".join(f"_{word}" for word in re.findall(r"\w+", label_of_sizes))
+
+
 def _met_by_a_witness(written: WrittenLemma, obligation: str) -> list[Written]:
     """They include that the formulas are defined, since Coq's x / 0 = 0 makes no counterexample."""
     hypotheses = written.hypotheses
@@ -151,8 +159,8 @@ def _met_by_a_witness(written: WrittenLemma, obligation: str) -> list[Written]:
         not_false = [x if defined(x) is TRUE else apply("->", defined(x), x) for x in hypotheses]
         return [*not_false, apply("not", defined(*hypotheses, *written.steps, written.claim))]
     if obligation == _CAN_BE_MET:
-        conditions = [*hypotheses, defined(*hypotheses)]
+        conditions = [*hypotheses, *conjuncts(defined(*hypotheses))]
     else:
         false = written.claim if obligation == "claim" else written.steps[int(obligation.split()[-1]) - 1]
-        conditions = [*hypotheses, defined(*hypotheses, false), apply("not", false)]
-    return [x for x in conditions if x is not TRUE] or [TRUE]
+        conditions = [*hypotheses, *conjuncts(defined(*hypotheses, false)), apply("not", false)]
+    return conditions

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from verify.coq.formulas.definitions import named
-from verify.coq.formulas.printing import AND, OR, Printer, wrapped
+from verify.coq.formulas.printing import NOT, OR, Printer, wrapped
 from verify.coq.formulas.reading import read
 from verify.coq.formulas.tree import Unknown, Value, Written, joined, size_value
 from verify.coq.formulas.values import condition
@@ -40,5 +40,5 @@ class WrittenLemma:
     def for_some(self, printer: Printer, conditions: Sequence[Written]) -> str:
         """Every size must be fixed."""
         binders = printer.binders(self.unknowns)
-        lines = " /\\\n  ".join(wrapped(printer.text(x, AND)) for x in conditions)
+        lines = " /\\\n  ".join(wrapped(printer.text(x, NOT)) for x in conditions)
         return (f"exists {binders},\n  " if binders else "") + lines

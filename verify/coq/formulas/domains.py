@@ -20,6 +20,7 @@ from verify.coq.formulas.tree import (
     Power,
     Written,
     apply,
+    conjuncts,
     joined,
 )
 from verify.kernel.formulas import terms
@@ -33,8 +34,7 @@ def defined(*formulas: Written) -> Written:
 
 
 def _each(*conditions: Written) -> Written:
-    parts = (x.args if isinstance(x, Operation) and x.op == "and" else (x,) for x in conditions if x is not TRUE)
-    return joined("and", list({_form(part): part for some in parts for part in some}.values()))
+    return joined("and", list({_form(part): part for x in conditions for part in conjuncts(x)}.values()))
 
 
 def _form(formula: Written) -> Hashable:

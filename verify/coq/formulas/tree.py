@@ -245,6 +245,12 @@ def joined(op: str, parts: Sequence[Written]) -> Written:
     return parts[0] if parts else {"+": ZERO, "and": TRUE, "or": FALSE}[op]
 
 
+def conjuncts(condition: Written) -> tuple[Written, ...]:
+    if isinstance(condition, Operation) and condition.op in ("and", "true"):
+        return condition.args
+    return (condition,)
+
+
 def size_value(size: Term) -> Written:
     """What the name of a size means in a formula."""
     return Number(size.value) if size.op == "const" else Size(size)
