@@ -5,12 +5,16 @@ from collections.abc import Iterable, Mapping
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
+from verify.coq.referee_rules import RULE_MODULES
+
 _REQUIRED = re.compile(r"^From Verify Require(?: Import| Export)? ([\w\s]+)\.", re.MULTILINE)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
 FLAGS = ("-Q", ".", "Verify")
 
 
 def library_module(name: str) -> str:
+    if name in RULE_MODULES:
+        return RULE_MODULES[name].module()
     return (files("verify.coq") / "library" / f"{name}.v").read_text(encoding="utf-8")
 
 
