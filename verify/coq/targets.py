@@ -5,11 +5,15 @@ from functools import partial
 from typing import Any
 
 from verify.coq.errors import Unsupported
+from verify.coq.formulas.printing import MODULE, Printer
 from verify.coq.notation import comment, whole
+from verify.coq.obligations import Established, Uses
+from verify.coq.rule_lemmas import export_rule_lemmas
 from verify.coq.spec_export import SpecExport
 from verify.kernel import fields
 from verify.kernel.approach.games import VectorGame, read_vector_game
 from verify.kernel.approach.obligations import APPROACHABLE, NOT_EMPTY
+from verify.kernel.approach.rules import APPROACH
 from verify.kernel.exact.numbers import MAX_PLAYED_DIGITS, Rational
 from verify.kernel.formulas import terms
 from verify.kernel.matrices import read_distribution, read_matrix
@@ -21,7 +25,7 @@ _CHECKED = "vm_cast_no_check (eq_refl true)."
 
 def export_target(export: SpecExport) -> None:
     spec, game = export.spec, read_vector_game(export.spec.body)
-    export.statement_modules["Targets"] = None
+    export.statement_modules = {MODULE: None, "Targets": None}
     export.proofs.require("Targets", "Replies")
     export.statements.append(_definition(spec.body, game))
     if spec.verdicts[NOT_EMPTY] == "proved":
@@ -35,6 +39,8 @@ def export_target(export: SpecExport) -> None:
         words = "Against some mixed action of the opponent, every reply's mean payoff is outside the target."
         script = partial(_separation, game, spec.records[APPROACHABLE])
         export.theorem("not_approachable", words, "is_separated this_game", script)
+    printer = Printer(export.statements, ["this_game", "not_empty", "approachable", "not_approachable"])
+    export_rule_lemmas(export, Established(export, Uses()), printer, APPROACH)
 
 
 def _definition(body: Statement, game: VectorGame) -> str:

@@ -1,7 +1,7 @@
 (** Plays of any length, and induction over their rounds. *)
 
 From Verify Require Import Formulas.
-From Coq Require Import Lra Lia.
+From Coq Require Export Lra Lia FunctionalExtensionality.
 Open Scope R_scope.
 
 Section Plays.
@@ -41,4 +41,25 @@ Proof.
   intros ->. split.
   - pose proof (pos_INR T). lra.
   - unfold floor. now rewrite <- S_INR, Int_part_INR, <- INR_IZR_INZ.
+Qed.
+
+(** A Sceptic's y when outcome w happens: 1 at w, and 0 elsewhere. *)
+Definition indicator (w v : nat) : R := if Nat.eqb v w then 1 else 0.
+
+Lemma indicator_is w : indicator w = fun v => ite (INR v = INR w) 1 0.
+Proof.
+  apply functional_extensionality. intros v. unfold indicator, ite.
+  destruct (Nat.eqb_spec v w) as [-> |], (decide _) as [same |]; try easy. now apply INR_eq in same.
+Qed.
+
+(** Rounding toward zero keeps a bound that is not negative. *)
+Lemma cut_at_most a b : 0 <= b -> a <= b -> cut a <= b.
+Proof.
+  intros positive below. unfold cut, ite, floor. set (unit := powerRZ 2 _).
+  assert (0 < unit) by (apply powerRZ_lt; lra).
+  assert (Rabs a / unit * unit = Rabs a) by (field; lra). pose proof (Rabs_pos a).
+  destruct (base_Int_part (Rabs a / unit)) as [under over], (decide (a < 0)).
+  - assert (-1 < Int_part (Rabs a / unit))%Z by (apply lt_IZR; nra).
+    assert (0 <= IZR (Int_part (Rabs a / unit))) by (apply IZR_le; lia). nra.
+  - rewrite Rabs_right in * by lra. nra.
 Qed.
