@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from verify.coq.folder import FLAGS, library_module
+from verify.coq.folder import FLAGS, library_module, required_by
 from verify.coq.referee_rules import RULE_MODULES
 
 CLASSICAL_REALS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
@@ -100,10 +100,11 @@ End Approach.
 """
 
 ASSUMPTIONS = """
-From Verify Require ContinuousGame RandomizedGame Blackwell.
+From Verify Require ContinuousGame RandomizedGame Blackwell AcceptedMoves.
 Definition theorems := (
   ContinuousGame.capital_per_slot_bounded, ContinuousGame.accepted_is_legal, ContinuousGame.harmless_is_accepted,
-  RandomizedGame.capital_dominated, RandomizedGame.side_bet_fair, Blackwell.distance_bounded).
+  RandomizedGame.capital_dominated, RandomizedGame.side_bet_fair, Blackwell.distance_bounded,
+  AcceptedMoves.accepted_forecast_exists, AcceptedMoves.accepted_mixture_exists).
 Print Assumptions theorems.
 """
 
@@ -119,7 +120,7 @@ def test_each_game_has_a_play_in_which_something_is_at_stake(coq):
 
 
 def test_the_theorems_assume_only_the_classical_reals(coq):
-    assert coq.errors({}, [name for names in PROOFS.values() for name in names]) is None
+    assert coq.errors({}, required_by(ASSUMPTIONS)) is None
     (coq.folder / "GuaranteeAxioms.v").write_text(ASSUMPTIONS, encoding="utf-8")
     command = ["coqc", *FLAGS, "GuaranteeAxioms.v"]
     printed = subprocess.run(command, cwd=coq.folder, capture_output=True, text=True, timeout=300, check=True).stdout
