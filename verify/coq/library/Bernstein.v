@@ -14,6 +14,7 @@ Fixpoint no_negative_coefficient (form : polynomial) : bool :=
   | PX head _ rest => no_negative_coefficient head && no_negative_coefficient rest
   end.
 
+(** A sum of products of non-negative numbers is not negative. *)
 Lemma no_negative_coefficient_sound form : no_negative_coefficient form = true -> copositive form.
 Proof.
   induction form as [q | j rest IH | head IHhead n rest IHrest]; simpl; intros H x inside.
@@ -31,6 +32,7 @@ Definition half (kept moved : positive) (share : Q) (i : positive) : polynomial 
   else if (i =? kept)%positive then plus (unknown kept) (times (constant share) (unknown moved))
   else unknown i.
 
+(** That cell holds every point on its side of the split. *)
 Lemma half_covers form kept moved share x :
   Q2R share < 1 -> copositive (composed form (half kept moved share)) ->
   in_orthant x -> Q2R share * x moved <= (1 - Q2R share) * x kept -> 0 <= eval x form.
@@ -77,6 +79,7 @@ Definition corner (least : positive) (others : list positive) (scale : Q) (i : p
   let bottom := times (constant scale) (unknown least) in
   if (i =? least)%positive then bottom else if existsb (Pos.eqb i) others then plus (unknown i) bottom else unknown i.
 
+(** That cell holds every point whose coordinates are so ordered. *)
 Lemma corner_covers form least others scale x :
   0 < Q2R scale -> copositive (composed form (corner least others scale)) ->
   in_orthant x -> (forall i, In i others -> x least <= x i) -> 0 <= eval x form.
@@ -110,6 +113,7 @@ Fixpoint settles (cells : subdivision) (form : polynomial) : bool :=
       && settles rest (composed form (corner least others scale))
   end.
 
+(** A form that some subdivision settles is not negative in the orthant. *)
 Theorem settles_sound cells : forall form, settles cells form = true -> copositive form.
 Proof.
   induction cells as [| i j share first IHfirst second IHsecond | least others scale rest IH];

@@ -32,6 +32,7 @@ Module Derived.
   Lemma nth_holds x known n : Forall (holds x) known -> holds x (nth n known useless).
   Proof. intros H. revert n. induction H; intros [| n]; cbn [nth]; auto using useless_holds. Qed.
 
+  (** A polynomial that is not 0 stands for its square, which is positive. *)
   Definition unsigned (l : literal) : literal :=
     match l with Literal Nonzero p => Literal Positive (times p p) | _ => l end.
 
@@ -66,6 +67,7 @@ Module Derived.
   Lemma multiple_is_zero x l multiplier : holds x l -> eval x (multiple l multiplier) = 0.
   Proof. destruct l as [[] p]; cbn [multiple holds has_sign]; autorewrite with polynomials; nra. Qed.
 
+  (** A form that is not negative in the orthant, at polynomials that are not negative. *)
   Definition form_at (places : list literal) (form : polynomial) (cells : subdivision) : literal :=
     let images := entry (constant 0) (map polynomial_of places) in
     if settles cells form then Literal Nonnegative (composed form images) else useless.
@@ -89,6 +91,7 @@ Module Derived.
     | SumOf parts => fold_right total useless (map (of_summand known) parts)
     end.
 
+  (** Every summand has the sign that is worked out for it. *)
   Lemma of_summand_holds x known : Forall (holds x) known -> forall s, holds x (of_summand known s).
   Proof.
     intros H. fix IH 1. intros [q | n | root | n multiplier | places form cells | factors | parts]; cbn [of_summand].
@@ -115,7 +118,7 @@ Module Derived.
   Qed.
 End Derived.
 
-(** Each step but the last adds a literal at the end of the list. *)
+(** Each step but [SumsToZero] adds a literal at the end of the list. *)
 Inductive contradiction_evidence :=
 | SumsToZero (parts : list summand)
 | Eliminating (old : nat) (scale : summand) (equality : nat) (quotient : list monomial) (rest : contradiction_evidence)
@@ -138,6 +141,7 @@ Fixpoint evidence_refutes (e : contradiction_evidence) (known : list literal) : 
       && given below (Literal Positive (minus (constant 0) (read p)))
   end.
 
+(** No point meets all of some literals that the checker refutes. *)
 Lemma evidence_refutes_sound x e : forall known, evidence_refutes e known = true -> ~ Forall (holds x) known.
 Proof.
   assert (extend : forall known l, ~ Forall (holds x) (known ++ l :: nil) -> Forall (holds x) known -> ~ holds x l).
@@ -162,6 +166,7 @@ Definition facts_contradict (atoms : list R) (facts : list fact) : Prop :=
 Definition merges_described (atoms : list R) (merges : list merge) : Prop :=
   fold_right (fun m rest => described (entry 0 atoms) m /\ rest) True merges.
 
+(** Facts are contradictory if the checker accepts some evidence against them. *)
 Theorem combination_sound merges e atoms facts :
   merges_described atoms merges -> evidence_refutes e (literals merges facts) = true -> facts_contradict atoms facts.
 Proof.

@@ -7,16 +7,18 @@ Open Scope R_scope.
 
 (** The names in this module stay out of the way of the files that import this one. *)
 Module Enclosed.
+  (** The formulas of Formulas.v that have no sum of any length. *)
   Inductive number :=
   | Whole (n : Z) | Unknown (position : nat)
   | Add (a b : number) | Mul (a b : number) | Opposite (a : number) | Inverse (a : number)
-  | Exp (a : number) | Log (a : number) | Sqrt (a : number) | Floor (a : number)
+  | Exp (a : number) | Log (a : number) | Sqrt (a : number) | Floor (a : number) | Cut (a : number)
   | Greater (a b : number) | Lesser (a b : number) | Absolute (a : number) | If (test : condition) (a b : number)
   with condition :=
   | Always | Never | Le (a b : number) | Lt (a b : number) | Equal (a b : number)
   | Not (p : condition) | And (p q : condition) | Or (p q : condition).
 
-  Scheme number_induction := Induction for number Sort Prop with condition_induction := Induction for condition Sort Prop.
+  Scheme number_induction := Induction for number Sort Prop
+    with condition_induction := Induction for condition Sort Prop.
   Combined Scheme formula_induction from number_induction, condition_induction.
 
   Fixpoint value (x : list R) (t : number) : R :=
@@ -25,6 +27,7 @@ Module Enclosed.
     | Add a b => value x a + value x b | Mul a b => value x a * value x b
     | Opposite a => - value x a | Inverse a => / value x a
     | Exp a => exp (value x a) | Log a => ln (value x a) | Sqrt a => sqrt (value x a) | Floor a => floor (value x a)
+    | Cut a => cut (value x a)
     | Greater a b => greater (value x a) (value x b) | Lesser a b => lesser (value x a) (value x b)
     | Absolute a => absolute (value x a) | If test a b => ite (truth x test) (value x a) (value x b)
     end
@@ -68,7 +71,9 @@ Module Enclosed.
 
     Lemma chosen_sound test a b P x y :
       decides test P -> estimates a x -> estimates b y -> estimates (chosen test a b) (ite P x y).
-    Proof. unfold ite. destruct test as [[] |], (decide P); cbn [decides chosen]; try tauto; auto using either_sound. Qed.
+    Proof.
+      unfold ite. destruct test as [[] |], (decide P); cbn [decides chosen]; try tauto; auto using either_sound.
+    Qed.
 
     Fixpoint estimated (t : number) : estimate :=
       match t with
@@ -79,6 +84,7 @@ Module Enclosed.
       | Sqrt a => sqrt_of bits (estimated a) | Floor a => floor_of (estimated a)
       | Greater a b => let a := estimated a in let b := estimated b in chosen (at_most b a) a b
       | Lesser a b => let a := estimated a in let b := estimated b in chosen (at_most a b) a b
+      | Cut a => cut_of bits (estimated a)
       | Absolute a => let a := estimated a in chosen (below a (Exactly 0)) (opposite_of a) a
       | If test a b => chosen (answer test) (estimated a) (estimated b)
       end
@@ -101,12 +107,13 @@ Module Enclosed.
           end
       end.
 
+    (** Estimates and answers are right for every formula, if they are for the unknowns. *)
     Lemma answer_sound x : (forall n, estimates (unknowns n) (nth n x 0)) ->
       (forall t, estimates (estimated t) (value x t)) /\ forall c, decides (answer c) (truth x c).
     Proof.
       intros H. apply formula_induction; intros; cbn [estimated answer value truth];
         auto using whole_sound, sum_of_sound, product_of_sound, opposite_of_sound, inverse_of_sound, exp_of_sound,
-          log_of_sound, sqrt_of_sound, floor_of_sound, chosen_sound.
+          log_of_sound, sqrt_of_sound, floor_of_sound, cut_of_sound, chosen_sound.
       1, 2: apply chosen_sound; trivial; now apply compared_sound.
       1: apply chosen_sound; trivial; [apply compared_sound | apply product_of_sound]; auto using whole_sound.
       1, 2: simpl; tauto.
@@ -118,7 +125,8 @@ Module Enclosed.
 
   (** The ends of a cell, for each unknown by position. *)
   Definition cell := nat -> Q * Q.
-  Definition inside (ends : cell) (x : list R) : Prop := forall n, Q2R (fst (ends n)) <= nth n x 0 <= Q2R (snd (ends n)).
+  Definition inside (ends : cell) (x : list R) : Prop :=
+    forall n, Q2R (fst (ends n)) <= nth n x 0 <= Q2R (snd (ends n)).
 
   (** The cheaper precisions settle most conditions, so a dearer one is tried only where they give no answer. *)
   Fixpoint is_false (precisions : list positive) (ends : cell) (c : condition) : bool :=
@@ -135,20 +143,23 @@ Module Enclosed.
   Lemma is_false_sound precisions ends c x : is_false precisions ends c = true -> inside ends x -> ~ truth x c.
   Proof.
     intros H within. induction precisions as [| bits dearer IH]; [discriminate |]. cbn [is_false] in H.
-    pose proof (answer_sound (Floats.PtoP bits) _ x (fun n => between_sound (Floats.PtoP bits) _ _ _ (within n))) as [_ A].
+    pose proof (answer_sound (Floats.PtoP bits) _ x
+      (fun n => between_sound (Floats.PtoP bits) _ _ _ (within n))) as [_ A].
     specialize (A c). destruct (answer _ _ c) as [[] |]; [discriminate | exact A | auto].
   Qed.
 
   (** The kernel works with 256 bits on a cell, and with 2,048 at a point. *)
-  Definition precisions : list positive := (24 :: 64 :: 300 :: 2200 :: nil)%positive.
+  Definition on_a_cell : list positive := (24 :: 64 :: 140 :: 300 :: nil)%positive.
+  Definition at_a_point : list positive := on_a_cell ++ (600 :: 1200 :: 2200 :: nil)%positive.
 
+  (** A cell is halved along an unknown, or a fact is false all over it. *)
   Inductive subdivision := FalseFact (position : nat) | Bisect (unknown : nat) (lower upper : subdivision).
 
   Definition with_ends (ends : cell) (n : nat) (new : Q * Q) : cell := fun m => if (m =? n)%nat then new else ends m.
 
   Fixpoint excludes (facts : list condition) (cells : subdivision) (ends : cell) : bool :=
     match cells with
-    | FalseFact position => is_false precisions ends (nth position facts Always)
+    | FalseFact position => is_false on_a_cell ends (nth position facts Always)
     | Bisect n lower upper =>
         let low := fst (ends n) in let high := snd (ends n) in let middle := Qred ((low + high) * (1 # 2)) in
         if excludes facts lower (with_ends ends n (low, middle))
@@ -165,9 +176,11 @@ Module Enclosed.
         intro m; specialize (within m); unfold with_ends; destruct (Nat.eqb_spec m n) as [-> |]; cbn [fst snd]; lra.
   Qed.
 
+  (** A box has a range for each unknown, between two fractions. *)
   Inductive range := Range (low_top : Z) (low_bottom : positive) (high_top : Z) (high_bottom : positive).
 
-  Definition cell_of (box : list range) : cell := fun n => let (a, b, c, d) := nth n box (Range 0 1 0 1) in (a # b, c # d).
+  Definition cell_of (box : list range) : cell :=
+    fun n => let (a, b, c, d) := nth n box (Range 0 1 0 1) in (a # b, c # d).
 
   Fixpoint in_box (box : list range) (x : list R) : Prop :=
     match box, x with
@@ -186,6 +199,7 @@ Module Enclosed.
   Definition contradictory (x : list R) (facts : list condition) : Prop :=
     fold_right (fun c (rest : Prop) => truth x c -> rest) False facts.
 
+  (** Facts cannot all hold in a box whose every cell excludes one of them. *)
   Theorem intervals_sound box cells x facts :
     in_box box x -> excludes facts cells (cell_of box) = true -> contradictory x facts.
   Proof.
@@ -195,9 +209,11 @@ Module Enclosed.
     intro. apply IH. intro. apply refuted. intros []; simpl; auto.
   Qed.
 
-  Theorem closed_sound c : is_false precisions (cell_of nil) (Not c) = true -> truth nil c.
+  (** A condition without unknowns holds if its negation is excluded. *)
+  Theorem closed_sound c : is_false at_a_point (cell_of nil) (Not c) = true -> truth nil c.
   Proof.
-    intros H. destruct (decide (truth nil c)); trivial. now destruct (is_false_sound _ _ _ nil H (in_box_inside nil nil I)).
+    intros H. destruct (decide (truth nil c)); trivial.
+    now destruct (is_false_sound _ _ _ nil H (in_box_inside nil nil I)).
   Qed.
 
   Ltac position_of r x :=
@@ -212,6 +228,7 @@ Module Enclosed.
     | ?a + ?b => two Add a b | ?a * ?b => two Mul a b | - ?a => one Opposite a | / ?a => one Inverse a
     | ?a - ?b => described x (a + - b) | ?a / ?b => described x (a * / b)
     | exp ?a => one Exp a | ln ?a => one Log a | sqrt ?a => one Sqrt a | floor ?a => one Floor a
+    | cut ?a => one Cut a
     | greater ?a ?b => two Greater a b | lesser ?a ?b => two Lesser a b | absolute ?a => one Absolute a
     | ite ?test ?a ?b => let test := described x test in two uconstr:(If test) a b
     | True => uconstr:(Always) | False => uconstr:(Never)

@@ -4,7 +4,7 @@
 
 From Coq Require Import Reals QArith Qreals Qround Lra Lia.
 From Interval Require Import Xreal Basic Interval Specific_ops Specific_stdz Float_full.
-From Verify Require Import Formulas.
+From Verify Require Import Formulas Cutting.
 Open Scope R_scope.
 
 Module Floats := SpecificFloat StdZRadix2.
@@ -13,8 +13,10 @@ Module I := FloatIntervalFull Floats.
 Inductive estimate := Exactly (q : Q) | Within (i : I.type).
 
 Definition encloses (i : I.type) (r : R) : Prop := contains (I.convert i) (Xreal r).
-Definition estimates (e : estimate) (r : R) : Prop := match e with Exactly q => r = Q2R q | Within i => encloses i r end.
+Definition estimates (e : estimate) (r : R) : Prop :=
+  match e with Exactly q => r = Q2R q | Within i => encloses i r end.
 
+(** A whole number is the same as a rational and as a real. *)
 Lemma whole_value n : Q2R (n # 1) = IZR n.
 Proof. unfold Q2R; simpl; lra. Qed.
 
@@ -28,6 +30,7 @@ Proof.
   destruct (is_zero b); auto using undefined_encloses.
 Qed.
 
+(** Each operation on estimates comes with the lemma that it estimates the operation on reals. *)
 Section AtOnePrecision.
 Variable bits : Floats.precision.
 
@@ -37,6 +40,7 @@ Definition interval_of (e : estimate) : I.type :=
 Lemma interval_of_sound e r : estimates e r -> encloses (interval_of e) r.
 Proof. destruct e; trivial. intros ->. apply quotient_encloses; apply I.fromZ_correct. Qed.
 
+(** Whether it is exactly that whole number. *)
 Definition is (n : Z) (e : estimate) : bool := match e with Exactly q => Qeq_bool q (n # 1) | _ => false end.
 
 Lemma is_sound n e r : is n e = true -> estimates e r -> r = IZR n.
@@ -158,6 +162,7 @@ Proof.
   split; [apply Qle_Rle, Qfloor_le | apply Qlt_Rlt, Qlt_floor].
 Qed.
 
+(** An interval that holds both, and all that lies between them. *)
 Definition either (a b : estimate) : estimate := Within (I.join (interval_of a) (interval_of b)).
 
 Lemma either_sound a b x : estimates a x \/ estimates b x -> estimates (either a b) x.
@@ -167,5 +172,22 @@ Lemma between_sound low high x : Q2R low <= x <= Q2R high -> estimates (either (
 Proof.
   apply (contains_connected (I.convert _) (Q2R low) (Q2R high));
     apply (either_sound (Exactly low) (Exactly high)); [left | right]; reflexivity.
+Qed.
+
+(** Rounding moves a number toward 0, by at most one part in 2 ^ 127. *)
+Definition cut_of (a : estimate) : estimate := either a (product_of a (Exactly (1 - (1 # 2 ^ 127)))).
+
+Lemma cut_of_sound a x : estimates a x -> estimates (cut_of a) (cut x).
+Proof.
+  intros A. set (shrunk := x * Q2R (1 - (1 # 2 ^ 127))).
+  assert (near : estimates (cut_of a) x) by (apply either_sound; now left).
+  assert (far : estimates (cut_of a) shrunk) by (apply either_sound; right; now apply product_of_sound).
+  assert (loss : shrunk = x - x / IZR (2 ^ 127)).
+  { unfold shrunk. rewrite Q2R_minus, whole_value. unfold Q2R. cbn [Qnum Qden].
+    change (Zpos (2 ^ 127)) with (2 ^ 127)%Z. unfold Rdiv. ring. }
+  destruct (Rle_or_lt 0 x) as [sign%cut_loses_little | sign].
+  - apply (contains_connected _ _ _ far near). lra.
+  - apply (contains_connected _ _ _ near far).
+    generalize (cut_loses_little (- x)). rewrite cut_of_opposite. unfold Rdiv in *. lra.
 Qed.
 End AtOnePrecision.

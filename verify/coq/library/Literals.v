@@ -45,11 +45,13 @@ Inductive operation := CallDiv | CallExp | CallLog | CallSqrt | CallFloor | Call
 (** Only a division reads its second argument. *)
 Definition operate (f : operation) (a b : R) : R :=
   match f with
-  | CallDiv => a / b | CallExp => exp a | CallLog => ln a | CallSqrt => sqrt a | CallFloor => floor a | CallCut => cut a
+  | CallDiv => a / b | CallExp => exp a | CallLog => ln a | CallSqrt => sqrt a
+  | CallFloor => floor a | CallCut => cut a
   end.
 
 Definition at_zero (f : operation) : Q := match f with CallExp => 1 | _ => 0 end.
 
+(** Every operation has a known value at 0. *)
 Lemma at_zero_sound f b : operate f 0 b = Q2R (at_zero f).
 Proof.
   assert (floor_0 : floor 0 = 0) by exact (f_equal IZR (Int_part_INR 0)).
@@ -59,6 +61,7 @@ Proof.
   - unfold cut, Rdiv. rewrite Rabs_R0, Rmult_0_l, floor_0. ring.
 Qed.
 
+(** A call at 0, the log or root of 1, and a division by a constant are polynomials. *)
 Definition known (f : operation) (a b : polynomial) : option polynomial :=
   if same a (constant 0) then Some (constant (at_zero f))
   else match f, b with
@@ -95,6 +98,7 @@ Definition described (x : point) (m : merge) : Prop :=
 Definition with_image (images : positive -> polynomial) (i : positive) (p : polynomial) (j : positive) : polynomial :=
   if (j =? i)%positive then p else images j.
 
+(** A merge that does not check out changes nothing. *)
 Definition merged (images : positive -> polynomial) (m : merge) : positive -> polynomial :=
   let of := expanded images in
   match m with
@@ -132,6 +136,8 @@ Definition stated (x : point) (f : fact) : Prop :=
   end.
 
 Inductive sign := Nonnegative | Positive | Zero | Nonzero.
+
+(** A polynomial, and its sign. *)
 Inductive literal := Literal (s : sign) (p : polynomial).
 
 Definition has_sign (s : sign) (r : R) : Prop :=
@@ -156,6 +162,7 @@ Proof. intros H. destruct f; simpl; rewrite eval_minus, !eval_expanded by trivia
 Definition literals (merges : list merge) (facts : list fact) : list literal :=
   map (literal_of (fold_left merged merges unknown)) facts.
 
+(** The literals follow from the facts. *)
 Lemma literals_hold x merges facts :
   Forall (described x) merges -> Forall (stated x) facts -> Forall (holds x) (literals merges facts).
 Proof.

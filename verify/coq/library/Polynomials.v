@@ -50,6 +50,7 @@ Qed.
 Definition equality := Eq_ext Rplus Rmult Ropp.
 Definition laws := Rth_ARth (Eqsth R) equality RTheory.
 
+(** Each operation on polynomials is that operation on their values. *)
 Lemma eval_constant x q : eval x (constant q) = Q2R q.
 Proof. reflexivity. Qed.
 

@@ -1,13 +1,13 @@
 """The rule `combination`: the certificate's own multipliers, for the checker in Combination.v."""
 
-from collections.abc import Iterator, Sequence
-from math import lcm
+from collections.abc import Sequence
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq
 
 from verify.coq.proof_file import ProofFile, Refuted
 from verify.coq.steps import evidence
 from verify.coq.steps.evidence import listed, rational, weighted
+from verify.coq.steps.gram import squares
 from verify.coq.steps.literals import Literals
 from verify.kernel import fields
 from verify.kernel.algebraic.numbers import read_rational
@@ -38,27 +38,19 @@ def _part(literals: Literals, part: Record) -> str:
     if "square" in part:
         others.append(f"BySquare {literals.written(read_polynomial(part['square'], ring))}")
     if "gram" in part:
-        basis = [read_polynomial(z, ring) for z in part["gram"]["basis"]]
-        squares = _squares(basis, [list(map(read_rational, row)) for row in part["gram"]["matrix"]])
-        others.append("SumOf " + listed(weighted(w, [], f"BySquare {literals.written(root)}") for w, root in squares))
+        others.append(_sum_of_squares(literals, part["gram"]))
     if "bernstein" in part:
         others.append(_bernstein(literals, part["bernstein"]))
     return weighted(read_rational(part["weight"]), (literals.places[n] for n in part["factors"]), *others)
 
 
-def _squares(basis: list[fmpq_mpoly], rows: list[list[fmpq]]) -> Iterator[tuple[fmpq, fmpq_mpoly]]:
-    """zᵀQz as weighted squares, by LDLᵀ on the lower triangle. Whole coefficients spare Coq most of its gcds."""
-    while rows:
-        *column, pivot = rows.pop()
-        if pivot:
-            ratios = [entry / pivot for entry in column]
-            scale = fmpq(lcm(*(int(ratio.q) for ratio in ratios)))
-            root = sum((ratio * z for ratio, z in zip(ratios, basis, strict=False)), basis[len(column)])
-            yield pivot / scale**2, root * scale
-            rows = [
-                [value - ratio * entry for value, entry in zip(row, column, strict=False)]
-                for row, ratio in zip(rows, ratios, strict=True)
-            ]
+def _sum_of_squares(literals: Literals, record: Record) -> str:
+    ring, parts = literals.system.ring, []
+    basis = [read_polynomial(z, ring) for z in record["basis"]]
+    for weight, coefficients in squares([list(map(read_rational, row)) for row in record["matrix"]]):
+        root = sum((c * z for c, z in zip(coefficients, basis, strict=False)), ring.constant(0))
+        parts.append(weighted(weight, [], f"BySquare {literals.written(root)}"))
+    return f"SumOf {listed(parts)}"
 
 
 def _bernstein(literals: Literals, record: Record) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq, fmpq_mpoly
 
+from verify.coq.errors import Unsupported
 from verify.coq.notation import whole
 
+MAX_MONOMIALS = 5_000
 _LONGEST_RUN = 200  # Coq's stack does not hold the syntax of a long list
 
 
@@ -21,6 +23,8 @@ def rational(value: fmpq) -> str:
 
 def monomials(polynomial: fmpq_mpoly, number_of: Callable[[int], int]) -> str:
     """`number_of` gives Coq's number for each of the polynomial's unknowns."""
+    if len(polynomial) > MAX_MONOMIALS:
+        raise Unsupported(f"a polynomial in its evidence is past the limit of {MAX_MONOMIALS:,} terms")
     return listed(
         f"Monomial {rational(coefficient)} {listed(f'Power {number_of(i)} {n}' for i, n in enumerate(powers) if n)}"
         for powers, coefficient in polynomial.terms()
