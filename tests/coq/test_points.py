@@ -39,7 +39,7 @@ EXACT = [
 ANALYTIC = [
     "1.3956 < exp(x) < 1.3957 and -1.0987 < log(x) < -1.0986 and floor(exp(3*x)) == 2",
     "exp(x/10**15) > 1 + x/10**15",
-    "log(1 + exp(y)) < exp(y) and 1/log(x) < 0 and cut(exp(y)) > 0.1 and exp(200*y) > 0",
+    "log(1 + exp(y)) < exp(y) and 1/log(x) < 0 and cut(exp(y)) > 0.1 and exp(4000*y) > 0",
     "abs(log(exp(x)) - x) < 0.000001",
     "log(exp(x)) == x or x > 0",
 ]
@@ -80,7 +80,12 @@ def test_a_value_can_be_a_coordinate_of_the_next_point(coq):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("x > 1", "false"), ("log(exp(x)) == x", "not settled"), ("exp(10**9*x) > 0", "needs exp")],
+    [
+        ("x > 1", "false"),
+        ("log(exp(x)) == x", "not settled"),
+        ("exp(10**9*x) > 0", "to write"),
+        ("exp(50000*x)**2 > 0", "to write"),
+    ],
 )
 def test_what_is_not_shown_is_refused(text, reason):
     with pytest.raises(Unsupported, match=reason):

@@ -90,6 +90,14 @@ Proof.
   all: rewrite Rmult_comm; apply (multiple_between _ b (Q2R r) (Q2R s)); lra.
 Qed.
 
+(** Of exact values, one product is enough. *)
+Lemma bounded_mul_exactly {a b p r} value : has_bounds a p p -> has_bounds b r r ->
+  Qeq_bool (p * r) value = true -> has_bounds (a * b) value value.
+Proof.
+  intros [] [] product%Qeq_bool_eq%Qeq_eqR. unfold has_bounds. rewrite <- product, Q2R_mult.
+  replace a with (Q2R p) by lra. replace b with (Q2R r); lra.
+Qed.
+
 (** Away from 0, taking inverses reverses the order. *)
 Lemma bounded_inverse {b r s} : has_bounds b r s -> (0 <? r) || (s <? 0) = true -> has_bounds (/ b) (/ s) (/ r).
 Proof.

@@ -11,7 +11,9 @@ from verify.kernel.exact import numbers
 from verify.kernel.exact.numbers import CUT_BITS, Rational
 
 TEST = "test_passes"
-MAX_EXP_ARGUMENT = 4_096
+MAX_BITS = 30_000  # Coq's stack overflows on a numeral that is much longer
+MAX_EXACT_BITS = 8_192  # exact values have few zeros, and Coq multiplies bit by bit
+MAX_EXP_ARGUMENT = 20_000  # whose exp is just within that
 _GUARD_BITS = 40  # exp and log are worked out this much finer than the margin that is put around them
 _BY_ENCLOSURE = "ltac:(cbv [Q2R Qnum Qden]; by_enclosure)"
 
@@ -31,6 +33,11 @@ class Bounds(NamedTuple):
     @property
     def is_exact(self) -> bool:
         return bool(self.low == self.high)
+
+    @property
+    def is_too_long(self) -> bool:
+        limit = MAX_EXACT_BITS if self.is_exact else MAX_BITS
+        return max(numbers.bits(self.low), numbers.bits(self.high)) > limit
 
     def is_exactly(self, value: int) -> bool:
         return bool(self.low == self.high == value)
@@ -74,6 +81,9 @@ class Arithmetic:
         return self._spanning([a.low + b.low, a.high + b.high], "bounded_add", a, b)
 
     def mul(self, a: Bounds, b: Bounds) -> Bounds:
+        if a.is_exact and b.is_exact:
+            product = a.low * b.low
+            return Bounds(product, product, Inference("bounded_mul_exactly", rational(product), a.proof, b.proof, TEST))
         return self._spanning([x * y for x in (a.low, a.high) for y in (b.low, b.high)], "bounded_mul", a, b)
 
     def div(self, a: Bounds, b: Bounds) -> Bounds | None:

@@ -49,7 +49,8 @@ class Evaluation:
             if term.is_condition:
                 self.truths[term] = self._truth(term)
             else:
-                self.numbers[term] = self._number(term)
+                number = self._number(term)
+                self.numbers[term] = None if number and number.bounds.is_too_long else number
 
     def _is_done(self, term: Term) -> bool:
         return term in self.numbers or term in self.truths
@@ -76,7 +77,7 @@ class Evaluation:
     def _combined(self, operation: str, a: Number, b: Number) -> Number | None:
         """Their sum, product or quotient."""
         bounds = getattr(self.arithmetic, operation)(a.bounds, b.bounds)
-        if bounds is None:
+        if bounds is None or bounds.is_too_long:
             return None
         if bounds.is_exact or not (left := self._polynomial(a)) or not (right := self._polynomial(b)):
             return Number(bounds)

@@ -7,7 +7,7 @@ from verify.coq.errors import Unsupported
 from verify.coq.inferences import Inference
 from verify.coq.notation import Unknowns, name_of, number, printed
 from verify.coq.points.algebraic import NumberField
-from verify.coq.points.bounds import MAX_EXP_ARGUMENT, Bounds, of_constant
+from verify.coq.points.bounds import MAX_EXACT_BITS, MAX_EXP_ARGUMENT, Bounds, of_constant
 from verify.coq.points.evaluation import Evaluation, Number
 from verify.coq.proof_file import ProofFile
 from verify.kernel.algebraic.numbers import Algebraic, Exact
@@ -20,7 +20,7 @@ PRECISIONS = (40, 160, 272)  # in bits; the first that settles a condition is us
 _ROOT = terms.var("the root")  # no user's variable has a space in its name
 _UNSETTLED = (
     f"a value at the witness is not settled by bounds of {PRECISIONS[-1]} bits,"
-    f" or needs exp of a number beyond ±{MAX_EXP_ARGUMENT:,}"
+    f" or is too long to write: past {MAX_EXACT_BITS:,} bits if exact, or about exp(±{MAX_EXP_ARGUMENT:,})"
 )
 
 
@@ -59,6 +59,8 @@ class Point:
             else:
                 self.coordinates[variable] = number(value)
                 self._given[variable] = Number(of_constant(Rational(value)))
+        if any(given.bounds.is_too_long for given in self._given.values()):
+            raise Unsupported(_UNSETTLED)
 
     def _add_algebraic(self, variable: Term, value: Algebraic) -> None:
         field = self._field = self._field or NumberField(self.proofs, value.latest().root)
