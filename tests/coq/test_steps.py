@@ -7,17 +7,15 @@ from verify.coq.errors import Unsupported
 from verify.coq.folding import Folding
 from verify.coq.notation import Unknowns, printed
 from verify.coq.proof_file import ProofFile, Refuted
-from verify.coq.steps import logic, refutation, sum_rules
+from verify.coq.steps import SCRIPTS, refutation
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.terms import ONE, ZERO, and_, le, lt, not_, or_
 from verify.kernel.proof.goals import goal_of
-from verify.kernel.proof.steps import apply, grade_of_proof
+from verify.kernel.proof.steps import RULES, apply, grade_of_proof
 from verify.kernel.proof.term_records import write_term
 
-SCRIPTS = {"cases": logic.cases, "or": logic.disjuncts, "replace": logic.replace, "generalize": logic.generalize} | {
-    rule: getattr(sum_rules, rule) for rule in ("instance", "exception", "add_up", "sum_axiom", "abstract")
-}
+OF_LOGIC_AND_SUMS = "cases or replace generalize instance exception add_up sum_axiom abstract"
 NEW = sums.index("N", 7)
 POSITIONS = [*INDICES, NEW, sums.index("N", sums.FIRST), sums.index("N", sums.LAST)]
 ENTRY = sums.entry("a", [NEW])
@@ -90,9 +88,13 @@ def replay_random_steps(proofs, rule, seed, count):
         count -= 1
 
 
+def test_every_rule_of_the_kernel_is_replayed():
+    assert {*SCRIPTS, "drop"} == set(RULES)
+
+
 def test_each_rule_follows_from_the_goals_that_it_leaves(coq):
     proofs = ProofFile()
-    for rule in SCRIPTS:
+    for rule in OF_LOGIC_AND_SUMS.split():
         replay_random_steps(proofs, rule, seed=1, count=25 if rule == "sum_axiom" else 8)
     assert coq.errors_in(proofs) is None
 

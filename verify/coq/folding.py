@@ -227,17 +227,6 @@ class Folding:
         )
         return _call(lemma, ["_"] * len(names))
 
-    def restated(self, condition: Folded, term: Term) -> Folded:
-        """With another term, which differs from its own only by the logic of `and`, `or` and `not`."""
-        if condition.term is term:
-            return condition
-        nodes = terms.walk([condition.term, term], lambda x: x.args if x.op in ("and", "or", "not") else ())
-        atoms = [x for x in nodes if x.op not in ("and", "or", "not", *_LITERALS)]
-        names = {atom: f"a{k}" for k, atom in enumerate(atoms)}
-        statement = _same(term, printed(condition.term, names), printed(term, names))
-        lemma = self.proofs.lemma(statement, "tauto.", dict.fromkeys(names.values(), "Prop"))
-        return condition.then(term, _call(lemma, list(map(printed, atoms))))
-
 
 def _operation(op: str, parts: Sequence[str]) -> str:
     return "(" + f" {_INFIX[op]} ".join(parts) + ")" if op in _INFIX else _call(_PREFIX.get(op, op), parts)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from verify.coq.errors import Unsupported
 from verify.coq.facts import contradiction, hypotheses, refuted_as_needed
 from verify.coq.folding import Folding
 from verify.coq.proof_file import ProofFile, Refuted
@@ -17,7 +16,7 @@ from verify.kernel.referee import Record
 # Those may take only some of their goals' facts. The tactics must name each fact that they use.
 Script: TypeAlias = Callable[[ProofFile, Goal, Record, Sequence[Refuted]], str]
 
-_SCRIPTS: dict[str, Script] = {
+SCRIPTS: dict[str, Script] = {
     "cases": logic.cases,
     "or": logic.disjuncts,
     "replace": logic.replace,
@@ -74,14 +73,12 @@ def _refuted(proofs: ProofFile, inference: Inference, children: Sequence[Refuted
         return children[0]
     if rule == "smt":
         return solver.decided(proofs, goal)
-    if rule not in _SCRIPTS:
-        raise Unsupported(f"the rule {rule} is not exported")
     if rule == "derivative":  # its script finds the kernel's new variable among the facts that the step adds
         children = [
             _weakened(proofs, child, [fact for fact in facts if fact in child.facts or fact not in goal])
             for child, facts in zip(children, left, strict=True)
         ]
-    return refuted_as_needed(proofs, goal, _SCRIPTS[rule](proofs, goal, step, children))
+    return refuted_as_needed(proofs, goal, SCRIPTS[rule](proofs, goal, step, children))
 
 
 def _weakened(proofs: ProofFile, lemma: Refuted, facts: Sequence[Term]) -> Refuted:
