@@ -2,15 +2,18 @@
 
 import pytest
 
+from verify.coq.errors import Unsupported
 from verify.coq.formulas.bridge import bridged
 from verify.coq.formulas.context import kernel_values, posed
 from verify.coq.formulas.definitions import named
+from verify.coq.formulas.domains import defined, never_zero
 from verify.coq.formulas.printing import Printer
 from verify.coq.formulas.reading import read
 from verify.coq.formulas.tree import Unknown, size_value
 from verify.coq.notation import printed
-from verify.coq.proof_file import ProofFile
-from verify.kernel.formulas import sums
+from verify.coq.proof_file import ProofFile, hypothesis
+from verify.coq.tableau import absurdity
+from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import declared
 from verify.kernel.formulas.parser import parse
 
@@ -102,3 +105,37 @@ def test_coq_agrees_that_each_is_the_kernels_term(coq):
 
 def test_coq_rejects_a_misprint(coq):
     assert "while it is expected" in coq.errors_in(same_as_the_kernels(["a**2 <= m"], lambda x: x.replace("<=", "<")))
+
+
+DOMAINS = {
+    "a / 2 + log(3) + tanh(a)": "True",
+    "log(a) / b + 1 / b": "a > 0 /\\ b <> 0",
+    "a == 0 or 1 / a > 0": "~ (a = 0) -> a <> 0",
+    "sqrt(a) if a > b else xlogx(b)": "(a > b -> a >= 0) /\\ (~ (a > b) -> (b = 0 \\/ b > 0))",
+    "kl(a, b) + a**b + exp(a)**b": "kl_is_defined a b /\\ (a > 0 \\/ (a = 0 /\\ b > 0))",
+    "sum(1 / v for v in x) + sum(log(v) for v in u)": "all N (fun i => x i <> 0) /\\ all_of 3 (fun i => u i > 0)",
+    "any(1 / u[i] > 0 for i in range(2))": "u 0%nat <> 0 /\\ (~ (1 / u 0%nat > 0) -> u 1%nat <> 0)",
+    "min(1 / (a + i) for i in range(10))": "all_of 10 (fun i => a + INR i <> 0)",
+}
+
+
+@pytest.mark.parametrize("text", DOMAINS)
+def test_where_a_formula_is_defined(text):
+    assert Printer([]).text(defined(read(text, Scopes().written))) == DOMAINS[text]
+
+
+def test_the_kernel_asks_the_same(coq):
+    scopes, proofs = Scopes(), ProofFile()
+    for text in DOMAINS:
+        ours = bridged(proofs, defined(read(text, scopes.written))).term
+        kernels = terms.defined(parse(text, scopes.kernel, analytic=True))
+        for facts in ([ours, terms.not_(kernels)], [kernels, terms.not_(ours)]):
+            true = {fact: hypothesis(position) for position, fact in enumerate(facts)}
+            proofs.refuted(facts, absurdity(proofs, true, never_zero(facts)))
+    assert coq.errors_in(proofs) is None
+
+
+def test_logic_alone_does_not_decide_arithmetic():
+    positive, negative = (parse(text, Scopes().kernel) for text in ("a > 0 or b > 0", "a < 0 and b < 0"))
+    with pytest.raises(Unsupported):
+        absurdity(ProofFile(), {positive: "first", negative: "second"}, {})

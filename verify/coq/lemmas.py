@@ -8,7 +8,7 @@ from verify.coq.errors import Unsupported
 from verify.coq.folding import Folded
 from verify.coq.formulas.bridge import bridged
 from verify.coq.formulas.context import as_function, kernel_values, posed, supplied
-from verify.coq.formulas.domains import defined
+from verify.coq.formulas.domains import defined, never_zero
 from verify.coq.formulas.printing import MODULE, Printer
 from verify.coq.formulas.tree import FALSE, TRUE, Written, apply, conjuncts, joined
 from verify.coq.notation import Unknowns, natural, printed
@@ -120,7 +120,9 @@ class _Theorems:
         true = {folded.term: folded.forward(name) for name, folded in assumed.items()}
         false[goal.term] = f"(fun holds : {printed(goal.term)} => denied {goal.backward('holds')})"
         opening = f"intros {' '.join(names)}. " if names else ""
-        return f"{opening}{posed(values)}\napply NNPP. intro denied.\n{absurdity(proofs, true, false)}"
+        return (
+            f"{opening}{posed(values)}\napply NNPP. intro denied.\n{absurdity(proofs, true, never_zero(false) | false)}"
+        )
 
     def _for_some(self, name: str, obligation: str, words: str) -> None:
         """A witness picks the sizes that the lemma leaves open, so the theorem is at those."""
@@ -140,7 +142,7 @@ class _Theorems:
             opening = f"pose proof {point.exists(failure)} as {pattern}."
             unread = supplied([x for unknown in written.unknowns for x in unknowns(unknown.meaning)], variables)
             chosen = "".join(f"exists {as_function(unknown.meaning)}. " for unknown in written.unknowns)
-            closing = absurdity(proofs, {failure: "met"}, {goal.term: "denied"})
+            closing = absurdity(proofs, {failure: "met"}, never_zero([failure]) | {goal.term: "denied"})
             return f"{opening}\n{unread}\n{chosen}refine {goal.backward('_')}. apply NNPP. intro denied.\n{closing}"
 
         sizes = f", at {label(picked).removesuffix(': ').replace(':', ',')}" if picked else ""

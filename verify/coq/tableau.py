@@ -77,7 +77,7 @@ class _Branch:
 
 def absurdity(proofs: ProofFile, true: Mapping[Term, str], false: Mapping[Term, str]) -> str:
     """A script that proves `False`, from a proof of each true condition and of the negation of each false one."""
-    proofs.require("Folding")
+    proofs.require("Folding", "Spelling")
     search, lines, facts = _Search(), [], []
     for conditions, is_true in ((true, True), (false, False)):
         for condition, proof in conditions.items():
@@ -167,15 +167,21 @@ class _Search:
                 yield _Fact(sums.body_at(condition, index), is_true, name)
 
     def _by_cases(self, branch: _Branch, choice: _Fact) -> _Proof:
-        name, cases = self.name(), []
+        """Each case of a false `and` may assume the parts before it, so that a shared part is proved once."""
+        name, cases, earlier = self.name(), [], list[_Fact]()
         for part in choice.condition.args:
-            cases.append(self.closed(branch.copy(), [_Fact(part, choice.is_true, name)]))
-            if name not in cases[-1].needs:
+            facts = [_Fact(part, choice.is_true, name), *earlier]
+            cases.append(self.closed(branch.copy(), list(facts)))
+            if cases[-1].needs.isdisjoint(fact.name for fact in facts):
                 return cases[-1]
-        more = len(cases) - 1
+            if not choice.is_true:
+                earlier.append(_Fact(part, True, self.name()))
+        scripts, more = [f"{{ {case.script} }}" for case in cases], len(cases) - 1
         if choice.is_true:
-            split = f"pose proof {choice.name} as {f'[{name} | ' * more}{name}{']' * more}."
+            opening = f"pose proof {choice.name} as {f'[{name} | ' * more}{name}{']' * more}."
         else:
-            split = f"refine ({choice.name} {'(conj _ ' * more}_{')' * more}); apply NNPP; intro {name}."
-        script = "\n".join([split, *(f"{{ {case.script} }}" for case in cases)])
-        return _Proof(script, frozenset([choice.name]).union(*(case.needs for case in cases)))
+            opening = f"pose proof {choice.name} as {name}."
+            for k, shown in enumerate(earlier[:-1]):
+                split = f"apply (in_turn {name}); clear {name}; [intro {name} | intros {shown.name} {name}]."
+                scripts[k] = f"{split} {scripts[k]}"
+        return _Proof("\n".join([opening, *scripts]), frozenset([choice.name]).union(*(case.needs for case in cases)))

@@ -1,6 +1,6 @@
 """Where a formula as written is defined: where Python would evaluate it without an error."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from weakref import WeakKeyDictionary
@@ -23,6 +23,7 @@ from verify.coq.formulas.tree import (
     conjuncts,
     joined,
 )
+from verify.coq.notation import printed
 from verify.kernel.formulas import terms
 
 _of_definitions: WeakKeyDictionary[Definition, Definition] = WeakKeyDictionary()
@@ -31,6 +32,12 @@ _of_definitions: WeakKeyDictionary[Definition, Definition] = WeakKeyDictionary()
 def defined(*formulas: Written) -> Written:
     """The condition that they all are. It is `TRUE` itself if there is nothing to ask."""
     return _each(*map(_defined, formulas))
+
+
+def never_zero(conditions: Iterable[terms.Term]) -> dict[terms.Term, str]:
+    """The kernel asks that the divisor in `tanh` is not 0, and a statement does not. Gives a proof against each."""
+    powers = (x for x in terms.walk(conditions) if x.op == "exp")
+    return {terms.eq(terms.add(x, terms.ONE), terms.ZERO): f"(tanh_divisor {printed(x.args[0])})" for x in powers}
 
 
 def _each(*conditions: Written) -> Written:

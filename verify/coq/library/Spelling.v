@@ -27,6 +27,10 @@ Proof.
   pose proof (exp_pos a). field. nra.
 Qed.
 
+(** So [tanh] is defined everywhere. *)
+Lemma tanh_divisor a : exp a + 1 <> 0.
+Proof. pose proof (exp_pos a). lra. Qed.
+
 Lemma xlogx_spelled a : xlogx a = ite (a = 0) 0 (a * ln a).
 Proof. unfold xlogx, ite. destruct (decide _) as [-> | _]; ring. Qed.
 
@@ -71,3 +75,9 @@ Proof.
   - intros [i [inside holds]] none. exact (none i inside holds).
   - intro not_none. apply NNPP. intro none. apply not_none. intros i inside holds. apply none. exists i. tauto.
 Qed.
+
+(** * Putting a statement together *)
+
+(** To prove two things, the second may use the first. *)
+Lemma in_turn {P Q : Prop} : ~ (P /\ Q) -> (~ P -> False) -> (P -> ~ Q -> False) -> False.
+Proof. tauto. Qed.
