@@ -63,3 +63,12 @@ Proof.
     assert (0 <= IZR (Int_part (Rabs a / unit))) by (apply IZR_le; lia). nra.
   - rewrite Rabs_right in * by lra. nra.
 Qed.
+
+(** Stakes that are bought at their price gain nothing in the mean. *)
+Lemma priced_stakes N (p stake : nat -> R) :
+  sum N p = 1 -> sum N (fun w => p w * (stake w - sum N (fun v => stake v * p v))) = 0.
+Proof.
+  assert (expanded : forall c, sum N (fun w => p w * (stake w - c)) = sum N (fun v => stake v * p v) - c * sum N p).
+  { intros c. induction N; simpl; lra. }
+  intros total. rewrite expanded, total. ring.
+Qed.

@@ -1,6 +1,6 @@
 """What each obligation of a Sceptic or an algorithm says, in the file of statements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial, reduce
 from typing import NamedTuple
@@ -34,6 +34,7 @@ class Claim(NamedTuple):
     about: About
     call: Call
     tied: Callable[..., Folded]  # takes each `Change` of the state or the outcome
+    quantified: Sequence[str] = ()  # the kernel's names for variables that its definition is for all values of
 
 
 def _of_formula(ties: Ties, obligation: str, name: str, words: str, about: About, written: Written) -> Claim:

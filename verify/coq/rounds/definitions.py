@@ -15,10 +15,14 @@ from verify.coq.rounds.written import WrittenProgram, WrittenSceptic, all_define
 from verify.coq.spec_export import SpecExport
 from verify.kernel.forecasting.outcomes import Range
 from verify.kernel.formulas.terms import ZERO, Term
+from verify.kernel.rounds.program import MAX_LIST_DEPTH
 
 # The words of the definitions below, which no user's name may hide.
-RESERVED = """given now round outcome horizon near lower upper reaches indicator fst snd list nth nil cons Un_cv
-    step' w' k'""".split()  # noqa: SIM905
+_PLACES = ["place", *(f"place{depth}" for depth in range(2, MAX_LIST_DEPTH + 1))]  # the indices of a state's vector
+RESERVED = (
+    *("given", "now", "round", "outcome", "horizon", "near", "lower", "upper", "step'", "w'", "k'"),
+    *("reaches", "indicator", "fst", "snd", "Un_cv", *_PLACES),
+)
 OF_STATE, OF_ROUND = ("given", "now"), ("given", "now", "round")
 
 
@@ -137,7 +141,7 @@ class Definitions:
         if not depth:
             read.append(number(value))
             return self.printer.text(read[-1], indices=indices)
-        value, index = listlike(value), self.printer.names.of(f"i'{len(indices) or ''}")
+        value, index = listlike(value), _PLACES[len(indices)]
         loop = Loop(value.size if isinstance(value, Family) else ZERO)
         inner = {**indices, loop: index}
         if isinstance(value, Family):
@@ -147,8 +151,9 @@ class Definitions:
         return f"fun {index} : nat => match {index} with {' | '.join(cases)} end"
 
     def _plays(self, name: str, rule: Callable[..., str], words: str) -> Call:
-        parts = {"round": "(fst step')", "outcome": "(snd step')"} if self.outcome_type else {"round": "step'"}
-        functions = (f"(fun now step' => {text(**parts)})" for text in (rule, self.next.stated))
+        parts = {"round": "(fst step')", "outcome": "(snd step')"} if self.outcome_type else {}
+        step = "step'" if parts else "round"
+        functions = (f"(fun now {step} => {text(**parts)})" for text in (rule, self.next.stated))
         body = "\n    ".join([f"reaches ({self.opening.stated()})", *functions, "horizon now"])
         return self.define(name, ["given", "horizon", "now"], "Prop", body, words)
 

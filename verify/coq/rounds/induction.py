@@ -39,9 +39,11 @@ class Horizons:
         self.sceptic = ties.defined if isinstance(ties.defined, ScepticDefinitions) else None
         self._made: dict[object, Lemma] = {}
 
-    def forget(self) -> None:
-        """After a theorem has failed, since its lemmas are taken out of the file."""
-        self._made.clear()
+    def theorem(self, claim: Claim, script: Callable[[], str]) -> None:
+        name, words = self.defined.name(f"{claim.name}_always"), f"For {claim.about.value}: {claim.words}"
+        self.defined.export.theorem(name, self.defined.kernel.prefix + words, self.statement(claim), script)
+        if self.defined.export.theorems[-1].why_not:  # its lemmas have been taken out of the file
+            self._made.clear()
 
     def play_of(self, claim: Claim) -> Call:
         return self.sceptic.defended_play if self.sceptic and claim.about is About.DEFENDED_STATE else self.defined.play
@@ -76,7 +78,8 @@ class Horizons:
         derivation = self._start(self.variables(claim), self.hypotheses(claim))
         two_values = {name_of(x): name for name, x in TWO_VALUES.items() if name in claim.call.arguments}
         derivation.lines.append(posed(two_values))
-        derivation.at_hand |= set(two_values)
+        derivation.lines.append(f"intros {' '.join(claim.quantified)}." if claim.quantified else "")
+        derivation.at_hand |= {*two_values, *claim.quantified}
         (finish or (lambda x: self._conclude(x, claim)))(derivation)
         needed = (f"pose proof {self._now(x, False)} as {name}." for x, name in derivation.needs.items())
         return "\n".join([opening, *needed, derivation.script])
@@ -250,9 +253,7 @@ class Horizons:
             if defined.is_always_defined:
                 derivation.show_defined()
             derivation.prepare(promise)
-            derivation.lines.append(
-                self._by_outcome([self._kept_one_way(derivation, claim, x) for x in self.ties.ways])
-            )
+            derivation.lines.append(self.by_outcome([self._kept_one_way(derivation, claim, x) for x in self.ties.ways]))
             more = self.ties.binders(defined.of_outcome[2:]) | {"playable": rule}
             self._made["kept", promise] = self._lemma(claim, claim.call(now=defined.next()), derivation, more)
         return self._made["kept", promise]
@@ -266,7 +267,7 @@ class Horizons:
         derivation.conclude(claim.tied(ties.after(way)), claim.obligation)
         return derivation.script
 
-    def _by_outcome(self, scripts: Sequence[str]) -> str:
+    def by_outcome(self, scripts: Sequence[str]) -> str:
         if not (isinstance(self.ties, ScepticTies) and self.ties.is_named):
             return scripts[0]
         cases = (
