@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from verify.verbs.certify import certify as certify
     from verify.verbs.check import check as check
     from verify.verbs.compare import compare as compare
+    from verify.verbs.export import export as export
     from verify.verbs.prove import prove as prove
     from verify.verbs.report import report as report
     from verify.verbs.shipped_files import shipped_specs as shipped_specs
@@ -33,6 +34,7 @@ _HOMES = {
     "compare": "verbs.compare",
     "certify": "verbs.certify",
     "check": "verbs.check",
+    "export": "verbs.export",
     "report": "verbs.report",
     "fuzz": "fuzzing.fuzz",
     "prove": "verbs.prove",

@@ -184,6 +184,15 @@ def _report(purpose: str) -> _Parser:
     return parser
 
 
+def _export(purpose: str) -> _Parser:
+    parser = _command("export", purpose, writes=False)
+    add = parser.add_argument
+    add("certificate", metavar="CERTIFICATE")
+    add("--out", metavar="FOLDER", default="verify-coq", help="default: verify-coq")
+    add("--timeout", metavar="SECONDS", type=float, default=600, help="for Coq on each file (default: 600)")
+    return parser
+
+
 def _specs(purpose: str) -> _Parser:
     parser = _command("specs", purpose, writes=False)
     parser.add_argument("specs", metavar="NAME", nargs="*", help="such as kelly, or a folder: theorems (default: all)")
@@ -203,6 +212,7 @@ _COMMANDS = {
     "fuzz": (_fuzz, "hunt for a failure of a Sceptic, a lemma, a forecaster or a solver"),
     "check": (_check, "replay a certificate through the kernel"),
     "report": (_report, "re-check certificates, and draw them in one report.html"),
+    "export": (_export, "write a certificate's theorems for Coq, and have Coq check them"),
     "specs": (_specs, "list the shipped specs, or copy them out"),
     "schema": (_schema, "print the JSON Schema of specs, for editors"),
 }

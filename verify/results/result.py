@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 EXIT_CODES = {
     **dict.fromkeys(["certified", "proved", "valid", "no-evidence", "compared", "passed", "listed", "copied"], 0),
+    "exported": 0,
     **dict.fromkeys(["refuted", "invalid", "evidence", "failed"], 1),
     "error": 2,
     "unknown": 3,

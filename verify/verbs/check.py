@@ -20,7 +20,7 @@ from verify.tables import UnreadableTable, cell_text
 from verify.tables.sources import is_folder
 
 
-def _ask_solvers(seconds: float, text: str) -> str:
+def ask_solvers(seconds: float, text: str) -> str:
     from verify.system.smt import Solvers
 
     return Solvers(seconds)(text)
@@ -65,7 +65,7 @@ def _require_usable(subject: Subject) -> None:
 
 def _replayed(file: BinaryIO, name: str, subject: Subject, timeout: float, is_drawn: bool) -> Result:
     try:
-        certificate = Certificate(file, partial(_ask_solvers, timeout))
+        certificate = Certificate(file, partial(ask_solvers, timeout))
         statement, game = certificate.statement, game_of(certificate.statement["kind"])
         trace = game.trace(certificate.replay) if is_drawn else list
         result = game.check(certificate, subject)
@@ -74,9 +74,12 @@ def _replayed(file: BinaryIO, name: str, subject: Subject, timeout: float, is_dr
     except UnreadableTable:
         raise
     except BadInput as error:
-        return Result(
-            "invalid", f"{name} is not valid: {error}.", message=str(error), is_false=isinstance(error, FalseRecord)
-        )
+        return not_valid(name, error)
     theorems = result.section.theorems if result.section else ()
     result.section = Section({}, game.caveats(statement), partial(game.terms, statement), trace(), theorems, name)
     return result
+
+
+def not_valid(name: str, error: BadInput, **keys: Any) -> Result:
+    is_false = isinstance(error, FalseRecord)
+    return Result("invalid", f"{name} is not valid: {error}.", message=str(error), is_false=is_false, **keys)
