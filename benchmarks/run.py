@@ -44,6 +44,7 @@ QUALITY = {
     "power": ("The power of audits", "audits.power"),
     "lemmas": ("Lemmas of the field", "field_lemmas.section"),
     "claims": ("Generated claims", "generated_claims.section"),
+    "exports": ("Exports to Coq", "exports.section"),
     "sums": ("Generated claims about sums", "generated_sums.section"),
     "misses": ("Near misses with exp and log", "near_misses.section"),
     "faults": ("Planted faults", "planted_faults.section"),

@@ -73,6 +73,7 @@ WHOLE = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WHOLE)
 def test_each_whole_result_gets_its_verdict_from_the_kernel(shared, name):
     result = verify.prove(shared / "lemmas" / "whole" / f"{name}.toml")

@@ -166,11 +166,18 @@ def test_the_sympy_encoding_has_the_formulas_meaning():
     assert to_sympy(term).subs(sympy.Symbol("E", real=True), sympy.Rational(-1, 2)) == sympy.Rational(-7, 12)
 
 
-def test_every_shipped_spec_gets_its_expected_verdict(tmp_path):
-    code, result = run("prove", SPECS / "theorems", SPECS / "sceptics", "--out", tmp_path)
+@pytest.mark.slow
+def test_every_theorem_of_the_library_is_decided_by_the_kernel(library_certificate):
+    result = verify.check(library_certificate)
+    grades = [x["grade"] for x in result.obligations if x["verdict"] != "unknown"]
+    assert result.verdict == "valid" and set(grades) == {"kernel"}
+
+
+def test_every_shipped_sceptic_gets_its_expected_verdict(tmp_path):
+    code, result = run("prove", SPECS / "sceptics", "--out", tmp_path)
     assert code == 0, result["summary"]
     grades = [x["grade"] for x in result["obligations"]]
-    assert len(grades) >= 60 and None not in grades
+    assert len(grades) >= 30 and None not in grades
     assert grades.count("kernel") >= 0.9 * len(grades)  # on a busy machine, z3 may answer first
     assert run("check", tmp_path / "certificate.jsonl", SPECS / "sceptics" / "kelly.toml")[1]["claim"] == "proved"
     assert run("check", tmp_path / "certificate.jsonl", SPECS / "seattle-rain.toml")[0] == 1
