@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -99,9 +100,8 @@ EXPORTERS = {"algorithm": export_algorithm, "continuous": export_sceptic, "rando
 @cache
 def exported(name):
     with TemporaryDirectory() as folder:
-        verify.prove(SPECS[name], out=folder)
-        with open(f"{folder}/certificate.jsonl", encoding="utf-8") as lines:
-            head, *records, _ = map(json.loads, lines)
+        verify.prove(SPECS[name], out=folder, report=False)
+        head, *records, _ = map(json.loads, Path(folder, "certificate.jsonl").read_text(encoding="utf-8").splitlines())
     body = head["statement"]["specs"][0]["body"]
     proofs = SpecProofs(body, None)
     for record in records:

@@ -81,7 +81,7 @@ def _script(
 
 
 class _Reader:
-    """Reads a lemma's formulas. A name stands for its rule's text, for an unknown, or for what the lemma puts for it."""
+    """Reads a lemma's formulas. A name stands for its rule's text, an unknown, or what the lemma puts for it."""
 
     def __init__(self, formulas: RuleFormulas, rules: Mapping[str, str]) -> None:
         self.formulas, self.rules = formulas, rules

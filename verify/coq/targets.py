@@ -11,6 +11,7 @@ from verify.coq.obligations import Established, Uses
 from verify.coq.rule_lemmas import export_rule_lemmas
 from verify.coq.spec_export import SpecExport
 from verify.kernel import fields
+from verify.kernel.algebraic.numbers import Algebraic
 from verify.kernel.approach.games import VectorGame, read_vector_game
 from verify.kernel.approach.obligations import APPROACHABLE, NOT_EMPTY
 from verify.kernel.approach.rules import APPROACH
@@ -71,7 +72,7 @@ def _witnessed(record: Record, name: str, size: int) -> str:
     """A vector of the witness. An entry that the failure does not read may be missing."""
     point = point_reader(record["witness"])(record["witness"]["point"])
     values = [point.get(entry, terms.ZERO.value) for entry in terms.vector(name, size)]
-    if not all(isinstance(value, Rational) for value in values):
+    if any(isinstance(value, Algebraic) for value in values):
         raise Unsupported("the witness about the target is irrational")
     return _table(values)
 
@@ -87,7 +88,7 @@ def _separation(game: VectorGame, record: Record) -> str:
 
 def _replies(game: VectorGame, record: Record) -> str:
     if "shortcut" not in record:
-        raise Unsupported("the proof gives no replies")
+        raise Unsupported("the proof rules out a separation, and gives no replies")
     return f"apply (replies_by_cells _\n{' '.join(_cells(record['shortcut'], len(game.payoff)))}).\n{_CHECKED}"
 
 

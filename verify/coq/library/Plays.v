@@ -32,7 +32,8 @@ End Plays.
 
 (** A play under stricter rules, such as a defended one, is a play. *)
 Lemma stricter_play {State Choice} opening (strict loose : State -> Choice -> Prop) next :
-  (forall s c, strict s c -> loose s c) -> forall T s, reaches opening strict next T s -> reaches opening loose next T s.
+  (forall s c, strict s c -> loose s c) ->
+  forall T s, reaches opening strict next T s -> reaches opening loose next T s.
 Proof. intros implies T s play. induction play; constructor; auto. Qed.
 
 (** The number of a round is whole, and at least 1. *)

@@ -1,19 +1,13 @@
 (** Checkers, in exact fractions, of the evidence about a target: a point in it, replies, or a separation. *)
 
 From Coq Require Import Qreals Lra Lia.
-From Verify Require Import Formulas Targets.
+From Verify Require Import Formulas Sums Targets.
 Open Scope R_scope.
 
 (** * Sums *)
 
-Local Lemma sum_le N f g : all N (fun i => f i <= g i) -> sum N f <= sum N g.
-Proof. unfold all. induction N; simpl; intros below; [lra | apply Rplus_le_compat; auto]. Qed.
-
 Local Lemma sum_same N f g : (forall i, f i = g i) -> sum N f = sum N g.
 Proof. intros same. induction N; simpl; congruence. Qed.
-
-Local Lemma sum_plus N f g : sum N (fun i => f i + g i) = sum N f + sum N g.
-Proof. induction N; simpl; lra. Qed.
 
 Local Lemma sum_times N a f : a * sum N f = sum N (fun i => a * f i).
 Proof. induction N; simpl; lra. Qed.
@@ -213,7 +207,8 @@ Section Game.
 
   (** The cell in which a * corner i + b * corner j takes the place of corner j. *)
   Definition moved (A : excesses) (i j : nat) (a b : Q) : excesses :=
-    let corner := tabulated (fun r x => Qred (a * A i r x + b * A j r x)) in fun k => if Nat.eqb k j then corner else A k.
+    let corner := tabulated (fun r x => Qred (a * A i r x + b * A j r x)) in
+    fun k => if Nat.eqb k j then corner else A k.
 
   Local Lemma sum_at N k a : (k < N)%nat -> sum N (fun i => if Nat.eqb i k then a else 0) = a.
   Proof.
@@ -234,7 +229,8 @@ Section Game.
     assert (same : forall f,
       weighted J w (fun k => if Nat.eqb k j then Q2R a * f i + Q2R b * f j else f k) = weighted J q f).
     { intros f. pose (shift := t * Q2R a * f i).
-      transitivity (sum J (fun k => q k * f k + (if Nat.eqb k j then shift else 0) + (if Nat.eqb k i then - shift else 0))).
+      transitivity (sum J (fun k =>
+        q k * f k + (if Nat.eqb k j then shift else 0) + (if Nat.eqb k i then - shift else 0))).
       - apply sum_same. intros k. unfold w, shift.
         destruct (Nat.eqb_spec k j), (Nat.eqb_spec k i); subst; try lia; rewrite ?q_j; ring.
       - rewrite !sum_plus, !sum_at by assumption. unfold weighted. ring. }

@@ -1,6 +1,6 @@
-"""Lower semicontinuity: real continuity where the move has no branch on the forecast, and else the kernel's condition."""
+"""Lower semicontinuity: continuity itself if the move has no branch on p, and else the kernel's condition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from verify.coq.errors import Unsupported
@@ -96,7 +96,9 @@ def _gain_tends(ties: ScepticTies, way: Change, known: Mapping[Term, str]) -> st
 class _Limits:
     """Proves that a term at the forecasts `near k'`, which `lets` puts in, tends to the term at p."""
 
-    def __init__(self, ties: ScepticTies, lets: str, forecast: list[str], varying: "partial[set[Term]]") -> None:
+    def __init__(
+        self, ties: ScepticTies, lets: str, forecast: list[str], varying: Callable[[list[Term]], set[Term]]
+    ) -> None:
         self.proofs, self.lets, self.forecast, self.varying = ties.proofs, lets, forecast, varying
 
     def script(self, term: Term, known: Mapping[Term, str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ RESERVED = (
 OF_STATE, OF_ROUND = ("given", "now"), ("given", "now", "round")
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     """A name in the file of statements, and the arguments that it takes."""
 
     module: str

@@ -1,6 +1,6 @@
 """Ties the definitions in a file of statements to the kernel's terms.
 
-A proof has `given`, `now`, `round` and `outcome` at hand, and `prologue` gives the kernel's names their values in these.
+A proof has `given`, `now`, `round` and `outcome` at hand. `prologue` gives the kernel's names their values.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
