@@ -1,6 +1,6 @@
 """Where a formula as written is defined: where Python would evaluate it without an error."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from weakref import WeakKeyDictionary
@@ -44,7 +44,7 @@ def _each(*conditions: Written) -> Written:
     return joined("and", list({_form(part): part for x in conditions for part in conjuncts(x)}.values()))
 
 
-def _form(formula: Written) -> Hashable:
+def _form(formula: Written) -> tuple[object, ...]:
     """The same for two formulas that are written alike, so that nothing is asked twice."""
     if isinstance(formula, Operation):
         return formula.op, *map(_form, formula.args)

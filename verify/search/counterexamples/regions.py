@@ -147,7 +147,7 @@ def _vanishing(left: Term, right: Term) -> Term:
 
 
 def _short_fraction(value: gmpy2.mpfr) -> Rational:
-    digits = 53 if isinstance(value, float) else value.precision - 16
+    digits = value.precision - 16 if isinstance(value, gmpy2.mpfr) else 53
     return gmpy2.f2q(gmpy2.mpfr(value, digits)) / mpq(1)
 
 
