@@ -1,4 +1,4 @@
-"""Scores of quantile forecasts, in floats. Each function takes one model's quantiles, as an array of tasks by levels."""
+"""Scores of quantile forecasts, in floats. One model's quantiles are an array of tasks by levels."""
 
 from collections.abc import Sequence
 from typing import TypeAlias, cast

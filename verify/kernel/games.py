@@ -12,7 +12,7 @@ def referee_class(kind: str) -> RefereeClass:
     match kind:
         case "continuous" | "randomized": from .forecasting.replay import RoundReplay; return RoundReplay
         case "audit": from .audit.replay import AuditReplay; return AuditReplay
-        case "tallies": from .tallies.referee import TallyReferee; return TallyReferee
+        case "tallies" | "quantiles": from .tallies.referee import TallyReferee; return TallyReferee
         case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay
         case "comparison": from .audit.summed_comparison import SummedComparison; return SummedComparison
         case "approach" | "regret": from .approach.referee import ApproachReferee; return ApproachReferee

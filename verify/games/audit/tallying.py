@@ -37,12 +37,23 @@ class Tallier:
         self._position = record.get("forecaster", self._position)
         forecaster = self.forecaster(self._position)
         if "forecaster" in record:
-            self._ways = _ways(forecaster, record["ways"])
+            self._ways = self._table_ways(forecaster, record["ways"])
             return record | self._scores(forecaster) | {"ways": [way.spelled() for way in self._ways]}
         way, until = self._ways[record["way"]], record["until"]
         last = way.last_row(until, forecaster.rows)
         tallies = [entry | self._counts(forecaster, way, until, entry) for entry in record["tallies"]]
         return record | {"position": last, "line": int(self._audited.view.lines[last]), "tallies": tallies}
+
+    def _assumed_ways(self, forecaster: Forecaster) -> list[TableWay]:
+        return assumed_ways(forecaster)
+
+    def _table_ways(self, forecaster: Forecaster, spelled: list[Record]) -> list[TableWay]:
+        """Those that the table calls for, whatever was proposed. More can only lower the evidence."""
+        ways = self._assumed_ways(forecaster)
+        for way in map(records.read_way, spelled[len(ways) :]):
+            clustering = clustering_of(forecaster.audited.table, way.recipe) if way.is_clustered else None
+            ways.append(TableWay(clustering, way.lag, way.margins, forecaster.audited.view.times))
+        return ways
 
     def _scores(self, forecaster: Forecaster) -> Record:
         view, scored = self._audited.view, forecaster.scored
@@ -71,15 +82,6 @@ def spelled_cells(tally: counting.CellTally) -> list[list[object]]:
 def spelled_clusters(tally: counting.ClusterTally) -> Record:
     gains = [[x.phase, x.clusters, str(x.total), str(x.least), str(x.most)] for x in tally.gains]
     return {"gains": gains, "worst": str(tally.worst)}
-
-
-def _ways(forecaster: Forecaster, spelled: list[Record]) -> list[TableWay]:
-    """Those that the table calls for, whatever was proposed. More can only lower the evidence."""
-    ways = assumed_ways(forecaster)
-    for way in map(records.read_way, spelled[len(ways) :]):
-        clustering = clustering_of(forecaster.audited.table, way.recipe) if way.is_clustered else None
-        ways.append(TableWay(clustering, way.lag, way.margins, forecaster.audited.view.times))
-    return ways
 
 
 def _up_to(bets: Bets, way: TableWay, until: int | None) -> Bets:

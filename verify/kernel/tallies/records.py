@@ -1,6 +1,7 @@
 """Reads the statement and the records of an audit by tallies, and refuses tallies that no rows could have."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from verify.kernel import fields
@@ -13,10 +14,12 @@ from verify.kernel.tallies.cells import CELLS, EDGES
 from verify.kernel.tallies.codes import GREATEST_SIZE, LEAST_SIZE, Size
 from verify.kernel.tallies.counting import CellCount, CellTally, ClusterTally, GainCount, Place
 from verify.kernel.tallies.family import Family, Pattern, read_shape, read_sign
+from verify.kernel.tallies.quantiles import QuantileFamily
 from verify.kernel.tallies.rows import Margins
 from verify.kernel.tallies.selections import ColumnKinds, Selection, read_selection
 
 MAX_CLASSES = 1_000
+MAX_LEVELS = 1_000
 MAX_COLUMNS = 1_000
 MAX_TRIALS = 10**18
 MAX_BETTORS = 1_000  # in one record
@@ -53,8 +56,17 @@ class Listing(NamedTuple):
     sizes: list[Size]
 
 
+class LevelCount(NamedTuple):
+    """The tasks that have an outcome and a quantile at one level, and those whose outcome fell on each side of it."""
+
+    tasks: int
+    below: int
+    above: int
+
+
 def read_terms(statement: Statement) -> Terms:
-    fields.table(statement, ["kind", "alpha", "outcomes", "given", "columns", "side", "ordered", "settings"])
+    subject = "levels" if statement.get("kind") == "quantiles" else "outcomes"
+    fields.table(statement, ["kind", "alpha", subject, "given", "columns", "side", "ordered", "settings"])
     read_remark(fields.mapping(statement["settings"]))  # for the wording alone
     with at("columns"):
         columns = [fields.table(x, ["name", "kind"]) for x in fields.sequence(statement["columns"], 0, MAX_COLUMNS)]
@@ -68,9 +80,30 @@ def read_terms(statement: Statement) -> Terms:
     )
     with at("side"):
         side = None if statement["side"] is None else SIDES[fields.choice(statement["side"], SIDES)]
-    family = Family(len(fields.names(statement["outcomes"], 2, MAX_CLASSES)), positions, side)
+    family: Family
+    if subject == "levels":  # quantiles that are too low lose their rows, where probabilities that are too low win
+        family = QuantileFamily(len(read_levels(statement)), positions, side and -side)
+    else:
+        family = Family(len(fields.names(statement["outcomes"], 2, MAX_CLASSES)), positions, side)
     forecasters = fields.names(statement["given"], 1, MAX_FORECASTERS)
     return Terms(read_alpha(statement["alpha"]), forecasters, family, fields.flag(statement["ordered"]))
+
+
+def read_levels(statement: Statement) -> list[Rational]:
+    with at("levels"):
+        levels = list(map(fields.number, fields.sequence(statement["levels"], 1, MAX_LEVELS)))
+        if levels[0] < 0 or levels[-1] > 1 or any(low >= high for low, high in pairwise(levels)):
+            raise BadInput("they must rise, and lie from 0 to 1")
+    return levels
+
+
+def read_level_counts(value: object, levels: int, tasks: int) -> list[LevelCount]:
+    counts = []
+    for entry in fields.sequence(value, levels, levels):
+        counts.append(count := LevelCount(*(fields.whole(x, 0, tasks) for x in fields.sequence(entry, 3, 3))))
+        if count.below + count.above > count.tasks:
+            raise FalseRecord("no tasks have these counts")
+    return counts
 
 
 def read_way(value: object) -> Way:

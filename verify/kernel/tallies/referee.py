@@ -49,18 +49,28 @@ class View:
     against: dict[Hypothesis, Rational]
 
 
+def _scores(record: Record) -> dict[str, Any]:
+    trials = fields.whole(record["trials"], 0, MAX_TRIALS)
+    loss = records.read_whole(record["loss"], 0, 3 * trials * GRID**2)
+    impossible = [fields.whole(x, 0, MAX_TRIALS) for x in fields.sequence(record["impossible"], 0, MAX_IMPOSSIBLE)]
+    return {"trials": trials, "brier": str(mpq(loss, trials * GRID**2)) if trials else None, "impossible": impossible}
+
+
+def _quantile_scores(record: Record, levels: int) -> dict[str, Any]:
+    counts = records.read_level_counts(record["by_level"], levels, record["rows"])
+    return {"by_level": list(map(list, counts)), "brier": None, "impossible": []}
+
+
 class _Audit:
     """The evidence so far against one forecaster."""
 
-    def __init__(self, record: Record) -> None:
-        fields.table(record, ["forecaster", "rows", "trials", "times", "loss", "impossible", "ways", "undecided"])
-        self.rows, self.trials, self.times = (
-            fields.whole(record[x], 0, MAX_TRIALS) for x in ("rows", "trials", "times")
-        )
-        self.loss = records.read_whole(record["loss"], 0, 3 * self.trials * GRID**2)
-        self.impossible = [
-            fields.whole(x, 0, MAX_TRIALS) for x in fields.sequence(record["impossible"], 0, MAX_IMPOSSIBLE)
-        ]
+    def __init__(self, record: Record, statement: Statement) -> None:
+        is_of_quantiles = statement["kind"] == "quantiles"
+        scores = ["by_level"] if is_of_quantiles else ["trials", "loss", "impossible"]
+        fields.table(record, ["forecaster", "rows", "times", *scores, "ways", "undecided"])
+        self.rows, self.times = (fields.whole(record[x], 0, MAX_TRIALS) for x in ("rows", "times"))
+        self.scores = _quantile_scores(record, len(statement["levels"])) if is_of_quantiles else _scores(record)
+        self.impossible: list[int] = self.scores["impossible"]
         self.ways = list(map(records.read_way, fields.sequence(record["ways"], 1, _MAX_WAYS)))
         self.views: list[list[View]] = [[] for _ in self.ways]
         self.is_undecided = record["undecided"] is not None  # to say less is always safe, so any reason will do
@@ -121,7 +131,7 @@ class TallyReferee:
             if type(record["forecaster"]) is not int or record["forecaster"] != len(self._audits):
                 raise BadInput("the forecasters must come in their order")
             fields.whole(record["forecaster"], 0, len(self.terms.forecasters) - 1)
-            self._audits.append(_Audit(record))
+            self._audits.append(_Audit(record, self.statement))
             return
         fields.table(record, ["way", "until", "position", "line", "tallies"])
         if not self._audits:
@@ -137,18 +147,19 @@ class TallyReferee:
             fields.whole(record["until"], 0, MAX_TRIALS)
             if not (self.terms.is_ordered and way.is_in_order and way.lag == 1):
                 raise FalseRecord("a capital counts before the end only where its bets follow one another in time")
+        family = self.terms.family
         listed: set[object] = set()
         logs: list[Rational] = []
         against: dict[Hypothesis, list[Rational]] = defaultdict(list)
         for (pattern, sizes), capitals in self._listings(record["tallies"], way):
-            weight = self.terms.family.weight(pattern, way.is_clustered)
+            weight = family.weight(pattern, way.is_clustered)
             for size in sizes:
                 if (bettor := (pattern.target, pattern.selection.code, pattern.shape, pattern.sign, size)) in listed:
                     raise FalseRecord("a bettor is listed twice")
                 if len(listed) >= MAX_BETTORS:
                     raise BadInput(f"a record is past the limit of {MAX_BETTORS:,} bettors")
                 listed.add(bettor)
-                logs.append(log_below(weight * size.weight) + capitals.log_capital(size.value))
+                logs.append(log_below(weight * family.size_weight(size)) + capitals.log_capital(size.value))
                 if pattern.is_one_sided:
                     against[Hypothesis(pattern.target, pattern.selection, pattern.sign)].append(logs[-1])
         if not logs:
@@ -188,10 +199,8 @@ class TallyReferee:
         findings = sorted(audit.findings(self._threshold).items(), key=lambda pair: -pair[1])
         return {
             "rows": audit.rows,
-            "trials": audit.trials,
             "times": audit.times,
-            "brier": str(mpq(audit.loss, audit.trials * GRID**2)) if audit.trials else None,
-            "impossible": audit.impossible,
+            **audit.scores,
             "is_refuted": audit.is_refuted,
             "log10_e": _log10(min(finals)),
             "log10_e_max": _log10(min(peaks)),

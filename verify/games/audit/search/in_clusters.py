@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple, cast
 
 import numpy
 from gmpy2 import mpq
 
-from verify.games.audit.bets import Floats, Wholes
+from verify.games.audit.bets import Floats, KnownColumn, Wholes
 from verify.games.audit.search.candidates import Candidates
 from verify.games.audit.search.fits import (
     Curve,
@@ -45,29 +45,36 @@ class _Gains(NamedTuple):
     risks: Floats
 
 
-class ClusterModel:
-    """A few plain shapes on all the rows, and on the selections that did well where rows were taken one by one."""
+def patterns_to_try(candidates: Candidates, family: Family, hint: Fit) -> Iterator[Pattern]:
+    """A few plain shapes on all the rows, and on the selections. `hint` is the fit of the rows taken one by one."""
+    for target, bets in candidates.bets.items():
+        errors = bets.won * (1 - bets.p) - bets.lost * bets.p
+        sign = family.side or (1 if errors.sum() >= 0 else -1)
+        yield from (Pattern(target, Everywhere(), shape, sign) for shape in (_SHIFT, _TAPER))
+        yield Pattern(target, Everywhere(), _LEAN, 1 if errors @ (bets.p - 0.5) >= 0 else -1)
+        yield from (Pattern(target, rule, _SHIFT, sign) for rule in first_forecasts(bets.columns))
+    for target, selection, sign in candidates.selections:
+        yield from (Pattern(target, selection, shape, sign) for shape in (_SHIFT, _TAPER))
+    if isinstance(hint.scored[0].pattern.shape, Wave):
+        yield hint.scored[0].pattern
 
-    def __init__(self, candidates: Candidates, way: TableWay, family: Family, threshold: float, hint: Fit) -> None:
-        """`hint` is the fit of the rows taken one by one."""
+
+def first_forecasts(columns: Sequence[KnownColumn]) -> Iterator[Rule]:
+    """Rules that keep to each event's first few forecasts."""
+    places = [i for i, column in enumerate(columns) if column.kind == "place"]
+    for column, count in product(places, _FIRST_FORECASTS):
+        yield Rule((Threshold(column, mpq(count), holds_above=False),))
+
+
+class ClusterModel:
+    """The bettors of some patterns, in one way that has clusters."""
+
+    def __init__(
+        self, candidates: Candidates, way: TableWay, family: Family, threshold: float, patterns: Iterable[Pattern]
+    ) -> None:
         self._candidates, self._way, self._family, self._threshold = candidates, way, family, threshold
         self._ids = numpy.zeros(0, numpy.int64) if way.clustering is None else way.clustering.ids
-        patterns = dict.fromkeys(self._patterns(hint))
-        self._by_pattern = {x: self._gains(x) for x in patterns if family.has(x, is_clustered=True)}
-
-    def _patterns(self, hint: Fit) -> Iterator[Pattern]:
-        for target, bets in self._candidates.bets.items():
-            errors = bets.won * (1 - bets.p) - bets.lost * bets.p
-            sign = self._family.side or (1 if errors.sum() >= 0 else -1)
-            yield from (Pattern(target, Everywhere(), shape, sign) for shape in (_SHIFT, _TAPER))
-            yield Pattern(target, Everywhere(), _LEAN, 1 if errors @ (bets.p - 0.5) >= 0 else -1)
-            places = [i for i, column in enumerate(bets.columns) if column.kind == "place"]
-            for column, count in product(places, _FIRST_FORECASTS):
-                yield Pattern(target, Rule((Threshold(column, mpq(count), holds_above=False),)), _SHIFT, sign)
-        for target, selection, sign in self._candidates.selections:
-            yield from (Pattern(target, selection, shape, sign) for shape in (_SHIFT, _TAPER))
-        if isinstance(hint.scored[0].pattern.shape, Wave):
-            yield hint.scored[0].pattern
+        self._by_pattern = {x: self._gains(x) for x in dict.fromkeys(patterns) if family.has(x, is_clustered=True)}
 
     def _gains(self, pattern: Pattern) -> _Gains:
         bets, margins = self._candidates.bets[pattern.target], self._way.margins

@@ -11,7 +11,7 @@ import numpy
 from verify.games.audit.bets import AuditedTable, Bets, Forecaster
 from verify.games.audit.search.candidates import Candidate, Candidates, candidates_for
 from verify.games.audit.search.fits import Curve, Fit, Model, levels, log_of, shape_values, size_values
-from verify.games.audit.search.in_clusters import ClusterModel
+from verify.games.audit.search.in_clusters import ClusterModel, patterns_to_try
 from verify.games.audit.search.one_by_one import OneByOneModel
 from verify.games.audit.spelling import spelled_tallies
 from verify.games.audit.ways import TableWay, assumed_ways, half_step
@@ -80,13 +80,16 @@ class Search:
         self.candidates = candidates or candidates_for(forecaster, terms.family)
         self._hint: Fit | None = None
 
+    def model(self, way: TableWay) -> Model:
+        family = self.terms.family
+        if way.clustering is None or self._hint is None:
+            return OneByOneModel(self.candidates, way, family, self.threshold)
+        patterns = patterns_to_try(self.candidates, family, self._hint)
+        return ClusterModel(self.candidates, way, family, self.threshold, patterns)
+
     def account(self, way: TableWay) -> Account:
         """The way that takes the rows one by one must come first."""
-        model: Model
-        if way.clustering is None or self._hint is None:
-            model = OneByOneModel(self.candidates, way, self.terms.family, self.threshold)
-        else:
-            model = ClusterModel(self.candidates, way, self.terms.family, self.threshold, self._hint)
+        model = self.model(way)
         account = Account(way, [model.fit()])
         self._hint = self._hint or account.fits[0]
         if self.terms.is_ordered and way.steps is not None and len(self.forecaster.rows):
