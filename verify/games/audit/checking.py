@@ -35,21 +35,12 @@ def checked_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, 
 
         verdict, ways = in_parts.checked(certificate, rows, terms)
         if verdict.word == "evidence":
-            _require_every_doubt(in_parts.witnesses_for(rows, terms, None), ways, table.name)
+            require_every_doubt(in_parts.witnesses_for(rows, terms, None), ways, table.name)
         return verdict, in_parts.figures_of(rows, verdict), read_with(table, options)
     tallier = Tallier(audited, terms.family)
-
-    listed_ways: list[list[Record]] = []
-
-    def count_again(record: Record) -> None:
-        if "forecaster" in record:
-            listed_ways.append(record["ways"])
-        if tallier.filled(record) != record:
-            raise FalseRecord(f"its counts or its clusters are not those of {table.name}")
-
-    verdict = certificate.check(count_again)
+    verdict, listed_ways = checked_by_counting(certificate, tallier, table.name)
     if verdict.word == "evidence":
-        _require_every_doubt(witnesses_for(tallier.forecaster, terms), listed_ways, table.name)
+        require_every_doubt(witnesses_for(tallier.forecaster, terms), listed_ways, table.name)
     forecasters = {
         name: figures_with_rows(verdict, tallier.forecaster(position))
         for position, name in enumerate(table.forecasters)
@@ -57,7 +48,20 @@ def checked_with_table(certificate: Certificate, source: Any) -> tuple[Verdict, 
     return verdict, forecasters, read_with(table, options)
 
 
-def _require_every_doubt(witnesses: list[Witness], listed_ways: list[list[Record]], name: str) -> None:
+def checked_by_counting(certificate: Certificate, tallier: Tallier, name: str) -> tuple[Verdict, list[list[Record]]]:
+    """The verdict, and the ways that are listed for each forecaster."""
+    listed_ways: list[list[Record]] = []
+
+    def count_again(record: Record) -> None:
+        if "forecaster" in record:
+            listed_ways.append(record["ways"])
+        if tallier.filled(record) != record:
+            raise FalseRecord(f"its counts or its clusters are not those of {name}")
+
+    return certificate.check(count_again), listed_ways
+
+
+def require_every_doubt(witnesses: list[Witness], listed_ways: list[list[Record]], name: str) -> None:
     """Guesses are no part of the format and may improve, so a certificate that lacks one is undecided, not false."""
     for witness, listed in zip(witnesses, listed_ways, strict=True):
         if any(account.way.spelled() not in listed for account in witness.accounts):

@@ -19,7 +19,7 @@ from verify.kernel.verdict import Verdict
 def figures_with_rows(verdict: Verdict, forecaster: Forecaster) -> Figures:
     figures = forecaster_figures(verdict, forecaster.position, partial(described_finding, forecaster))
     figures["impossible"] = impossible_lines(forecaster).tolist()  # a certificate lists only the first
-    return figures | {"first_crossing_time": _time_of_line(forecaster, figures["first_crossing"])}
+    return figures | {"first_crossing_time": time_of_line(forecaster, figures["first_crossing"])}
 
 
 def described_finding(forecaster: Forecaster, target: int, selection: Selection) -> dict[str, Any] | None:
@@ -46,7 +46,7 @@ def named_rows(forecaster: Forecaster, target: int, selection: Selection) -> dic
     return {"rule": TableFormulas(forecaster).rule(selection, target), "group": group or None}
 
 
-def _time_of_line(forecaster: Forecaster, line: int | None) -> str | None:
+def time_of_line(forecaster: Forecaster, line: int | None) -> str | None:
     view = forecaster.audited.view
     return None if line is None else view.time_label(int((view.lines == line).argmax()))
 

@@ -1,7 +1,7 @@
 """The standard audit, as `check` and the report meet it."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from verify.games.audit import pictures, wording
 from verify.games.forecasting.caveats import IN_ADVANCE, ROWS
@@ -13,6 +13,7 @@ from verify.kernel.tallies.counting import CellTally
 from verify.kernel.tallies.records import read_cell_tally
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.tallies.selections import Everywhere
+from verify.kernel.verdict import Verdict
 from verify.results.pictures import Picture
 from verify.results.result import Result
 from verify.results.section import Caveats, Terms, Trace
@@ -21,6 +22,15 @@ from verify.runs.game import Game, Subject
 _CHOSEN = "columns and the options were chosen before the outcomes were known"
 _NO_TABLE = "Without the table, it does not show that its tallies are those of any rows."
 _ONE_WITNESS = "It shows what the listed bettors made, not that no other would have made more."
+
+
+class CheckedAudit(NamedTuple):
+    """What `check` says of a certificate that holds."""
+
+    verdict: Verdict
+    summary: str
+    reading: str | None  # a sentence on how the table was read, if one was given
+    figures: wording.Figures
 
 
 class StandardAudit(Game):
@@ -33,16 +43,20 @@ class StandardAudit(Game):
     def check(self, certificate: Certificate, subject: Subject) -> Result:
         if subject.spec and not is_standard(ForecastingSpec(subject.spec)):
             raise BadInput(f"it is not about the Sceptic of {subject.spec.name}")
-        if subject.table is None:
-            verdict, rows = certificate.check(), _NO_TABLE
+        verdict, summary, reading, figures = self._checked(certificate, subject.table)
+        limit = f"It cannot show that the {_CHOSEN}." if verdict.word == "evidence" else _ONE_WITNESS
+        return Result.of_check(verdict, f"{summary} {reading or _NO_TABLE} {limit}", **figures)
+
+    def _checked(self, certificate: Certificate, source: Any) -> CheckedAudit:
+        if source is None:
+            verdict, reading = certificate.check(), None
             forecasters = {x: wording.forecaster_figures(verdict, i) for i, x in enumerate(verdict.statement["given"])}
         else:
             from verify.games.audit.checking import checked_with_table
 
-            verdict, forecasters, rows = checked_with_table(certificate, subject.table)
-        limit = f"It cannot show that the {_CHOSEN}." if verdict.word == "evidence" else _ONE_WITNESS
-        summary = f"{wording.summary(verdict, forecasters)} {rows} {limit}"
-        return Result.of_check(verdict, summary, forecasters=forecasters, **wording.settings_figures(verdict))
+            verdict, forecasters, reading = checked_with_table(certificate, source)
+        figures = {"forecasters": forecasters, **wording.settings_figures(verdict)}
+        return CheckedAudit(verdict, wording.summary(verdict, forecasters), reading, figures)
 
     def caveats(self, statement: Statement) -> Caveats:
         unclaimed = [IN_ADVANCE, ROWS, "that forecasts with no evidence against them are right"]

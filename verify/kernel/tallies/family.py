@@ -151,7 +151,8 @@ class Family:
         target = 1 if self.outcomes == 2 else mpq(1, 2 if pattern.target == TOP_LABEL else 2 * self.outcomes)
         return share * target * pattern.selection.weight(self.columns) * pattern.shape.weight / (1 if self.side else 2)
 
-    def size_weight(self, size: Size) -> Rational:
+    @staticmethod
+    def size_weight(size: Size) -> Rational:
         return size.weight
 
     def read_target(self, value: object) -> int:

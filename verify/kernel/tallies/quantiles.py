@@ -47,7 +47,8 @@ class QuantileFamily(Family):
         share = self._kinds[pattern.target, pattern.selection.KIND, pattern.shape.name]
         return share * pattern.selection.weight(self.columns) / (1 if self.side else 2)
 
-    def size_weight(self, size: Size) -> Rational:
+    @staticmethod
+    def size_weight(size: Size) -> Rational:
         even = _EVEN_SHARE / len(_EVEN_SIZES) if size.position in _EVEN_SIZES else 0
         return even + (1 - _EVEN_SHARE) * size.weight
 

@@ -7,7 +7,7 @@ import numpy
 
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_ROWS
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, quoted
 from verify.tables.dependence import keys
 from verify.tables.dependence.keys import Codes, Floats
 from verify.tables.table import Table
@@ -56,6 +56,20 @@ def _by_time(table: Table, recipe: Recipe) -> Codes:
     fields.table(recipe, ["by"])
     view = table.columnar()
     return view.batches if view.times is None else view.times
+
+
+def _by_task(table: Table, recipe: Recipe) -> Codes:
+    """Where a row holds several quantiles of one outcome."""
+    fields.table(recipe, ["by"])
+    return numpy.arange(table.size)
+
+
+def _by_steps(table: Table, recipe: Recipe) -> Codes:
+    """The rank of a date or a number that is not the table's time."""
+    name = fields.text(fields.table(recipe, ["by", "column"])["column"])
+    if (values := keys.days(table, name)) is None and (values := table.columnar().numbers(name)) is None:
+        raise BadInput(f"column {quoted(name)} holds neither dates nor numbers")
+    return numpy.unique(values, return_inverse=True)[1]
 
 
 def _by_event(table: Table, recipe: Recipe) -> Codes:
@@ -122,6 +136,8 @@ def _count(value: object) -> int:
 
 _MAKERS: dict[str, Callable[[Table, Recipe], Codes]] = {
     "time": _by_time,
+    "task": _by_task,
+    "steps": _by_steps,
     "event": _by_event,
     "column": _by_column,
     "columns": _by_columns,

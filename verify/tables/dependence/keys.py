@@ -1,11 +1,15 @@
 """What rows have in common, as codes: whole numbers from 0 that two rows share exactly where they are alike."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy
 from numpy.typing import NDArray
 
+from verify.kernel.errors import BadInput
+from verify.tables import dates
+from verify.tables.cells import BLANK_GROUP
 from verify.tables.columns import TextColumn
 from verify.tables.table import Table
 
@@ -13,6 +17,7 @@ Codes: TypeAlias = NDArray[numpy.int64]
 Floats: TypeAlias = NDArray[numpy.float64]
 
 _PLACES = 10**9  # forecasts that agree this far are alike, since 1 - p is seldom written exactly
+_MICROSECONDS_A_DAY = 86_400 * 10**6
 _COMMONEST = 3  # so many of a column's values are looked at, to see whether they stand for no value
 
 
@@ -67,6 +72,23 @@ def column_codes(table: Table, name: str) -> Codes:
             codes[has_it] = codes.max() + numpy.arange(1, 1 + has_it.sum())
             codes[has_it & (codes == codes.max())] = code  # so that no code is left unused
     return codes
+
+
+def days(table: Table, name: str) -> Floats | None:
+    """A column of dates, counted in days, and NaN where one is missing. None if the column holds anything else."""
+    codes, labels = table.columnar().labelled(name)
+    texts = [x for x in labels if x != BLANK_GROUP and x not in table.missing]
+    if not texts or dates.date_count(texts) < len(texts):
+        return None
+    readings: list[dict[str, int]] = []
+    for day_first in (False, True):
+        with suppress(BadInput):
+            readings.append({x: dates.microseconds(dates.read_date(x, day_first)) for x in texts})
+    if not readings:
+        return None
+    # Dates that are read the wrong way round are scattered over the year.
+    moments = min(readings, key=lambda x: max(x.values()) - min(x.values()))
+    return numpy.array([moments.get(x, numpy.nan) / _MICROSECONDS_A_DAY for x in labels]).take(codes)
 
 
 def forecast_codes(probabilities: Floats, is_mirrored: bool) -> Codes:

@@ -27,11 +27,11 @@ def in_order_of_play(scored: Scored, events: Clustering | None, lag: int) -> Ite
         units, of = times, {"by": "time"}
     else:
         units, of = numpy.arange(table.size), None
-    if (size := _block_size(scored, units, lag, _DRIFT_STEPS)) is None:
+    if (size := block_size(scored, units, lag, _DRIFT_STEPS)) is None:
         return
     if table.time_column is None and leaks.sorting(table, numpy.arange(table.size)) is not None:
         return
-    if leaks.order_leak(table) is not None and (size := _block_size(scored, units, lag, _LEAK_STEPS)) is None:
+    if leaks.order_leak(table) is not None and (size := block_size(scored, units, lag, _LEAK_STEPS)) is None:
         return
     if of is None:
         yield clustering_of(table, {"by": "blocks", "rows": size, "order": "play"})
@@ -74,14 +74,14 @@ def in_order_of_file(scored: Scored, allowances: Sequence[Allowance]) -> Iterato
     steps = numpy.diff(times[order])
     if times[-1] >= 8 and ((steps >= 0).all() or (steps <= 0).all()):  # the order of play has shown all there is
         return
-    if (size := _block_size(scored, places, 1, _DRIFT_STEPS)) is None or leaks.sorting(table, order) is not None:
+    if (size := block_size(scored, places, 1, _DRIFT_STEPS)) is None or leaks.sorting(table, order) is not None:
         return
     blocks = places[scored.rows] // size
     if not allowances or any(inflation_within(terms, blocks, allowances).is_shown(SURE) for terms in scored.errors):
         yield clustering_of(table, {"by": "blocks", "rows": size, "order": "file"})
 
 
-def _block_size(scored: Scored, units: Codes, lag: int, most_steps: int) -> int | None:
+def block_size(scored: Scored, units: Codes, lag: int, most_steps: int = _DRIFT_STEPS) -> int | None:
     """How many units a block must hold for its neighbours to be nearly independent of it. None: they are already."""
     units, found = units[scored.rows], []
     for terms in scored.errors:

@@ -18,7 +18,9 @@ def described(recipe: Recipe) -> str:
             return "rows that share a time"
         case "event":
             return "rows that share an event"
-        case "column":
+        case "task":
+            return "the levels of one task"
+        case "column" | "steps":
             return f"rows that share a value of {quoted(recipe['column'])}"
         case "columns":
             shared = "their values" if recipe["forecaster"] is None else "a forecast and their values"
