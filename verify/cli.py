@@ -79,6 +79,17 @@ def _add_table_options(parser: _Parser) -> None:
         choices=["guessed", "named"],
         help="also hold dependent the rows that seem so (default), or only those that options and dates name",
     )
+    add("--model", metavar="COL", help="long form: who made the row's forecast")
+    add("--label", metavar="COL", help="long form: the outcome that the row's probability is for")
+    add("--level", metavar="COL", help="long form: the row's forecast is the quantile at this level")
+    add(
+        "--id",
+        metavar="COL",
+        action="append",
+        help="long form: names a task; repeatable (default: all but forecast, outcome, model, label, level and count)",
+    )
+    add("--quantile", metavar="LEVEL=COL", action="append", help="the column of a quantile, as 0.9=upper; repeatable")
+    add("--range", metavar="LO,HI", help="the outcome is a number in this range, and the forecast is its mean")
     add("--where", metavar="FORMULA", help="use only these rows")
     add("--missing", metavar="TEXT", action="append", help="one more spelling of no value; repeatable")
     add(
@@ -126,7 +137,13 @@ def _audit(purpose: str) -> _Parser:
 
 def _compare(purpose: str) -> _Parser:
     parser = _command("compare", purpose, writes=True)
-    parser.add_argument("table", metavar="TABLE", help="two forecasts and the outcomes")
+    parser.add_argument("table", metavar="TABLE", help="two or more forecasters' forecasts, and the outcomes")
+    parser.add_argument(
+        "--score",
+        choices=["brier", "log", "wis", "squared"],
+        default=argparse.SUPPRESS,
+        help="default: brier for probabilities, wis for quantiles, squared for means",
+    )
     _add_lag(parser)
     _add_alpha(parser)
     _add_table_options(parser)
@@ -207,7 +224,7 @@ def _schema(purpose: str) -> _Parser:
 _COMMANDS = {
     "certify": (_certify, "make forecasts against which a Sceptic wins nothing, with a certificate"),
     "audit": (_audit, "bet against someone's forecasts: can they be beaten, where and when?"),
-    "compare": (_compare, "say which of two forecasters is better, with an interval that holds at any time"),
+    "compare": (_compare, "rank forecasters, with intervals that hold for all pairs at any time"),
     "prove": (_prove, "prove a Sceptic legal or a lemma true, or find the exact point where it fails"),
     "fuzz": (_fuzz, "hunt for a failure of a Sceptic, a lemma, a forecaster or a solver"),
     "check": (_check, "replay a certificate through the kernel"),

@@ -110,6 +110,14 @@ class DataKeys(Keys):
         Literal["guessed", "named"],
         described("Also hold dependent the rows that look so (guessed, the default), or only those that are named."),
     ]
+    model: Annotated[str, described("Long form: the column that says who made the row's forecast.")]
+    label: Annotated[str, described("Long form: the column of the outcome that the row's probability is for.")]
+    level: Annotated[str, described("Long form: the column of the level at which the row's forecast is a quantile.")]
+    id: Annotated[_Columns, described("Long form: the columns that together name one task. Default: all the others.")]
+    quantile: Annotated[
+        _Columns | dict[str, str], described('The columns of quantiles: ["0.1=lower", "0.9=upper"], or a table.')
+    ]
+    range: Annotated[str | Range, described("The outcome is a number in this range, and the forecast is its mean.")]
     where: Annotated[str, described("Use only the rows where this formula holds.")]
     missing: Annotated[_Cell | list[_Cell], described("More spellings of no value.")]
     skip_bad_rows: Annotated[bool, described("Leave out and list the rows that would be errors.")]

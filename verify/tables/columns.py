@@ -133,6 +133,11 @@ class Column(ABC):
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(map(self.texts, in_blocks(range(len(self)))))
 
+    def gathered(self, rows: "NDArray[numpy.int64]") -> "Column":
+        """The cells of these rows, with an empty one for -1."""
+        cells = iter(self.texts(rows[rows >= 0].tolist()))
+        return TextColumn([next(cells) if row >= 0 else "" for row in rows.tolist()])
+
     def holds_any(self, characters: str) -> bool:
         texts = map("".join, map(self.texts, in_blocks(range(len(self)))))
         return any(character in text for text in texts for character in characters)

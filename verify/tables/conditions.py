@@ -40,12 +40,18 @@ def probability_formula(
     titles, lone_outcome = given.place.columns, given.place.lone_outcome
     if lone_outcome is None and not titles[1:]:  # each cell holds a whole forecast
         return None
+    if table.options.label is not None:  # --where would choose among a forecast's own rows
+        return None
     form = "1 / {}" if scale == "odds" else "{}"
+    if (ends := table.options.outcome_range) is not None:
+        form = ends.share_formula("{}")
     if scale == "percent":
         have_sign = {"%" in cell for cell in chain.from_iterable(map(cells_of, titles)) if cell not in table.missing}
         if len(have_sign) > 1:
             return None
         form = "{}" if True in have_sign else "{} / 100"
+    if table.long is not None:
+        titles = [table.long.source_of[title] for title in titles]
     parts = [form.format(column_formula(title)) for title in titles]
     if lone_outcome is not None:
         return parts[0] if outcome == lone_outcome else f"1 - {parts[0]}"

@@ -1,7 +1,8 @@
 """What reading a table finds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.kernel.betting.protocol import Outcome
 from verify.kernel.exact.numbers import Rational, Scaled
@@ -12,6 +13,15 @@ from verify.tables.options import TableOptions
 from verify.tables.ordering import Schedule
 from verify.tables.probabilities import GivenColumn
 from verify.tables.sheet import Sheet
+
+
+class LongInput(NamedTuple):
+    """The long table from which a sheet of tasks was made."""
+
+    sheet: Sheet
+    task_of_row: Sequence[int]  # the row of the sheet of tasks; -1 for a row that is left out
+    id_columns: tuple[str, ...]
+    source_of: dict[str, str]  # each forecaster's own column in the sheet of tasks -> the input's column
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,3 +49,4 @@ class Contents:
     options: TableOptions = field(default_factory=TableOptions)
     outcome_columns: tuple[str, ...] = ()
     counts: Counts | None = None  # with --count. A row's outcome in `happened` is then the share of its trials won
+    long: LongInput | None = None  # then `sheet` has a row for each task, at the task's first line

@@ -16,7 +16,7 @@ from verify.tables.outcomes import BINARY
 from verify.tables.sheet import Sheet
 
 _SAMPLE_ROWS = 100
-_REPEATABLE = ("forecast", "group", "feature")
+_REPEATABLE = ("forecast", "group", "feature", "id")
 
 
 class ExtendedTable(NamedTuple):
@@ -35,13 +35,13 @@ def table_with_columns(table: Any, keywords: dict[str, Any]) -> Any:
     titles = _titles(table)
     rows = len(outcome) if table is None and isinstance(outcome, Sized) else _row_count(table)
     keywords |= {key: list(value) for key, value in keywords.items() if isinstance(value, Iterator)}
-    for key in ("outcome", "time", "event", "count", *_REPEATABLE):
+    for key in ("outcome", "time", "event", "count", "model", "label", "level", *_REPEATABLE):
         value = keywords.get(key)
         if value is None or isinstance(value, str) or (table is not None and _are_names(key, value, titles, rows)):
             continue
         names = []
         for name, column in _by_name(key, value, rows).items():
-            if key == "forecast":
+            if key == "forecast" and all(keywords.get(other) is None for other in ("label", "level", "range")):
                 _require_second_outcome(name, column, keywords)
             names.append(_unused(name, {*titles, *columns}))
             columns[names[-1]] = _with_plain_rows(name, column)

@@ -27,7 +27,8 @@ class Wanted:
         is_a_name = all(x.isidentifier() and not keyword.iskeyword(x) for x in (options.outcome or "").split())
         formulas = list(filter(None, (None if is_a_name else options.outcome, options.where)))
         single = (options.outcome, options.time, options.event, options.count)
-        texts = list(filter(None, (*single, *options.forecast, *options.group, *options.feature, *inputs)))
+        long = (options.model, options.label, options.level, *options.id, *options.quantile_columns.values())
+        texts = list(filter(None, (*single, *long, *options.forecast, *options.group, *options.feature, *inputs)))
         in_formulas = ("".join(found) for text in formulas for found in _NAME_IN_FORMULA.findall(text))
         names = chain(texts, *map(split_names, texts), (x for x in in_formulas if not keyword.iskeyword(x)))
         self.columns = set(map(folded, names)) - {""}

@@ -12,8 +12,9 @@ from verify.tables.cells import Missing, cell_number
 from verify.tables.columns import Coded
 from verify.tables.forecast_reader import rescale
 from verify.tables.options import TableOptions, split_names
-from verify.tables.reading import select, time_column_of
+from verify.tables.reading import time_column_of
 from verify.tables.rows import Rows
+from verify.tables.selection import select
 from verify.tables.table import Table
 
 _SIMPLE_DENOMINATOR = 1_000
@@ -40,6 +41,8 @@ def read_moves(source: object, options: TableOptions, theirs: int, ours: int) ->
     """Each row's inputs are the opponent's action. The table's outcomes name ours."""
     if options.scale:
         raise BadInput("--scale is for forecasts; give the opponent's actions as probabilities")
+    for key in options.to_mapping().keys() & {"model", "label", "level", "id", "quantile", "range"}:
+        raise BadInput(f"--{key} is for forecasts; give the opponent's actions as one row for each round")
     with sources.loaded(source, options) as sheet:
         rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
         time_column = time_column_of(rows, options.time)

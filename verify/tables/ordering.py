@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from itertools import chain, compress, groupby, pairwise
-from operator import countOf
+from operator import countOf, lt
 from typing import Any, NamedTuple
 
 from verify.kernel.errors import BadInput, quoted
@@ -50,10 +50,13 @@ class Schedule(NamedTuple):
     time_keys: Coded[Any] | None = None  # for each row of the sheet, a number that rises with its time
 
 
-def default_time_column(rows: Rows, format_1: bool = False, forecasts: Container[str] = ()) -> str | None:
+def default_time_column(
+    rows: Rows, format_1: bool = False, forecasts: Container[str] = (), takes_earliest: bool = False
+) -> str | None:
     """A few bad cells do not hide a column of dates: they become bad rows.
 
-    Certificates of format 1 took neither periods nor recent counts as the time.
+    Certificates of format 1 took neither periods nor recent counts as the time. With `takes_earliest`, the date on
+    which forecasts were made is chosen over the dates that they are for.
     """
     sheet, found, serial, passed_over = rows.sheet, [], [], []
     for position, name in enumerate(sheet.header):
@@ -71,6 +74,9 @@ def default_time_column(rows: Rows, format_1: bool = False, forecasts: Container
             passed_over.append(name)
     periods = [] if format_1 else [sheet.header[position] for position in sorted(sheet.periods)]
     found = found or serial or periods
+    if found[1:] and takes_earliest and (earliest := _earliest(rows, found)):
+        rows.warnings.append(f"The time is {quoted(earliest)}, the earliest of the dates; --time can name another.")
+        return earliest
     if len(found) > 1:
         listed = " and ".join(map(quoted, found))
         raise BadInput(f"the columns {listed} hold dates; choose one with --time, or {_OR_NONE}")
@@ -78,6 +84,23 @@ def default_time_column(rows: Rows, format_1: bool = False, forecasts: Container
         name = quoted(passed_over[0])
         rows.warnings.append(f"Column {name} is not mostly dates, so it is not the time; --time can name it.")
     return found[0] if found else None
+
+
+def _earliest(rows: Rows, columns: Sequence[str]) -> str | None:
+    """The column that is more often before each of the others than after it, or always the same as they are.
+
+    A column with one date throughout, such as a season's start, orders nothing and is passed over.
+    """
+    trial = Rows(rows.sheet, rows.missing, skips_bad_rows=True)
+    trial.in_use = rows.in_use.copy()
+    keys = {name: Times(trial, name).keys for name in columns}
+    times = {name: list(trial.used(keys[name])) for name in columns}
+    varied = [name for name in columns if len(set(times[name])) > 1] or columns
+
+    def precedes(a: list[Any], b: list[Any]) -> bool:
+        return a == b or sum(map(lt, a, b)) > sum(map(lt, b, a))
+
+    return next((name for name in varied if all(precedes(times[name], times[other]) for other in varied)), None)
 
 
 def _is_serial(text: str) -> bool:

@@ -16,7 +16,7 @@ _INITIALS = ("n", "y")  # not f and t: T may be a tie
 def outcome_reader(outcomes: Sequence[str], missing: Missing = _USUALLY_MISSING) -> Callable[[str], Outcome | None]:
     """Reads a cell's text as an outcome's position, a partial win, or None for no outcome."""
     exact = {name: position for position, name in enumerate(outcomes)}
-    meanings = [_meaning(name) for name in outcomes]
+    meanings = [meaning_of(name) for name in outcomes]
     # With outcomes such as yes,no or 1,2, a 1 that meant "the second" would be a trap.
     is_positional = len(outcomes) == 2 and all(
         number_if_any(name) in (None, position) for name, position in exact.items()
@@ -28,7 +28,7 @@ def outcome_reader(outcomes: Sequence[str], missing: Missing = _USUALLY_MISSING)
             return position
         if text in missing:
             return None
-        if meanings.count(meaning := _meaning(text)) == 1:
+        if meanings.count(meaning := meaning_of(text)) == 1:
             return meanings.index(meaning)
         if tuple(outcomes) == BINARY and meaning in _INITIALS:
             return _INITIALS.index(meaning)
@@ -40,7 +40,7 @@ def outcome_reader(outcomes: Sequence[str], missing: Missing = _USUALLY_MISSING)
     return read
 
 
-def _meaning(name: str) -> str | Rational:
+def meaning_of(name: str) -> str | Rational:
     """What stays the same in Rain and rain, or in 2 and 2.0."""
     number = None if name.isalpha() else number_if_any(name)
     return folded(name) if number is None else number

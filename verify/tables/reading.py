@@ -4,11 +4,12 @@ A table whose cells can each be read is still refused if, as a whole, it shows t
 """
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
-from operator import and_, countOf
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_GROUPS, MAX_OUTCOMES, Outcome
@@ -20,14 +21,19 @@ from verify.tables.columns import Coded
 from verify.tables.counts import read_counts
 from verify.tables.forecast_reader import ForecastReader
 from verify.tables.keyword_columns import ExtendedTable, aligned, side_by_side
+from verify.tables.means import MeanReader
 from verify.tables.options import TableOptions
 from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
 from verify.tables.probabilities import GivenColumn, GivenForecasts
+from verify.tables.real_outcomes import shares_of_range
 from verify.tables.roles import Roles
-from verify.tables.row_formulas import RowFormula
 from verify.tables.rows import NoRows, Rows
+from verify.tables.selection import select
 from verify.tables.sheet import Sheet
 from verify.tables.table import Table
+
+if TYPE_CHECKING:
+    from verify.tables.long.quantiles import QuantileTable
 
 
 def read_table(
@@ -42,6 +48,39 @@ def read_table(
 
     `format_1` reads the table as it was read for certificates of that format.
     """
+    if options.has_quantiles:
+        raise BadInput("--level and --quantile have no meaning here; quantiles are for the standard audit and compare")
+    with _rows_of(source, options, inputs) as rows:
+        if not options.is_long:
+            roles = Roles(rows, options, format_1, max_outcomes)
+            return _with_features(_read(rows, roles, options, inputs, format_1))
+        from verify.tables.long.probabilities import by_task  # NumPy would slow every start
+
+        tasks, roles = by_task(rows, options, list(inputs), max_outcomes)
+        table = _read(tasks, roles, _for_tasks(options, tasks.forecasters), inputs, format_1=False)
+        return _with_features(replace(table, options=options, long=tasks.long))
+
+
+def read_quantiles(source: object, options: TableOptions) -> "QuantileTable":
+    """A table of quantiles: in long form, with --level, or with a column for each level."""
+    from verify.tables.long.quantiles import read_forecasts  # NumPy would slow every start
+
+    with _rows_of(source, options, {}) as rows:
+        roles = Roles(rows, options)
+        forecasts = read_forecasts(rows, roles, options)
+        roles.forecasters = []
+        tasks = _read(forecasts.rows, roles, _for_tasks(options, ()), {}, format_1=False, happened=forecasts.happened)
+        return forecasts.in_order_of(_with_features(replace(tasks, options=options, long=forecasts.long)))
+
+
+def _for_tasks(options: TableOptions, forecasters: tuple[str, ...]) -> TableOptions:
+    """The options for rows that have been selected and gathered into tasks."""
+    return replace(options, forecast=forecasters, where=None)
+
+
+@contextmanager
+def _rows_of(source: object, options: TableOptions, inputs: Iterable[str]) -> Iterator[Rows]:
+    options.require_consistent()
     added = None
     if isinstance(source, ExtendedTable):
         with sources.loaded(source.columns, options) as added:
@@ -50,11 +89,13 @@ def read_table(
         source = aligned(source, options.outcome)
     with sources.loaded(source, options, inputs) as own:
         sheet = own if added is None else side_by_side(own, added)
-        rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
-        table = _read(rows, Roles(rows, options, format_1, max_outcomes), options, inputs, format_1)
-        for name in options.feature:
-            table.columnar().feature(name)  # refuses one with too many labels
-        return table
+        yield Rows(sheet, Missing(options.missing), options.skip_bad_rows)
+
+
+def _with_features(table: Table) -> Table:
+    for name in table.options.feature:
+        table.columnar().feature(name)  # refuses one with too many labels
+    return table
 
 
 class PartOfTable(NamedTuple):
@@ -66,6 +107,7 @@ class PartOfTable(NamedTuple):
 
 def read_part(sheet: Sheet, options: TableOptions, max_outcomes: int) -> PartOfTable:
     """As `read_table`, but a part may have no row to play."""
+    options.require_consistent()
     with sources.loaded(sheet, options):
         rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
         try:
@@ -76,8 +118,14 @@ def read_part(sheet: Sheet, options: TableOptions, max_outcomes: int) -> PartOfT
 
 
 def _read(
-    rows: Rows, roles: Roles, options: TableOptions, ranges: Mapping[str, tuple[Rational, Rational]], format_1: bool
+    rows: Rows,
+    roles: Roles,
+    options: TableOptions,
+    ranges: Mapping[str, tuple[Rational, Rational]],
+    format_1: bool,
+    happened: Coded[Outcome | None] | None = None,
 ) -> Table:
+    """`happened` gives the outcomes, if they have been read already."""
     named_columns = {
         "--group": options.group,
         "--feature": options.feature,
@@ -87,7 +135,8 @@ def _read(
     }
     _require_columns(rows, named_columns)
     forecast_columns = set(chain.from_iterable(place.columns for place in roles.forecasters))
-    time_column = time_column_of(rows, options.time, format_1, () if format_1 else forecast_columns)
+    has_tasks, ends = options.is_long or options.has_quantiles, options.outcome_range
+    time_column = time_column_of(rows, options.time, format_1, () if format_1 else forecast_columns, has_tasks)
     known_before = [*forecast_columns, *chain.from_iterable(named_columns.values()), time_column or ""]
     roles.require_unseen({rows.sheet.title(name) for name in known_before if name})
     if options.where is not None:
@@ -96,13 +145,16 @@ def _read(
     if not options.skip_bad_rows:  # then the rows in use are known, and too many groups are refused before slower work
         groups()
     counts = None if options.count is None else read_counts(rows, roles, options.count)
-    happened = _outcomes(rows, roles) if counts is None else counts.shares()
-    given = GivenForecasts(rows, roles, ForecastReader(options.scale, format_1))
+    if ends is not None:
+        happened = shares_of_range(rows, roles, ends)
+    elif happened is None:
+        happened = _outcomes(rows, roles) if counts is None else counts.shares()
+    given = GivenForecasts(rows, roles, ForecastReader(options.scale, format_1) if ends is None else MeanReader(ends))
     named = options.categories or {}
     inputs = [_category(rows, x, named[x]) if x in named else _input(rows, x, *ranges[x]) for x in ranges]
     times = None if time_column is None else ordering.Times(rows, time_column)
     skipped = rows.skipped()
-    if not format_1:
+    if not format_1 and ends is None and not options.has_quantiles:
         if options.scale is None:
             given.require_probabilities()
         if counts is None:
@@ -142,33 +194,15 @@ def _require_columns(rows: Rows, by_option: Mapping[str, Sequence[str]]) -> None
                 rows.sheet.position(name)
 
 
-def time_column_of(rows: Rows, named: str | None, format_1: bool = False, forecasts: Container[str] = ()) -> str | None:
+def time_column_of(
+    rows: Rows, named: str | None, format_1: bool = False, forecasts: Container[str] = (), takes_earliest: bool = False
+) -> str | None:
     if named is None:
-        return ordering.default_time_column(rows, format_1, forecasts)
+        return ordering.default_time_column(rows, format_1, forecasts, takes_earliest)
     if named == "none":
         return None
     _require_columns(rows, {"--time": [named]})
     return rows.sheet.title(named)
-
-
-def select(rows: Rows, where: str, outcome_columns: Sequence[str]) -> None:
-    with at("--where"):
-        formula = RowFormula(where, rows.sheet, rows.missing)
-    if formula.is_always_true:
-        return
-    answers = rows.values(formula.columns, formula.value)
-    unknown = countOf(rows.used(answers), None) if None in answers.values else 0
-    rows.in_use = bytearray(map(and_, rows.in_use, Coded(list(map(bool, answers.values)), answers.codes)))
-    if not (any(rows.in_use) or rows.bad):
-        raise NoRows(" ".join([f"--where: no row meets {quoted(where)}.", *formula.warnings()]))
-    rows.warnings += formula.warnings()
-    if unknown:
-        rows.warnings.append(f"Rows left out because --where turns on a missing value: {unknown:,}.")
-    if read := [name for name in formula.columns if name in outcome_columns]:
-        rows.warnings.append(
-            f"--where reads {quoted(read[0])}, as the outcome does: "
-            f"choosing rows by their outcome can make true forecasts look wrong."
-        )
 
 
 def _outcomes(rows: Rows, roles: Roles) -> Coded[Outcome | None]:

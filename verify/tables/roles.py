@@ -47,6 +47,12 @@ class Roles:
         self._event = "" if self.formula or self.indicators else self.outcome_columns[0]
         with at("--forecast"):
             listed = [_columns(sheet, text) for text in options.forecast]
+        self._range = options.outcome_range
+        self._is_number = self._range is not None or options.has_quantiles
+        if self._is_number and (self.indicators or any(columns[1:] for columns in listed)):
+            raise BadInput("the outcome is a number, so it and each forecast are one column, not a list of them")
+        if self._is_number and options.outcomes and options.outcomes[2:]:
+            raise BadInput("with --range the outcome is a number, so it cannot be one of several named outcomes")
         with at("the outcomes"):
             self.outcomes = outcome_names(options.outcomes or self._default_outcomes(listed), max_outcomes)
         self._is_counted = options.count is not None
@@ -61,6 +67,8 @@ class Roles:
             self.forecasters = list(map(self._place, listed))
 
     def _default_outcomes(self, forecasters: Sequence[Sequence[str]]) -> Sequence[str]:
+        if self._is_number:
+            return BINARY
         if self.indicators:
             return self._labels(self.indicators)
         candidates = (self._labels(x) if x[1:] else self._labels_in_cells(x[0]) for x in forecasters)
@@ -129,6 +137,10 @@ class Roles:
                 )
             return ForecastPlace(ordered)
         (column,) = columns
+        if self._range is not None:
+            self.sentences.append(f"{column} is read as the mean of {self._outcome_text}, which lies in {self._range}.")
+        if self._is_number:
+            return ForecastPlace(columns, 1)
         if self._holds_whole_forecasts(column):
             return ForecastPlace(columns)
         if len(self.outcomes) > 2:

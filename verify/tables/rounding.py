@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from verify.kernel.exact.numbers import GRID
+from gmpy2 import mpq
+
+from verify.kernel.exact.numbers import GRID, Rational
 from verify.tables.cells import cell_number, nearest_float, number_if_any
 from verify.tables.contents import Contents
 from verify.tables.entries import Entries
@@ -14,17 +16,26 @@ _FLOAT_NOISE = 1e-7  # as in 1 - 0.7, or in a 32-bit float that was widened
 
 def step_of(table: Contents, forecaster: int, cells_of: Callable[[str], Iterable[str]]) -> int:
     """In units of 1/GRID. It goes by the values, so 0.5000 is read as 0.5 is. Odds are prices, and exact."""
+    ends = table.options.outcome_range
     if table.options.rounded_to is not None:
-        return int(-(-cell_number(table.options.rounded_to) * GRID // 1))
+        return _in_units(cell_number(table.options.rounded_to) / (ends.width if ends else 1))
     if table.options.scale == "odds":
         return 0
-    places = _FEWEST_PLACES
+    places, has_places = (0, _mean_has_places) if ends else (_FEWEST_PLACES, _has_places)
     for p in _probabilities(table, chain.from_iterable(map(cells_of, table.given[forecaster].place.columns))):
-        while not _has_places(p, places):
+        while not has_places(p, places):
             places += 1
             if places > _MOST_PLACES:
                 return 0
-    return int(GRID // 10**places)
+    return min(_in_units(mpq(1, 10**places) / (ends.width if ends else 1)), GRID // 10**_FEWEST_PLACES)
+
+
+def _in_units(step: Rational) -> int:
+    return min(int(-(-step * GRID // 1)), GRID)
+
+
+def _mean_has_places(mean: float, places: int) -> bool:
+    return abs(mean - round(mean, places)) <= _FLOAT_NOISE * min(abs(mean), 1)
 
 
 def _probabilities(table: Contents, cells: Iterable[str]) -> Iterator[float]:

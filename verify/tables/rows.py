@@ -90,9 +90,13 @@ class Rows:
         self._reject_all(cells, causes)
 
     def _reject_all(self, cells: DistinctCells, causes: dict[int, str]) -> None:
-        place = f"column{'s' * (len(cells.names) > 1)} {', '.join(map(quoted, cells.names))}"
         for row in rows_with(cells.codes, causes):
-            self.reject(row, f"{place}: {causes[cells.codes[row]]}")
+            if self.in_use[row]:
+                self.reject(row, f"{self.place(row, cells.names)}: {causes[cells.codes[row]]}")
+
+    def place(self, row: int, columns: Sequence[str]) -> str:
+        """What a message calls these cells of a row."""
+        return f"column{'s' * (len(columns) > 1)} {', '.join(map(quoted, columns))}"
 
     def values(self, names: Sequence[str], read: Callable[..., T], shortcut: Shortcut | None = None) -> Coded[T | None]:
         """`read` of these columns' cells, for every row of the sheet. A bad row has None."""
@@ -119,7 +123,7 @@ class Rows:
         kinds = list(by_kind.values())
         entries = list(map(self._describe, kinds[:_MAX_KINDS]))
         if others := sorted(chain.from_iterable(kinds[_MAX_KINDS:])):
-            entries.append(f"also {self._line_list(others)}")
+            entries.append(f"also {self.line_list(others)}")
         count = "1 bad row" if len(self.bad) == 1 else f"{qualifier}{len(self.bad):,} bad rows"
         remedy = "Correct the table or the options, or leave such rows out with --skip-bad-rows."
         ending = "No row is left to play." if self.skips_bad_rows else remedy
@@ -129,9 +133,9 @@ class Rows:
         """Bad rows of one kind, with the first as the example."""
         cause = self.bad[rows[0]]
         if all(self.bad[row] == cause for row in rows):
-            return f"{self._line_list(rows)}: {cause}"
-        return f"{self._line_list(rows[:1])}: {cause}\n    likewise {self._line_list(rows[1:])}"
+            return f"{self.line_list(rows)}: {cause}"
+        return f"{self.line_list(rows[:1])}: {cause}\n    likewise {self.line_list(rows[1:])}"
 
-    def _line_list(self, rows: list[int]) -> str:
+    def line_list(self, rows: list[int]) -> str:
         shown = ", ".join(f"line {self.sheet.lines[row]}" for row in rows[:_MAX_LINES])
         return shown if len(rows) <= _MAX_LINES else f"{shown} and {len(rows) - _MAX_LINES:,} more"

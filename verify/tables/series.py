@@ -34,6 +34,11 @@ class SeriesColumn(Column):
             return list(values.texts(part.to_numpy().astype(self._spelt_as)))
         return list(arrow_cells.texts(part))
 
+    def gathered(self, rows: NDArray[numpy.int64]) -> Column:
+        plain.require_room(_BYTES_TO_HASH_A_CELL * len(rows))
+        places = polars.Series(rows)
+        return SeriesColumn(self.series.gather(places.set(places < 0, None)), self._spelt_as)
+
     def holds_any(self, characters: str) -> bool:
         if self.series.dtype not in _TEXT:
             return False

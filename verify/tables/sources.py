@@ -50,7 +50,7 @@ def loaded(source: object, options: TableOptions, inputs: Iterable[str] = ()) ->
     name = "the table" if path is None else "standard input" if path == "-" else path
     name = source.name if isinstance(source, Sheet) else name
     outcome = Wanted(TableOptions(outcome=options.outcome), ()).columns
-    forecasts = Wanted(TableOptions(forecast=options.forecast), ()).columns
+    forecasts = Wanted(TableOptions(forecast=options.forecast, quantile=options.quantile), ()).columns
     try:
         try:
             if path is None:

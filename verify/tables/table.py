@@ -45,6 +45,17 @@ class Table(Contents):
     def batch_count(self) -> int:
         return len(self.schedule.batch_sizes or self.schedule.order)
 
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        """The columns that name a task of a long table."""
+        return () if self.long is None else self.long.id_columns
+
+    @cached_property
+    def empty_forecasters(self) -> tuple[str, ...]:
+        """Those who have no forecast in any row that is played."""
+        view = self.columnar()
+        return tuple(name for i, name in enumerate(self.forecasters) if not view.forecasts(i).is_given.any())
+
     def columnar(self) -> "ColumnarView":
         """The same rows as NumPy arrays, with no Python object for each row."""
         return self._view
@@ -84,8 +95,9 @@ class Table(Contents):
         )
 
     def in_input_order(self, forecasts: PlayedForecasts) -> Iterator[Forecast | None]:
-        """One entry for each row of the input; None where no forecast was played."""
-        return forecasts.packed().scattered(self.schedule.order, len(self.sheet))
+        """One entry for each row of the input; None where no forecast was played. Long rows have their task's."""
+        by_row = forecasts.packed().scattered(self.schedule.order, len(self.sheet))
+        return by_row if self.long is None else map([*by_row, None].__getitem__, self.long.task_of_row)
 
 
 def _across(columns: Sequence[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:

@@ -1,6 +1,5 @@
 """A table as NumPy arrays."""
 
-import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,8 +18,8 @@ from verify.tables import conditions, rounding
 from verify.tables.cells import BLANK_GROUP, nearest_float, number_if_any
 from verify.tables.columns import BLOCK_ROWS, Coded, Probabilities, in_blocks
 from verify.tables.contents import Contents
+from verify.tables.floats import fill_floats
 
-_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?(e[+-]?[0-9]{1,2})?")
 BLANK = -1  # the position of no outcome, and the code of no label
 PARTIAL = -2  # the position of a partial win
 
@@ -228,21 +227,9 @@ class ColumnarView:
         """Any column of the sheet, with NaN where a value is missing. None if some cell in use is not a number."""
         cells = self._table.sheet.distinct([name])
         codes = self._played(cells.codes)
-        parsed = None if self._table.sheet.has_decimal_commas else cells.columns[0].plain_floats()
-        floats = numpy.full(len(cells), numpy.nan) if parsed is None else parsed
-        floats[numpy.isin(floats, list(map(nearest_float, self._table.missing.numbers)))] = numpy.nan
-        is_odd = numpy.isnan(floats) & (numpy.bincount(codes, minlength=len(cells)) > 0)
-        for block in in_blocks(numpy.flatnonzero(is_odd).tolist()):
-            for code, text in zip(block, map(str.strip, cells.as_read(block)[0]), strict=True):
-                if text in self._table.missing:
-                    continue
-                if _PLAIN_NUMBER.fullmatch(text):  # Python rounds it as the exact reader would, many times as fast
-                    floats[code] = float(text)
-                else:
-                    if (number := number_if_any(text)) is None:
-                        return None
-                    floats[code] = nearest_float(number)
-        return floats.take(codes)
+        floats = numpy.full(len(cells), numpy.nan)
+        words = fill_floats(floats, cells, numpy.bincount(codes, minlength=len(cells)) > 0, self._table.missing)
+        return floats.take(codes) if next(words, None) is None else None
 
     def labelled(self, name: str) -> Labelled:
         """Any column of the sheet, read as a group column is: every text is a label, and an empty cell `(blank)`."""

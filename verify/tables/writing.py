@@ -27,10 +27,10 @@ _SUSPECT = re.compile(rf",(?=[\s=+@-])(?!{_NUMBER},)")
 
 
 def write_forecasts(file: TextIO, table: Table, forecasts: PlayedForecasts) -> None:
-    sheet, played = table.sheet, table.in_input_order(forecasts)
+    sheet, played = (table.long or table).sheet, table.in_input_order(forecasts)
     _write_header(file, sheet.titles, table.outcomes, forecasts)
     by_row = dict(zip(table.schedule.order, forecasts.mixtures or (), strict=False))
-    mixtures = (by_row.get(row, "") for row in range(len(sheet)))
+    mixtures = (by_row.get(row, "") for row in (table.long.task_of_row if table.long else range(len(sheet))))
     for block in in_blocks(range(len(sheet))):
         columns = [safe_column(column.texts(block)) for column in sheet.columns]
         columns.append(_forecast_cells(islice(played, len(block)), len(table.outcomes)))

@@ -20,6 +20,10 @@ def rows_to_audit(
         if scheduler is not None:
             raise BadInput("--scheduler shares out a folder of Parquet files, and this table is not one")
         return read_for_audit(source, options)
+    if options.is_long:  # a task's rows may lie in any of the files, so they are read as one table
+        if scheduler is not None:
+            raise BadInput("--scheduler cannot share out a long table, whose tasks may span files")
+        return read_for_audit(source, options)
     # polars would slow every start.
     from verify.games.audit.parts.reading import large_folder
     from verify.games.audit.parts.survey import surveyed
