@@ -71,6 +71,9 @@ def _require_format_1(statement: dict[str, Any], replay: Any) -> None:
         raise BadInput("an audit by tallies is not part of format 1")
     if statement["kind"] == "comparison":
         raise BadInput("a comparison by sums is not part of format 1")
+    if statement["kind"] in ("continuous", "randomized", "audit"):
+        for key in statement.get("game", statement).keys() & {"range", "bets_on_shares"}:
+            raise BadInput(f"{key} is not part of format 1")
     if statement["kind"] in ("continuous", "randomized"):
         for key in ("advised", "features", "log_loss"):
             if key in statement or key in statement["sceptic"]:

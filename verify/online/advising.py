@@ -17,7 +17,7 @@ class Advising:
         from verify.games.forecasting.advice import Adviser  # only a game with advice needs NumPy
 
         self._size = len(game.outcomes)
-        self._adviser = Adviser(self._size, len(game.given), len(game.groups), len(game.features))
+        self._adviser = Adviser(self._size, len(game.given), len(game.groups), len(game.features), bool(game.range))
 
     def advised(self, facts: Facts) -> Facts:
         """The same facts, with the advice for them."""

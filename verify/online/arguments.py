@@ -10,15 +10,17 @@ from verify.kernel.betting.game import read_game
 from verify.kernel.betting.protocol import BetId, Feature, Forecast, Outcome
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
-from verify.kernel.exact.numbers import GRID, Scaled, read_scaled
+from verify.kernel.exact.numbers import GRID, Rational, Scaled, read_scaled, to_grid
+from verify.kernel.ranges import Range
+from verify.results.means import ends
 from verify.tables import cell_text, outcome_reader
-from verify.tables.cells import BLANK_GROUP
+from verify.tables.cells import BLANK_GROUP, Missing, cell_number
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 from verify.tables.labels import lone_outcome
 
 _MAX_WHOLE_ID = 10**1_000
-_READER = ForecastReader()
+_READER, _MISSING = ForecastReader(), Missing()
 
 
 def read_id(value: object) -> BetId:
@@ -59,13 +61,26 @@ def _feature(name: str, value: Any) -> Feature:
     return number
 
 
+def _share(what: str, value: object, span: Range) -> Rational | None:
+    """How far along the range a value is. None if it is missing."""
+    if is_sequence(value) or isinstance(value, Mapping):
+        raise BadInput(f"the {what} {quoted(value)} is not one number")
+    if (text := scalar_text(value).strip()) in _MISSING:
+        return None
+    with at(f"the {what}"):
+        share = span.share_of(cell_number(text))
+    if not 0 <= share <= 1:
+        raise BadInput(f"the {what} {text} is outside the range, {ends(span)}")
+    return share
+
+
 class Arguments:
     """Reads the arguments of calls for one game."""
 
     def __init__(self, certificate: Certificate) -> None:
         self.game = game = read_game(certificate.statement.get("game", certificate.statement))
         self.categories: dict[str, list[str]] = certificate.categories
-        self.ranges = {name: fields.interval(ends) for name, ends in game.sceptic.get("inputs", {}).items()}
+        self.ranges = {name: fields.interval(bounds) for name, bounds in game.sceptic.get("inputs", {}).items()}
         self._read_outcome = outcome_reader(game.outcomes)
         self._blank_group = None if certificate.version == 1 else BLANK_GROUP
 
@@ -75,12 +90,18 @@ class Arguments:
         return lone_outcome("", self.game.outcomes)
 
     def outcome(self, value: object) -> Outcome | None:
+        if span := self.game.range:
+            share = _share("outcome", value, span)
+            return share if share is None or share.denominator > 1 else int(share)
         return self._read_outcome(scalar_text(value))
 
     def forecast(self, value: object) -> Forecast | None:
         """Entries that have labels are matched with the outcomes by those labels."""
         if type(value) is Reading:  # a wrapper reads a whole batch before it plays any of it
             return value.forecast
+        if span := self.game.range:
+            share = _share("forecast", value, span)
+            return None if share is None else (to_grid(1 - share), to_grid(share))
         try:
             if type(value) is float and 0 < value < 1 and len(self.game.outcomes) == 2:  # the usual call, kept quick
                 return _READER.lone(cell_text(value), self._lone_outcome).forecast
@@ -107,7 +128,7 @@ class Arguments:
         """Whether a dictionary has a probability for each outcome, and not a forecast for each forecaster."""
         if any(isinstance(entry, Mapping) or is_sequence(entry) for entry in given.values()):
             return False
-        return name_outcomes(tuple(map(scalar_text, given)), self.game.outcomes)
+        return not self.game.range and name_outcomes(tuple(map(scalar_text, given)), self.game.outcomes)
 
     def given(self, named: Mapping[str, object]) -> tuple[Forecast | None, ...]:
         for name in named:

@@ -14,10 +14,11 @@ from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.betting.protocol import BetId, Facts, Foul, Outcome
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.forecasting.replay import RoundReplay
+from verify.kernel.ranges import stated_range
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, named_features, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import Outcomes, PlainSettings, Settings, Statement
+from verify.online.settings import Outcomes, PlainSettings, RangeEnds, Settings, Statement
 from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.runs.specs import SpecSource
@@ -32,6 +33,7 @@ def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
         terms.get("max_open"),
         advised=terms.get("version") != 1,
         features=terms.get("features", ()),
+        span=stated_range(terms),
     )
 
 
@@ -41,6 +43,8 @@ class Forecaster(LoggedGame):
     `given`, `groups` and `features` name the forecasters, group columns and features; left out, the first call of
     `forecast` fixes them. With the standard Sceptic any number of forecasts may wait for their outcomes, and the
     regret bounds grow with the most that have waited together. `max_open` sets a limit; for other Sceptics it is 1.
+
+    With `range=(low, high)` the outcome is a number in that range, and forecasts are of its mean.
     """
 
     __module__ = "verify"  # so that a pickle has the public name
@@ -51,6 +55,7 @@ class Forecaster(LoggedGame):
         *,
         log: str | os.PathLike[str] | None = None,
         outcomes: Outcomes | None = None,
+        range: RangeEnds | None = None,
         epsilon: str | float | Fraction | None = None,
         given: Sequence[str] | None = None,
         groups: Sequence[str] | None = None,
@@ -60,7 +65,7 @@ class Forecaster(LoggedGame):
         sync: bool = False,
     ) -> None:
         names = {"given": given, "groups": groups, "features": features}
-        settings = Settings("Forecaster", _statement, spec, outcomes, epsilon, seed, max_open=max_open, **names)
+        settings = Settings("Forecaster", _statement, spec, outcomes, epsilon, seed, range, max_open=max_open, **names)
         super().__init__(settings, log, sync)
 
     def forecast(
@@ -72,10 +77,11 @@ class Forecaster(LoggedGame):
         features: Mapping[str, object] | None = None,
         feature: Mapping[str, object] | None = None,
         id: BetId | None = None,
-    ) -> ExactForecast:
+    ) -> ExactForecast | Any:
         """`given` is someone else's forecast, or a dictionary of several; None sits a forecaster out.
 
-        A forecast is the probability of the second outcome, or a list with one probability per outcome.
+        A forecast is the probability of the second outcome, or a list with one probability per outcome. With a
+        range it is a mean, and the answer is an ExactMean.
         `features`, or `feature` as in `certify`, has numbers and labels for the standard Sceptic's learners.
         Asked again with an `id` that is waiting, it gives the same answer.
         """
@@ -106,7 +112,7 @@ class Forecaster(LoggedGame):
             return self._exact(bet)
 
     def observe(self, outcome: object, *, id: BetId | None = None) -> None:
-        """The outcome, by name or as 0 or 1. None cancels the forecast. `id` says which, if several wait."""
+        """The outcome, by name, as 0 or 1, or as a number in the range. None cancels. `id` says which forecast."""
         with self._guard, self._alone():
             self._label(outcome, id)
 

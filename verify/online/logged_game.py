@@ -10,6 +10,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
@@ -25,7 +26,8 @@ from verify.online.saving import save_certificate
 from verify.online.settings import PlainSettings, Settings, plain_settings_of_release_0_2
 from verify.online.settled_ids import digest
 from verify.online.snapshots import SnapshotFiles, SnapshotStore
-from verify.results.exact_forecast import ExactForecast
+from verify.results.exact_forecast import ExactForecast, as_fraction
+from verify.results.means import ExactMean
 from verify.results.result import Refuted, Result
 from verify.runs.recording import closing_line
 
@@ -81,12 +83,18 @@ class LoggedGame(ABC):
         return self._arguments.game.outcomes
 
     @property
+    def range(self) -> tuple[Fraction, Fraction] | None:
+        """The least and the greatest outcome, if forecasts are of a mean."""
+        span = self._arguments.game.range
+        return None if span is None else (as_fraction(span.low), as_fraction(span.high))
+
+    @property
     def max_open(self) -> int | None:
         """How many forecasts may wait for their outcomes. None: as many as need to."""
         return self._arguments.game.max_open
 
     @property
-    def waiting(self) -> dict[BetId, ExactForecast]:
+    def waiting(self) -> dict[BetId, ExactForecast | Any]:
         """The forecasts that have no outcome yet, by id, oldest first."""
         with self._guard, self._alone():
             self._catch_up()
@@ -264,13 +272,17 @@ class LoggedGame(ABC):
         if not (earlier := self._ledger.settled.find(bet)):
             raise BadInput(f"no forecast {quoted(bet)} is waiting for an outcome, and none had that id")
         if y is not None and earlier.outcome not in (digest(y), digest(None)):
+            if self._arguments.game.range:
+                raise BadInput(f"the forecast {quoted(bet)} already has a different outcome")
             shown = next(
                 (quoted(x) for w, x in enumerate(self.outcomes) if digest(w) == earlier.outcome), "a partial win"
             )
             raise BadInput(f"the forecast {quoted(bet)} already has a different outcome, {shown}")
 
-    def _exact(self, bet: BetId) -> ExactForecast:
+    def _exact(self, bet: BetId) -> ExactForecast | ExactMean:
         waiting = self._ledger.waiting[bet]
+        if span := self._arguments.game.range:
+            return ExactMean(waiting.forecast, span, waiting.mixture, bet)
         return ExactForecast(waiting.forecast, self._arguments.game.outcomes, waiting.mixture, bet)
 
     # Starting and resuming.

@@ -15,10 +15,11 @@ from verify.kernel.audit.rounded_ends import read_step
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.certificate import VERSION, read_record
 from verify.kernel.errors import BadInput, quoted
+from verify.kernel.ranges import read_range
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import UNSTATED, Outcomes, PlainSettings, Settings, Statement
+from verify.online.settings import UNSTATED, Outcomes, PlainSettings, RangeEnds, Settings, Statement, given_range
 from verify.online.settled_ids import digest
 from verify.results.keys import Finding
 from verify.results.result import Result
@@ -36,7 +37,8 @@ def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
     alpha, max_open = terms.get("alpha", "1/20"), terms.get("max_open", _MAX_OPEN)
     outcomes, groups, version = terms.get("outcomes"), terms.get("groups", ()), terms.get("version", VERSION)
     stated = {key: terms[key] for key, default in UNSTATED.items() if terms.get(key, default) != default}
-    return audit_statement(spec, outcomes, [_NAME], groups, alpha, None, max_open, version=version) | stated
+    span = read_range(terms["range"]) if "range" in terms else None
+    return audit_statement(spec, outcomes, [_NAME], groups, alpha, None, max_open, version=version, span=span) | stated
 
 
 class Monitor(LoggedGame):
@@ -47,6 +49,9 @@ class Monitor(LoggedGame):
 
     `independent=True` states that outcomes do not depend on each other, nor their delay on them. Late and lost labels
     then cost no power. With `rounded_to=0.01`, a forecast of 0 stands for any up to 0.005, and 1 likewise.
+
+    With `range=(low, high)` the outcome is a number in that range, and forecasts are of its mean. `rounded_to` is
+    then in its units, and is allowed for in every forecast.
     """
 
     __module__ = "verify"  # so that a pickle has the public name
@@ -58,6 +63,7 @@ class Monitor(LoggedGame):
         log: str | os.PathLike[str] | None = None,
         alpha: str | float | Fraction | None = None,
         outcomes: Outcomes | None = None,
+        range: RangeEnds | None = None,
         groups: Sequence[str] | None = None,
         max_open: int | None = None,
         independent: bool | None = None,
@@ -65,7 +71,8 @@ class Monitor(LoggedGame):
         sync: bool = False,
     ) -> None:
         level = None if alpha is None else str(read_alpha(cell_text(alpha)))
-        step = None if rounded_to is None else str(read_step(cell_text(rounded_to)))
+        span = given_range(range)
+        step = None if rounded_to is None else str(read_step(cell_text(rounded_to), span))
         if independent not in (None, False, True):
             raise BadInput(f"independent: expected True or False, found {quoted(independent)}")
         settings = Settings(
@@ -73,6 +80,7 @@ class Monitor(LoggedGame):
             _statement,
             spec,
             outcomes,
+            range=span,
             alpha=level,
             groups=groups,
             max_open=max_open,

@@ -9,6 +9,7 @@ from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at, quoted
+from verify.kernel.ranges import Range, read_range
 from verify.runs.recording import header_line
 from verify.runs.specs import SpecSource
 from verify.tables import cell_text
@@ -16,10 +17,11 @@ from verify.tables import cell_text
 Statement = dict[str, Any]
 PlainSettings = dict[str, Any]  # only text, numbers, lists and dictionaries, so that any release can unpickle it
 Outcomes: TypeAlias = SupportsIndex | Iterable[object]  # how many there are, or their names in order
+RangeEnds: TypeAlias = Iterable[object]  # the least and the greatest outcome
 _REMEDY = "leave that out to go on with the log's own game, or start a new log"
 _NAMES = {"outcomes", "given", "groups", "features"}
 UNSTATED = {"independent": False, "rounded_to": "0", "features": []}  # a statement leaves these values out
-_OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule")
+_OF_THE_SPEC = ("kind", "sceptic", "diameter", "schedule", "range")
 
 
 def _flat(statement: Statement) -> Statement:
@@ -40,6 +42,16 @@ def _outcome_names(outcomes: Any) -> list[str]:
         if isinstance(outcomes, str | bytes | Set) or not isinstance(outcomes, Iterable):
             raise BadInput(f"{quoted(outcomes)} is neither a number of outcomes nor a list of their names, in order")
         return list(map(cell_text, outcomes))
+
+
+def given_range(ends: RangeEnds | None) -> Range | None:
+    if ends is None:
+        return None
+    with at("range"):
+        listed = ends.split(",") if isinstance(ends, str) else list(ends) if isinstance(ends, Iterable) else []
+        if len(listed) != 2:
+            raise BadInput(f"expected the least and the greatest outcome, as in (0, 10), found {quoted(ends)}")
+        return read_range([cell_text(end).strip() for end in listed])
 
 
 def _plain(spec: Mapping[str, Any], epsilon: object, seed: object, chosen: Mapping[str, Any]) -> PlainSettings:
@@ -66,6 +78,7 @@ class Settings:
         outcomes: Outcomes | None = None,
         epsilon: object = None,
         seed: int | None = None,
+        range: RangeEnds | None = None,
         **chosen: Any,
     ) -> None:
         """`state` makes the statement. What is None is left to the log, or else to `state`."""
@@ -74,6 +87,8 @@ class Settings:
         self.spec = ForecastingSpec.load(spec, None if epsilon is None else cell_text(epsilon))
         if outcomes is not None or self.spec.outcomes:
             chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else _outcome_names(outcomes))
+        if span := self.spec.range_with(given_range(range)):
+            chosen["range"] = span.spelled()
         self.chosen = {key: value for key, value in chosen.items() if value is not None}
         if isinstance(self.chosen.get("max_open"), Integral) and type(self.chosen["max_open"]) is not bool:
             self.chosen["max_open"] = int(self.chosen["max_open"])  # such as NumPy's, from a grid search

@@ -13,6 +13,8 @@ class Comparison(TypedDict):
     rows: int
     brier: float | None
     brier_given: float | None
+    mean_squared_error: NotRequired[float | None]  # with a range, in place of the Brier scores
+    mean_squared_error_given: NotRequired[float | None]
     regret_bound: float | None
     log_loss: NotRequired[float | str | None]
     log_loss_given: NotRequired[float | str | None]
@@ -36,6 +38,7 @@ class AuditedForecaster(TypedDict):
     rows: int
     times: int
     brier: float | None
+    mean_squared_error: NotRequired[float | None]
     capital: str | None
     log10_e: float | str  # "inf" or "-inf", which JSON has no number for
     log10_e_max: float | str
@@ -115,6 +118,9 @@ class ResultKeys:
     unscored: int
     brier: float | Any  # None with no rows; compare: by column
     brier_given: dict[str, float | None]
+    mean_squared_error: float | Any
+    mean_squared_error_given: dict[str, float | None]
+    range: list[str]
     comparisons: dict[str, Comparison]
     regret_bound: float | Any  # None if the Sceptic gives no bound; kind regret: exact, as text
     log_loss: float | str | None
@@ -185,4 +191,4 @@ class ResultKeys:
     if TYPE_CHECKING:
 
         @property
-        def forecasts(self) -> list[ExactForecast | None]: ...
+        def forecasts(self) -> list[ExactForecast | Any | None]: ...

@@ -128,7 +128,7 @@ def test_one_number_for_each_size_plays_wherever_it_is_given():
     ("spec", "message"),
     [
         (game("0", outcomes="any"), 'outcomes: "any" is for verify prove'),
-        (game("0", outcomes=UNIT), "outcomes: a range is for verify prove"),
+        (game("(y - p)**2", outcomes=UNIT), "sceptic.move: to play with outcomes in a range, it must be linear in y"),
         (game("0", sizes={"N": "any"}), "sizes.N: only verify prove"),
         (game("0", sizes={"N": [1, 2]}), "sizes.N: only verify prove"),
         (game("0", inputs={"x[2]": [0, 1]}), "the vector 'x.2.' is for verify prove"),

@@ -65,7 +65,7 @@ def _match_spec(statement: dict[str, Any], game: Game, spec: ForecastingSpec) ->
     if game.is_advised and not spec.takes_advice:
         raise BadInput(f"it differs from {spec.spec.name} in its sceptic")
     expected = spec.statement(
-        game.outcomes, game.given, game.groups, game.max_open, game.as_given, advised=game.is_advised
+        game.outcomes, game.given, game.groups, game.max_open, game.as_given, advised=game.is_advised, span=game.range
     )
     for key, value in expected.items():
         if key != "epsilon" and value != statement.get(key):

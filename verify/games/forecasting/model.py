@@ -37,7 +37,7 @@ _Sizes: TypeAlias = Annotated[
 
 
 class OutcomeRange(Keys):
-    """For prove: the outcome is a number, and the forecast is its mean."""
+    """The outcome is a number, and the forecast is its mean."""
 
     range: Annotated[Range, described("The least and the greatest outcome.")]
 
@@ -114,7 +114,7 @@ class _ForecastingKeys(SpecModel):
             | Annotated[OutcomeRange, called("{ range = [0, 1] }")],
             described(
                 "The outcomes' names, or how many there are. Default: the table's, or 0 and 1. "
-                'For prove also "any", for every number M of outcomes, or { range = [0, 1] }, for a number with mean p.'
+                'Or { range = [0, 1] }, for a number with mean p. For prove also "any", for every number M of outcomes.'
             ),
         ]
         | UnsetType

@@ -25,7 +25,9 @@ class ForecastTrace:
     def __init__(self, source: RoundReplay | ContinuousReferee) -> None:
         self.referee = referee = source.referee if isinstance(source, RoundReplay) else source
         self.drawing = referee if isinstance(referee, RandomizedReferee) else None
-        self.ours, self.given = Reliability(), [Reliability() for _ in referee.game.given[:_GIVEN_SHOWN]]
+        span = referee.game.range
+        self.loss_unit = float(span.width) ** 2 if span else 1
+        self.ours, self.given = Reliability(span), [Reliability(span) for _ in referee.game.given[:_GIVEN_SHOWN]]
         self.samples, self.rows = Samples(self._read), RowSample()
         self.last_bet: OpenBet | None = None
         referee.watch(self._settled)
@@ -44,7 +46,7 @@ class ForecastTrace:
 
     def _read(self) -> list[Rational | float]:
         """K, F, and the regret against each given forecaster that is shown."""
-        regrets = [float(rival.regret) for rival in self.referee.scores.rivals[:_GIVEN_SHOWN]]
+        regrets = [float(rival.regret) * self.loss_unit for rival in self.referee.scores.rivals[:_GIVEN_SHOWN]]
         return [self.referee.capital, self.drawing.side_capital if self.drawing else 1, *regrets]
 
     def __call__(self) -> list[Picture]:
@@ -55,10 +57,11 @@ class ForecastTrace:
         before = [x.series(f"before: {name}") for name, x in zip(names, self.given, strict=True)]
         word = "played" if self.referee.foul else "certified"
         after = [] if game.as_given else [self.ours.series(f"after: {word}" if before else f"{word} forecasts")]
-        pictures.append(reliability_diagram([*before, *after]))
+        pictures.append(reliability_diagram([*before, *after], is_mean=bool(game.range)))
         if names and not game.as_given:
             series = [self.samples.series(f"against {name}", 2 + i) for i, name in enumerate(names)]
-            caption = "Our total Brier loss less the given forecast's. Below 0, ours are the better ones."
+            loss = "squared error" if game.range else "Brier loss"
+            caption = f"Our total {loss} less the given forecast's. Below 0, ours are the better ones."
             pictures.append(Picture("Regret", caption, ("forecasts scored", "regret"), series))
         if self.referee.size == 3 and isinstance(self.referee.sceptic, FormulaSceptic):
             pictures.append(self._triangle(self.last_bet))

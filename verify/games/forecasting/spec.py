@@ -17,8 +17,9 @@ from verify.kernel.betting.protocol import MAX_GROUPS
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.fields import read_epsilon
-from verify.kernel.forecasting.outcomes import unnamed_outcomes
 from verify.kernel.formulas.declarations import ANY, size_choices
+from verify.kernel.ranges import Range, read_range
+from verify.results.means import ends
 from verify.runs.sources import table_options
 from verify.runs.spec_model import key_names, read_keys, require_keys
 from verify.runs.specs import Spec, SpecSource, load_spec
@@ -58,11 +59,12 @@ class ForecastingSpec:
                 raise BadInput(f'kind: {quoted(spec.kind)} is not a forecasting game; use "continuous" or "randomized"')
             self._keys = keys = read_keys(RandomizedSpec if spec.kind == "randomized" else ContinuousSpec, spec.body)
             self.outcomes: tuple[str, ...] | None = None
-            self._unnamed: str | dict[str, list[str]] | None = None  # outcomes that only proofs can speak of
+            self._unnamed: str | dict[str, list[str]] | None = None  # as a proof states them
+            self.range: Range | None = None
             if isinstance(keys.outcomes, OutcomeRange):
                 with at("outcomes.range"):
-                    self._unnamed = {"range": list(map(str, fields.interval(keys.outcomes.range)))}
-                unnamed_outcomes(self._unnamed)
+                    self.range = read_range(keys.outcomes.range)
+                self._unnamed = {"range": self.range.spelled()}
             elif isinstance(keys.outcomes, str):
                 self._unnamed = ANY
             elif keys.outcomes is not UNSET:
@@ -107,8 +109,6 @@ class ForecastingSpec:
                     'outcomes: "any" is for verify prove; to play, name the outcomes, '
                     "and if formulas read M, give their number as in sizes = { M = 3 }"
                 )
-            if self._unnamed:
-                raise BadInput("outcomes: a range is for verify prove; to play, name the outcomes, as in [0, 1]")
             for name, size in self.sceptic.get("sizes", {}).items():
                 if size == ANY or (isinstance(size, list) and len(size) > 1):
                     raise BadInput(f"sizes.{name}: only verify prove takes several sizes; to play, give one number")
@@ -125,6 +125,14 @@ class ForecastingSpec:
         if self.outcomes and named and tuple(named) != self.outcomes:
             raise BadInput(f"the outcomes {list(named)} differ from those of {self.spec.name}")
         return self.outcomes or tuple(named or DEFAULT_OUTCOMES)
+
+    def range_with(self, given: Range | None) -> Range | None:
+        """The range of the outcome, which the spec or the caller may give."""
+        if given and self.outcomes not in (None, DEFAULT_OUTCOMES):
+            raise BadInput(f"{self.spec.name} names its outcomes, so they cannot be numbers in a range")
+        if given and self.range and given != self.range:
+            raise BadInput(f"the range {ends(given)} differs from that of {self.spec.name}, {ends(self.range)}")
+        return given or self.range
 
     def table_options(self, flags: Mapping[str, Any]) -> TableOptions:
         """The spec's [data], outcomes and categories, overridden by flags."""
@@ -146,6 +154,7 @@ class ForecastingSpec:
         *,
         advised: bool = False,
         features: Sequence[str] = (),
+        span: Range | None = None,
     ) -> dict[str, Any]:
         """`advised` says that the caller can give advice: without it, `standard` is the portfolio of format 1.
 
@@ -156,7 +165,18 @@ class ForecastingSpec:
         if max_open is None and not (is_advised and self.spec.kind == "continuous"):
             max_open = 1
         play = {"max_open": max_open, "given": list(given), "groups": list(groups), "as_given": as_given}
+        if span := self.range_with(span):
+            play |= self._terms_of_a_mean(span, named)
         return self._statement(named, play, is_advised, features)
+
+    def _terms_of_a_mean(self, span: Range, outcomes: Sequence[str]) -> dict[str, Any]:
+        """A shipped Sceptic is made for two outcomes. A user's formulas read p and y in the range's units."""
+        if tuple(outcomes) != DEFAULT_OUTCOMES:
+            raise BadInput("give either the outcomes' names or a range, not both")
+        shipped = str(self.sceptic.get("use", "")).lower()
+        if shipped == "kernel":
+            raise BadInput(f"{self.spec.name}: the Sceptic 'kernel' is made for named outcomes, not for a range")
+        return {"range": span.spelled()} | ({"bets_on_shares": True} if shipped else {})
 
     def proof_statement(self) -> dict[str, Any]:
         """The game of one bet at a time. Its outcomes and sizes may be ones that cannot be played."""

@@ -1,11 +1,15 @@
 """The verdict on a forecasting game, as figures and as plain sentences."""
 
 import math
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from gmpy2 import mpq
 
+from verify.kernel.ranges import Range, stated_range
 from verify.kernel.verdict import Verdict
+from verify.results.means import amount, ends, figures_in_units, range_figures
 from verify.results.wording import plural, short
 
 _RANDOMIZED_KEYS = ("side_capital", "max_side_capital", "side_capital_nonnegative", "reserve", "working_capital")
@@ -22,6 +26,19 @@ def _log_loss(exact: str | None) -> float | str | None:
 
 def figures(verdict: Verdict, row_word: str) -> dict[str, Any]:
     """The JSON keys. `row_word` is what a bet's id counts: a line or a round."""
+    keys = _figures_as_played(verdict, row_word)
+    if not (span := stated_range(verdict.statement)):
+        return keys
+    keys["comparisons"] = {name: figures_in_units(rival, span) for name, rival in keys["comparisons"].items()}
+    if "p" in (witness := keys.get("witness", {})):
+        with suppress(ValueError):  # an algebraic forecast stays as it is spelled
+            witness["p"] = str(span.value_at(mpq(witness["p"][1])))
+    if "outcome" in witness:
+        witness["outcome"] = str(span[int(witness["outcome"])])
+    return figures_in_units(keys, span) | range_figures(span)
+
+
+def _figures_as_played(verdict: Verdict, row_word: str) -> dict[str, Any]:
     claims, statement = verdict.claims, verdict.statement
     rivals = {
         name: {"rows": rival["rows"]} | {key: _score(rival[key]) for key in ("brier", "brier_given", "regret_bound")}
@@ -90,6 +107,8 @@ def summary(verdict: Verdict, row_word: str) -> str:
         sentences.append(f"Up to {keys['max_open']:,} bets {verb} open together, so each counts 1/{keys['max_open']}.")
     if keys["unscored"]:
         sentences.append(f"{keys['unscored']:,} of them had no outcome to score.")
+    if span := stated_range(verdict.statement):
+        return " ".join([*sentences, *_squared_errors(keys, span, verdict.statement["as_given"])])
     if keys["rows"]:
         sentences.append(f"Their Brier score is {keys['brier']:.6f} (lower is better).")
     if not verdict.statement["as_given"]:
@@ -135,6 +154,26 @@ def _comparison(keys: dict[str, Any]) -> list[str]:
     return [sentence + "."]
 
 
+def _squared_errors(keys: dict[str, Any], span: Range, as_given: bool) -> Iterator[str]:
+    ours, theirs = "mean_squared_error", "mean_squared_error_given"
+    yield f"Each is the mean of a number from {ends(span)}."
+    if keys["rows"]:
+        yield f"Their mean squared error is {amount(keys[ours])}."
+    rivals = {name: rival for name, rival in keys["comparisons"].items() if rival["rows"]}
+    if as_given or not rivals:
+        return
+    name = max(rivals, key=lambda name: rivals[name][ours] - rivals[name][theirs])
+    rival, who = rivals[name], name if len(rivals) == 1 else f"the closest of {len(rivals)} rivals, {name},"
+    sentence = f"That of {who} is {amount(rival[theirs])}"
+    if rival["rows"] < keys["rows"]:
+        sentence += f" on its {plural(rival['rows'], 'row')}, where ours is {amount(rival[ours])}"
+    if rival["regret_bound"] is not None:
+        verb = "is no" if "side_capital" in keys else "could not have been"
+        rounded_up = amount(rival["regret_bound"] * (1 + 1e-5))
+        sentence += f"; our total squared error {verb} more than {rounded_up} above its total"
+    yield f"{sentence}."
+
+
 def _log_losses(keys: dict[str, Any]) -> list[str]:
     def shown(loss: float | str) -> str:
         return "infinite" if loss == "inf" else f"{loss:.6f}"
@@ -160,7 +199,10 @@ def _refutation(keys: dict[str, Any], row_word: str) -> str:
     if "p" not in witness:
         return f"The invariant {witness['formula']!r} is false in the Sceptic's opening state."
     p = witness["p"]
-    forecast = f"p = {short(p[1])}" if len(p) == 2 else f"p = ({', '.join(map(short, p))})"
+    if isinstance(p, str):  # a mean
+        forecast = f"p = {short(p)}"
+    else:
+        forecast = f"p = {short(p[1])}" if len(p) == 2 else f"p = ({', '.join(map(short, p))})"
     place = f"At {row_word} {witness[row_word]}"
     match witness["kind"]:
         case "gain":

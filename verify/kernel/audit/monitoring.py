@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from verify.kernel import fields
 from verify.kernel.audit.referee import DOWN, AuditReferee, Batch
-from verify.kernel.audit.rounded_ends import RoundedEnds, read_step
+from verify.kernel.audit.rounded_ends import RoundedEnds, RoundedMeans, read_step
 from verify.kernel.betting.game import Game
 from verify.kernel.betting.protocol import (
     BetId,
@@ -56,7 +56,10 @@ class MonitorReferee(AuditReferee):
         if rounded_to:
             if not isinstance(self._sceptic, Auditor):
                 raise BadInput("rounded_to needs the standard Sceptic: formulas take each forecast as exact")
-            self._sceptic = RoundedEnds(self._sceptic, rounded_to)
+            if game.range:
+                self._sceptic = RoundedMeans(self._sceptic, rounded_to / game.range.width)
+            else:
+                self._sceptic = RoundedEnds(self._sceptic, rounded_to)
 
     # The protocol.
 
@@ -203,5 +206,5 @@ def monitor_referee(statement: Statement, game: Game, threshold: Rational) -> Mo
     """The referee that a statement with no lag asks for."""
     with at("independent"):
         is_independent = fields.flag(statement.get("independent", False))
-    rounded_to = read_step(statement.get("rounded_to", "0"))
+    rounded_to = read_step(statement.get("rounded_to", "0"), game.range)
     return (IndependentReferee if is_independent else MonitorReferee)(game, threshold, rounded_to)

@@ -8,12 +8,14 @@ from verify.kernel import fields
 from verify.kernel.betting.protocol import AnySceptic, Facts, Forecast, Gains, Outcome, Sceptic, at_outcome
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.ranges import Range
 
 
-def read_step(value: object) -> Rational:
+def read_step(value: object, span: Range | None = None) -> Rational:
+    """With a range, it is in that range's units."""
     with at("rounded_to"):
-        if not 0 <= (step := fields.number(value)) < 1:
-            raise BadInput("it must be at least 0 and below 1, such as 0.01")
+        if not 0 <= (step := fields.number(value)) < (span.width if span else 1):
+            raise BadInput(f"it must be at least 0 and below {'the width of the range' if span else 1}, such as 0.01")
     return step
 
 
@@ -58,3 +60,15 @@ class RoundedEnds(Sceptic[Any, Any]):
     def resume(self, learned: tuple[Any, ...]) -> None:
         own, self._rows_with_zero, self._misses = learned
         self._sceptic.resume(own)
+
+
+class RoundedMeans(RoundedEnds):
+    """The same for means, whose bettors would see rounding anywhere. Each other bet pays what that could gain it."""
+
+    def gains(self, move: Any, p: Forecast) -> Gains:
+        gains = super().gains(move, p)
+        if 0 in p:
+            return gains
+        price = self._half_step * abs(gains[1] - gains[0])
+        affordable = self.scale / (self.scale + price)
+        return tuple([int((gain - price) * affordable // 1) for gain in gains])

@@ -18,6 +18,7 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.fields import read_epsilon
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import as_number, parse
+from verify.kernel.ranges import Range, read_range
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Game:
     schedule: str = "harmonic"  # randomized: or "halving"
     features: tuple[str, ...] = ()  # advised: the columns that the advice may read
     log_loss: bool = False  # whether log losses are claimed against a Sceptic of accounts
+    range: Range | None = None  # forecasts are of a mean, and the two outcomes are these ends
+    bets_on_shares: bool = False  # with a range: formulas read p and y as for two outcomes, not in its units
 
     @property
     def is_advised(self) -> bool:
@@ -65,6 +68,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 _OPTIONAL_READERS: dict[str, Callable[[Any], Any]] = {
     "features": lambda value: fields.names(value, 0, MAX_FEATURES),
     "log_loss": fields.flag,
+    "range": read_range,
+    "bets_on_shares": fields.flag,
 }
 _RANDOMIZED_READERS: dict[str, Callable[[Any], Any]] = {
     "diameter": lambda value: None if value is None else as_number(parse(value, {"n": terms.var("n")})),
@@ -84,6 +89,8 @@ def read_game(stated: object) -> Game:
         raise BadInput("epsilon: the randomized game needs one above 0")
     if game.as_given and len(game.given) != 1:
         raise BadInput(f"playing as given needs exactly one given forecast, and there are {len(game.given)}")
+    if game.range and len(game.outcomes) != 2:
+        raise BadInput("range: its two ends are the outcomes, and there can be no others")
     _require_terms_of_its_sceptic(game)
     return game
 

@@ -14,7 +14,7 @@ from verify.kernel.betting.protocol import MAX_GROUPS, Facts, Forecast, Gains, O
 from verify.kernel.betting.snapshots import in_snapshots
 from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
-from verify.kernel.families.bettors import BITS, ONE, Bettor, Logistic, Wave, Workings
+from verify.kernel.families.bettors import BITS, ONE, Bettor, Logistic, Risk, Wave, Workings
 from verify.kernel.families.recalibration import logit
 
 _WEIGHT = 2**90  # of all bettors together, at the start
@@ -85,6 +85,7 @@ class Auditor(Sceptic[_Move, list[_Proposals]]):
 
     def __init__(self, game: Game) -> None:
         self._size, self._groups = len(game.outcomes), len(game.groups)
+        self._has_range = game.range is not None
         self._families: list[list[_Family]] = [[] for _ in game.outcomes]
         self._late: list[list[_Proposal]] = [[] for _ in game.outcomes]  # each with its constant stake
         self._reserve, self._total, self._rows = _Wealth(0), 0, 0
@@ -115,6 +116,11 @@ class Auditor(Sceptic[_Move, list[_Proposals]]):
                 fields.table(entry, [*common, "cells", "prior"])
                 cells, prior = fields.whole(entry["cells"], 1, 256), fields.whole(entry["prior"], 1, 10**6)
                 self._families[outcome].append(_Family(weight, Wave(cells, prior), None, False))
+            case "risk" if self._has_range:
+                fields.table(entry, [*common, "risk", "contrast", "group"])
+                group = None if entry["group"] is None else fields.whole(entry["group"], 0, self._groups - 1)
+                bettor = Risk(fields.whole(entry["risk"], -1023, 1023), fields.flag(entry["contrast"]))
+                self._families[outcome].append(_Family(weight, bettor, group, False))
             case "late":
                 self._reserve.weight += weight
                 for stake in fields.sequence(fields.table(entry, [*common, "stakes"])["stakes"], 1, 16):

@@ -52,6 +52,30 @@ class Logistic:
 
 
 @in_snapshots
+class Risk:
+    """Risks a fixed share of its money, in 1024ths: on a higher outcome if that is positive, and else on a lower one.
+
+    It suits outcomes that vary far less than their range allows. A contrast turns round where the forecast is below
+    the mean of the earlier ones.
+    """
+
+    def __init__(self, risk: int, is_contrast: bool) -> None:
+        self.risk, self.is_contrast = risk, is_contrast
+        self.rows = self.total = 0
+
+    def untrained(self) -> "Risk":
+        return Risk(self.risk, self.is_contrast)
+
+    def stake(self, p: Scaled, z: int, short: int) -> tuple[int, Workings]:
+        risk = -self.risk if self.is_contrast and short * self.rows < self.total else self.risk
+        return int(risk * (_GRID_ONE >> 10) // (p if risk > 0 else GRID - p)), (short, 0, 0)
+
+    def learn(self, workings: Workings, happened: Scaled) -> None:
+        self.rows += 1
+        self.total += workings[0]
+
+
+@in_snapshots
 class Wave:
     """Learns a stake at each of 0, 1/cells, ..., 1, and interpolates: for errors that change sign across p."""
 

@@ -93,7 +93,7 @@ class ContinuousReferee:
         self._rules = ContinuousRules(game, self.sceptic.scale)
         self.units: Final = self._rules.units  # in a capital of 1
         self._now = _Position(capital=self.units, max_capital=self.units, scores=Scores(len(game.given)))
-        if game.is_advised or game.log_loss:
+        if (game.is_advised or game.log_loss) and not game.range:
             self._now.log_scores = LogScores(len(game.given))
         self._announced: Announcement | None = None
         self._observers: list[Observer] = []

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from verify.kernel import fields
-from verify.kernel.errors import BadInput, at
-from verify.kernel.exact.numbers import Rational
+from verify.kernel.errors import at
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.declarations import ANY, variable_of_shape
 from verify.kernel.formulas.parser import ByOutcome, Value
 from verify.kernel.formulas.sums import Vector
 from verify.kernel.formulas.terms import ONE, ZERO, Term, vector
 from verify.kernel.proof.obligations import on_simplex, within
+from verify.kernel.ranges import Range as Range
+from verify.kernel.ranges import read_range
 
 M = "M"
 HAPPENED = sums.index(M, 0)  # the round's outcome, where there may be any number of them
@@ -22,11 +23,10 @@ class AnyOutcomes:
     """Every finite number M of outcomes, from 2 on."""
 
 
-class Range(NamedTuple):
-    """The outcome is a number between these, and the forecast is its mean."""
+class Ends(NamedTuple):
+    """A range as it is played. Its ends are the two outcomes, and formulas read p and y in its units."""
 
-    low: Rational
-    high: Rational
+    span: Range
 
 
 Outcomes: TypeAlias = Sequence[str] | AnyOutcomes | Range
@@ -39,10 +39,7 @@ def unnamed_outcomes(stated: object) -> AnyOutcomes | Range | None:
     if not isinstance(stated, dict):
         return None
     with at("outcomes.range"):
-        span = Range(*fields.interval(fields.table(stated, ["range"])["range"]))
-        if span.low == span.high:
-            raise BadInput("its two ends are equal")
-    return span
+        return read_range(fields.table(stated, ["range"])["range"])
 
 
 class OutcomeTerms(NamedTuple):
@@ -52,7 +49,11 @@ class OutcomeTerms(NamedTuple):
     ways: list[dict[Term, Term]]  # for each way that a round can go, the values of y's variables
 
 
-def outcome_terms(outcomes: Outcomes) -> OutcomeTerms:
+def outcome_terms(outcomes: Outcomes | Ends) -> OutcomeTerms:
+    if isinstance(outcomes, Ends):
+        span, weights = outcomes.span, vector("p", 2)
+        mean = terms.add(terms.mul(terms.const(span.width), weights[1]), terms.const(span.low))
+        return OutcomeTerms({"p": mean, "y": Y}, weights, on_simplex(weights), [{Y: terms.const(end)} for end in span])
     if isinstance(outcomes, Range):
         return OutcomeTerms({"p": P, "y": Y}, [P], within(dict.fromkeys([P, Y], outcomes)), [{}])
     if isinstance(outcomes, AnyOutcomes):

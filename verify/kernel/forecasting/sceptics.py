@@ -8,6 +8,7 @@ from verify.kernel.betting.protocol import AnySceptic
 from verify.kernel.families.portfolio import Portfolio
 from verify.kernel.forecasting.analytic_sceptic import RoundedDown, RoundedUp, WithAnalyticClaims
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic
+from verify.kernel.forecasting.outcomes import Ends
 from verify.kernel.forecasting.strategy import Strategy
 from verify.kernel.formulas.compiler import leaves
 from verify.kernel.formulas.enclosing import is_analytic
@@ -18,7 +19,8 @@ def read_sceptic(game: Game, is_auditing: bool = False) -> AnySceptic:
         return AdvisedSceptic(game)
     if "accounts" in game.sceptic:
         return Portfolio(game)
-    strategy, weight = Strategy(game.sceptic, game.outcomes, game.epsilon), mpq(1, game.opening_slots)
+    outcomes = Ends(game.range) if game.range and not game.bets_on_shares else game.outcomes
+    strategy, weight = Strategy(game.sceptic, outcomes, game.epsilon), mpq(1, game.opening_slots)
     if is_analytic(leaves([strategy.gains, strategy.updates, list(strategy.opening.values())])):
         return RoundedDown(strategy, weight) if is_auditing else RoundedUp(strategy, weight)
     if is_analytic([*strategy.invariants.values(), *strategy.reports.values()]):

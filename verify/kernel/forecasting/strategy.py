@@ -3,7 +3,8 @@
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
-from verify.kernel.forecasting.outcomes import M, Outcomes, Range, outcome_terms
+from verify.kernel.forecasting.linear_formulas import require_linear
+from verify.kernel.forecasting.outcomes import Ends, M, Outcomes, Range, outcome_terms
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.compiler import leaves
 from verify.kernel.formulas.declarations import Sizes, declared, open_sizes, size_choices, unknowns
@@ -23,7 +24,7 @@ _OPTIONAL_KEYS = (
 class Strategy:
     """The [sceptic] table of a spec. Formulas are unrolled per outcome, so only a range leaves `y` in the terms."""
 
-    def __init__(self, table: object, outcomes: Outcomes, epsilon: Rational, sizes: Sizes | None = None) -> None:
+    def __init__(self, table: object, outcomes: Outcomes | Ends, epsilon: Rational, sizes: Sizes | None = None) -> None:
         """Without `sizes`, the table must fix its own."""
         with at("sceptic"):
             self._table = fields.table(table, ["move"], _OPTIONAL_KEYS)
@@ -31,7 +32,7 @@ class Strategy:
             self.outcomes = spoken = outcome_terms(outcomes)
             scope = spoken.scope | {"n": N, "capital": CAPITAL, "epsilon": terms.const(epsilon)}
             scope |= {fields.new_identifier(name, scope): size for name, size in sizes.items()}
-        self.p = spoken.p
+        self.p, self._must_be_linear = spoken.p, isinstance(outcomes, Ends)
         self._program = program = Program(self._table, "sceptic.", scope)
         self.parameters = self._read_ranges("parameters")  # only those given as ranges
         self.inputs = self._read_ranges("inputs")
@@ -41,7 +42,9 @@ class Strategy:
         with at("sceptic.move"):
             self.move = as_number(parse(self._table["move"], program.scope, analytic=True))
             self.gains: list[Term] = [gain for [gain] in self._per_outcome([self.move])]
-        self.updates: list[list[Term]] = self._per_outcome(program.read_updates())  # [outcome][state variable]
+        updates = program.read_updates()
+        with at("sceptic.update"):
+            self.updates: list[list[Term]] = self._per_outcome(updates)  # [outcome][state variable]
         known, rule = {*self.opening, *self.parameters, N, CAPITAL}, "it may read only state, parameters, n and capital"
         self.invariants = program.read_conditions("invariant", known, rule)
         self.guarantees = program.read_conditions("guarantee", known, rule)
@@ -74,6 +77,8 @@ class Strategy:
         return ranges
 
     def _per_outcome(self, formulas: list[Term]) -> list[list[Term]]:
+        if self._must_be_linear:
+            require_linear(formulas)
         return [sums.assigning(way).of_each(formulas) for way in self.outcomes.ways]
 
 

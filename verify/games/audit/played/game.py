@@ -76,7 +76,7 @@ def _records_of(table: Table, replay: AuditReplay) -> Iterator[Record]:
 def _expected(spec: Spec, replay: AuditReplay, version: int) -> Statement:
     game, statement = replay.game, replay.statement
     terms = game.outcomes, game.given, game.groups, statement["alpha"], statement["lag"], game.opening_slots
-    return statement | audit_statement(ForecastingSpec(spec), *terms, version=version)
+    return statement | audit_statement(ForecastingSpec(spec), *terms, version=version, span=game.range)
 
 
 def checked_against(

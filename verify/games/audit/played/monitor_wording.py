@@ -5,7 +5,9 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from verify.games.audit.phrases import MISSED_END
 from verify.games.audit.played import wording
+from verify.kernel.ranges import stated_range
 from verify.kernel.verdict import Verdict
 from verify.results.wording import plural
 
@@ -23,7 +25,10 @@ def assumption(statement: Mapping[str, Any]) -> str:
     sentences = [wording.assumption(statement)]
     if statement.get("independent"):
         sentences.append(f"It still is when its label comes: {_INDEPENDENT}.")
-    if half_step := _half_step(statement):
+    half_step = _half_step(statement)
+    if half_step and stated_range(statement):
+        sentences.append(f"Rounding may have moved each forecast by {half_step:g}.")
+    elif half_step:
         sentences.append(f"A probability of 0 stands for any up to {half_step:g}, and 1 likewise.")
     return " ".join(sentences)
 
@@ -40,7 +45,8 @@ def settings(statement: Mapping[str, Any]) -> dict[str, Any]:
 def _betting_figures(verdict: Verdict) -> dict[str, Any]:
     """Those of the current run. A rounded 0 that turned out wrong has no part in them but by the bets on it."""
     claim = verdict.claims["forecasters"][0]
-    return wording.forecaster_figures(claim | {"impossible": []} if _half_step(verdict.statement) else claim)
+    counted = claim | {"impossible": []} if _half_step(verdict.statement) else claim
+    return wording.forecaster_figures(counted, stated_range(verdict.statement))
 
 
 def figures(verdict: Verdict) -> dict[str, Any]:
@@ -67,7 +73,13 @@ def summary(verdict: Verdict) -> str:
         assumed.append(f"It is assumed that {_INDEPENDENT}.")
         if waiting or cancelled:
             assumed.append(f"So the {waiting:,} that are waiting and the {cancelled:,} cancelled are left out.")
-    if _half_step(statement) and (missed := figures(verdict)["impossible"]):
+    missed = figures(verdict)["impossible"] if _half_step(statement) else []
+    if missed and stated_range(statement):
+        assumed.append(
+            f"{MISSED_END}, first at id {missed[0]}; as the forecasts are rounded, it is taken to be up to "
+            f"{_half_step(statement):g} from that end."
+        )
+    elif missed:
         assumed.append(
             f"Something with the probability 0 happened, first at id {missed[0]}; as the forecasts are rounded, that "
             f"0 is taken to be up to {_half_step(statement):g}."

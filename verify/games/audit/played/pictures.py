@@ -6,6 +6,7 @@ from functools import partial
 from verify.kernel.audit.referee import AuditReferee
 from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.betting.protocol import OpenBet, Outcome
+from verify.kernel.ranges import Range
 from verify.results.floats import log10
 from verify.results.pictures import Picture, Series
 from verify.results.reliability import Reliability, RowSample, reliability_diagram
@@ -17,8 +18,8 @@ _CAPITALS_SHOWN, _RELIABILITY_SHOWN = 6, 3
 class _OneAudit:
     """Watches the audit of one forecaster."""
 
-    def __init__(self, name: str, referee: AuditReferee) -> None:
-        self.name, self.referee, self.reliability = name, referee, Reliability()
+    def __init__(self, name: str, referee: AuditReferee, span: Range | None) -> None:
+        self.name, self.referee, self.reliability = name, referee, Reliability(span)
         self.samples, self.rows = Samples(self._read), RowSample()
         referee.watch(self._settled)
 
@@ -32,7 +33,7 @@ class _OneAudit:
         return [log10(self.referee.assured_capital())]
 
 
-def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
+def _audit_pictures(audits: list[_OneAudit], is_mean: bool) -> list[Picture]:
     shown = sorted((x for x in audits if x.samples.count), key=lambda x: -log10(x.referee.max_capital))[
         :_CAPITALS_SHOWN
     ]
@@ -45,9 +46,11 @@ def _audit_pictures(audits: list[_OneAudit]) -> list[Picture]:
     caption += f" The {len(shown)} highest of {len(audits)} are drawn." * (len(audits) > len(shown))
     return [
         Picture("What the bets made", caption, ("forecasts scored", "log₁₀ capital"), series),
-        reliability_diagram([x.reliability.series(x.name) for x in shown[:_RELIABILITY_SHOWN]]),
+        reliability_diagram([x.reliability.series(x.name) for x in shown[:_RELIABILITY_SHOWN]], is_mean),
     ]
 
 
 def audit_trace(replay: AuditReplay) -> Callable[[], list[Picture]]:
-    return partial(_audit_pictures, list(map(_OneAudit, replay.game.given, replay.referees)))
+    span = replay.game.range
+    audits = [_OneAudit(name, x, span) for name, x in zip(replay.game.given, replay.referees, strict=True)]
+    return partial(_audit_pictures, audits, bool(span))

@@ -12,6 +12,7 @@ from verify.kernel.betting.game import read_game
 from verify.kernel.betting.protocol import BetId, Facts, Forecast
 from verify.kernel.certificate import VERSION
 from verify.kernel.exact.numbers import scaled_text
+from verify.kernel.ranges import Range
 from verify.kernel.referee import Record as Record
 from verify.kernel.referee import Statement
 from verify.tables import Table
@@ -27,13 +28,14 @@ def audit_statement(
     max_open: int = 1,
     *,
     version: int = VERSION,
+    span: Range | None = None,
 ) -> Statement:
     """With no lag, it is a Monitor's. `version` is of the format: a shipped Sceptic is stated differently in each."""
-    game = spec.statement(outcomes, given, groups, max_open)
+    game = spec.statement(outcomes, given, groups, max_open, span=span)
     if str(spec.sceptic.get("use")).lower() == "standard":
         game["sceptic"] = standard_auditor(read_game(game), version)
     elif "accounts" in game["sceptic"]:  # each forecaster is audited without its rivals
-        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups)["sceptic"], version)
+        game["sceptic"] = within_its_means(spec.statement(outcomes, (), groups, span=span)["sceptic"], version)
     elif "use" in spec.sceptic:
         game["sceptic"] = within_its_means(game["sceptic"], version)
     if "max_risk" in spec.sceptic:

@@ -6,8 +6,11 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, table_of_means, what_is_forecast
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.ranges import Range, stated_range
 from verify.kernel.verdict import Verdict
+from verify.results.means import amount, figures_in_units, range_figures, told_apart
 from verify.results.wording import plural
 
 _LOGGED = "all the forecasts and outcomes that were logged before it"
@@ -26,11 +29,11 @@ def _log10(capital: Sequence[str]) -> float | str:
     return math.log10(mantissa / 2**shift) + (exponent + shift) * math.log10(2) if mantissa > 0 else "-inf"
 
 
-def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
+def forecaster_figures(claim: Mapping[str, Any], span: Range | None = None) -> dict[str, Any]:
     is_refuted = claim.get("is_refuted", bool(claim["impossible"]))  # a 0 that was rounded refutes nothing
     final, peak = ("inf", "inf") if is_refuted else (_log10(claim["capital"]), _log10(claim["max_capital"]))
     mantissa, exponent = map(int, claim["capital"])
-    return {
+    figures = {
         "rows": claim["rows"],
         "times": claim["times"],
         "brier": claim["brier"] and float(mpq(claim["brier"])),
@@ -42,11 +45,12 @@ def forecaster_figures(claim: Mapping[str, Any]) -> dict[str, Any]:
         "impossible": claim["impossible"],
         **{key: claim[key] for key in ("open", "cancelled") if key in claim},
     }
+    return figures_in_units(figures, span)
 
 
 def figures_by_forecaster(verdict: Verdict) -> dict[str, Any]:
-    names = verdict.statement["game"]["given"]
-    return dict(zip(names, map(forecaster_figures, verdict.claims["forecasters"]), strict=True))
+    names, span = verdict.statement["game"]["given"], stated_range(verdict.statement)
+    return {name: forecaster_figures(x, span) for name, x in zip(names, verdict.claims["forecasters"], strict=True)}
 
 
 def assumption(statement: Mapping[str, Any], ordering: str = "in the order of the certificate") -> str:
@@ -58,14 +62,17 @@ def assumption(statement: Mapping[str, Any], ordering: str = "in the order of th
     if inputs := game["sceptic"].get("inputs"):
         known += f", and its inputs ({', '.join(inputs)})"
     order = "" if lag is None else f", taking the rows {ordering}"
-    return f"Each forecast is the probability of its outcome given {known}{order}.{_allowances(statement)}"
+    return f"Each forecast is {what_is_forecast(stated_range(statement))} given {known}{order}.{_allowances(statement)}"
 
 
 def _allowances(statement: Mapping[str, Any]) -> str:
     if "layout" not in statement:
         return ""
     layout, sentences = statement["layout"], ""
-    if margin := max(mpq(at_zero) for _, at_zero in layout["margins"]):
+    margin = max(mpq(at_zero) for _, at_zero in layout["margins"])
+    if margin and (span := stated_range(statement)):
+        sentences += f" A forecast at an end of the range may have been rounded, by {amount(margin * span.width)}."
+    elif margin:
         sentences += f" A rounded probability of 0 stands for any up to {float(margin):g}, and 1 likewise."
     if layout["blank_outcomes"] == "ignore":
         sentences += " Whether an outcome is blank does not depend on it."
@@ -75,7 +82,8 @@ def _allowances(statement: Mapping[str, Any]) -> str:
 def audit_settings(statement: Mapping[str, Any], *ordering: str) -> dict[str, Any]:
     """The JSON keys of all that bears on an audit's claim."""
     terms = {"alpha": statement["alpha"], "lag": statement["lag"], "outcomes": statement["game"]["outcomes"]}
-    return {"assumption": assumption(statement, *ordering), **terms}
+    span = stated_range(statement)
+    return {"assumption": assumption(statement, *ordering), **figures_in_units(terms, span), **range_figures(span)}
 
 
 def _decimal(value: Rational) -> str:
@@ -87,9 +95,15 @@ def _factor(log10: float) -> str:
     return f"{10**log10:,.{max(0, 2 - int(log10))}f}" if log10 < 6 else f"10^{log10:.1f}"
 
 
-def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str:
+def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str], is_mean: bool = False) -> str:
     low, high = finding["p_range"]
     group = "".join(f" with {name} = {value}" for name, value in (finding["group"] or {}).items())
+    if is_mean:
+        forecast, outcome = told_apart(finding["said"], finding["happened"])
+        return (
+            f"In the {plural(finding['rows'], 'row')}{group} from {' to '.join(map(str, finding['period']))} where it "
+            f"said {amount(low)} to {amount(high)}, its forecasts average {forecast}, and the outcomes {outcome}."
+        )
     what = "it" if outcomes == ["0", "1"] else repr(finding["outcome"])
     said = f"{low:.3g}" if low == high else f"{low:.3g} to {high:.3g}"
     return (
@@ -100,18 +114,16 @@ def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str
 
 
 def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], place: Callable[[Any], str]) -> str:
+    is_mean = "mean_squared_error" in figures
     if figures["log10_e_max"] == "inf":
         times = "at least " * ("open" in figures) + plural(len(figures["impossible"]), "time")
-        sentence = (
-            f"{name} cannot be right: something to which it gave probability 0 happened {times}, first at "
-            f"{place(figures['impossible'][0])}."
-        )
+        sentence = cannot_be_right(name, times, place(figures["impossible"][0]), is_mean)
     else:
         sentence = (
             f"{name} can be beaten: fair bets against it multiplied their money by {_factor(figures['log10_e_max'])} "
             f"(p = {figures['p_value']:.2g}), and first passed the threshold at {place(figures['first_crossing'])}."
         )
-    return " ".join([sentence, *(finding_sentence(finding, outcomes) for finding in figures.get("findings", [])[:1])])
+    return " ".join([sentence, *(finding_sentence(x, outcomes, is_mean) for x in figures.get("findings", [])[:1])])
 
 
 def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Callable[[Any], str]) -> str:
@@ -157,19 +169,17 @@ def audit_summary(verdict: Verdict, forecasters: Mapping[str, Any], place: Calla
             "lost bet, which can hide an error."
         )
     if "hidden_error" in figures:
-        sentence += (
-            f" That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
-            "probabilities could still hide, and a larger one in part of the rows."
-        )
+        sentence += f" {could_hide(figures)}"
     return sentence + _rounded_zeros(figures, place) + _lag(verdict)
 
 
 def _rounded_zeros(figures: Mapping[str, Any], place: Callable[[Any], str]) -> str:
     if not figures["impossible"]:
         return ""
+    what = MISSED_END if "mean_squared_error" in figures else "Something with the probability 0 happened"
     return (
-        f" Something with the probability 0 happened at {place(figures['impossible'][0])}, but the forecasts look "
-        "rounded; if they are exact, use --rounded-to 0."
+        f" {what} at {place(figures['impossible'][0])}, but the forecasts look rounded; if they are exact, use "
+        "--rounded-to 0."
     )
 
 
@@ -179,6 +189,8 @@ def _lag(verdict: Verdict) -> str:
 
 
 def table_of(forecasters: Mapping[str, Any]) -> list[str]:
+    if any("mean_squared_error" in x for x in forecasters.values()):
+        return table_of_means(forecasters)
     width = max(map(len, forecasters))
     lines = [f"  {'':{width}}      rows     Brier       mcb       dsc       unc  log10 e  p-value"]
     for name, x in forecasters.items():

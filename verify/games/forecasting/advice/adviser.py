@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.games.forecasting.advice.curve import Curve
 from verify.games.forecasting.advice.learner import Learner
+from verify.games.forecasting.advice.means import MeanLearner
 from verify.games.forecasting.advice.plain import from_plain, to_plain
 from verify.games.forecasting.advice.rows import Floats, Integers, Known, Settled, in_numbers, joined
 from verify.kernel.betting.protocol import Forecast, Outcome
@@ -34,9 +36,13 @@ class Adviser:
     the same function until `rows_until_change` more rows have been learned.
     """
 
-    def __init__(self, outcomes: int, forecasters: int, groups: int, features: int) -> None:
+    def __init__(self, outcomes: int, forecasters: int, groups: int, features: int, is_mean: bool = False) -> None:
         self._outcomes, self._forecasters = outcomes, forecasters
-        self._learner = Learner.opening(outcomes, forecasters, groups, features)
+        self._learner: Learner | MeanLearner = (
+            MeanLearner.opening(forecasters, groups, features)
+            if is_mean
+            else Learner.opening(outcomes, forecasters, groups, features)
+        )
         self._codes: list[dict[str, int]] = [{} for _ in range(groups + features)]
         self._batch: list[Settled] = []
         self._single_rows: list[_Row] = []  # these follow the batch, and are not yet in arrays
@@ -45,8 +51,8 @@ class Adviser:
 
     def advise(self, known: Known) -> Integers:
         """Rows by outcomes, in units of 1/GRID. Each row sums to GRID, and each entry is above 0."""
-        if self._learner.is_curve:
-            steps = (self._learner.curve.at_each(known.given[:, 0, 1]) * _STEPS).astype(np.int64)
+        if curve := self._curve:
+            steps = (curve.at_each(known.given[:, 0, 1]) * _STEPS).astype(np.int64)
             second = np.minimum(np.maximum(steps, 1), _STEPS - 1) * _STEP
             return np.column_stack([GRID - second, second])
         advice = np.empty((len(known.given), self._outcomes), np.int64)
@@ -70,9 +76,9 @@ class Adviser:
 
     def advise_one(self, given: Given, groups: Groups, features: Features) -> Forecast:
         """What `advise` gives for one row, whose forecasts are in units of 1/GRID."""
-        if not self._learner.is_curve:
+        if not (curve := self._curve):
             return tuple(self.advise(self._known([_Row(given, groups, features)]))[0].tolist())
-        height = self._learner.curve.at(None if given[0] is None else float(given[0][1] / GRID))
+        height = curve.at(None if given[0] is None else float(given[0][1] / GRID))
         second = min(max(int(height * _STEPS), 1), _STEPS - 1) * _STEP
         return GRID - second, second
 
@@ -95,6 +101,11 @@ class Adviser:
         self._codes = [{label: code for code, label in enumerate(labels, 1)} for labels in state["codes"]]
         self._single_rows, self._single_outcomes = [], []
         self.rows_until_change = self._learner.batch_size - sum(len(piece.rows) for piece in self._batch)
+
+    @property
+    def _curve(self) -> Curve | None:
+        learner = self._learner
+        return learner.curve if isinstance(learner, Learner) and learner.is_curve else None
 
     def _count(self, rows: int) -> None:
         self.rows_until_change -= rows

@@ -29,6 +29,9 @@ class Record:
         """`forecasts` are parts by outcomes by rows. `kept` is how much the record so far still counts."""
         outcome, row = np.nonzero(counts)
         losses = -(np.log(forecasts[:, outcome, row] + 1e-7) * counts[outcome, row]).sum(axis=1)
+        return self.plus(losses, kept)
+
+    def plus(self, losses: Floats, kept: float) -> "Record":
         return Record(kept * np.minimum(self.losses - self.losses.min(), _MAX_DEFICIT) + losses)
 
     def weights(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from verify.games.forecasting.advice.least_squares import pooled
 from verify.games.forecasting.advice.plain import storable
 from verify.games.forecasting.advice.rows import Floats, Integers, Rows, Settled
 
@@ -23,14 +24,20 @@ class Boosting:
     """Boosted trees. They are stored as the rows that they grow from, since a snapshot holds only plain values."""
 
     settled: Settled
+    is_mean: bool = False  # then the trees are fitted to the errors of the given forecast
 
     @classmethod
-    def fit(cls, settled: Settled) -> Self:
-        boosting = cls(settled)
+    def fit(cls, settled: Settled, is_mean: bool = False) -> Self:
+        boosting = cls(settled, is_mean)
         boosting.predict(settled.rows[:2])  # grows the trees, so that a failure shows here
         return boosting
 
     def predict(self, rows: Rows) -> Floats:
+        if self.is_mean:
+            with _threads().limit(limits=1, user_api="openmp"):
+                errors = self._error_trees.predict(self._columns(rows)[self._varies].T)
+            mean = pooled(rows, self._mean_outcome) + errors
+            return np.array([1 - mean, mean])
         outcomes, trees = len(self.settled.counts), self._trees
         forecasts = np.full((outcomes, len(rows)), 1 / len(self.settled.rows))
         with _threads().limit(limits=1, user_api="openmp"):
@@ -65,6 +72,31 @@ class Boosting:
         return np.flatnonzero([len(np.unique(column)) > 1 for column in columns])
 
     @cached_property
+    def _mean_outcome(self) -> float:
+        return float(self.settled.counts[1].mean())
+
+    @cached_property
+    def _error_trees(self) -> Any:
+        from sklearn.ensemble import HistGradientBoostingRegressor
+
+        rows = self.settled.rows
+        trees = HistGradientBoostingRegressor(**self._settings(len(rows)))
+        errors = self.settled.counts[1] - pooled(rows, self._mean_outcome)
+        return trees.fit(self._columns(rows)[self._varies].T, errors)
+
+    def _settings(self, rows: int) -> dict[str, Any]:
+        stops_early = rows >= _ROWS_TO_STOP_EARLY
+        return {
+            "max_iter": min(200 if stops_early else 80, _MAX_TREES // len(self.settled.counts)),
+            "max_leaf_nodes": int(np.clip(rows**0.5 / 3, 6, 31)),
+            "l2_regularization": 3.0,
+            "categorical_features": self._varies < len(self._categories),
+            "early_stopping": stops_early,
+            "n_iter_no_change": 8,
+            "random_state": 0,
+        }
+
+    @cached_property
     def _trees(self) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -72,16 +104,7 @@ class Boosting:
         common = counts * ((counts > 0).sum(axis=1, keepdims=True) >= _RARE)
         row, outcome = np.nonzero(common.T)  # a partial win is a row for each outcome
         weights = counts[outcome, row]
-        stops_early = len(row) >= _ROWS_TO_STOP_EARLY
-        trees = HistGradientBoostingClassifier(
-            max_iter=min(200 if stops_early else 80, _MAX_TREES // len(counts)),
-            max_leaf_nodes=int(np.clip(len(row) ** 0.5 / 3, 6, 31)),
-            l2_regularization=3.0,
-            categorical_features=self._varies < len(self._categories),
-            early_stopping=stops_early,
-            n_iter_no_change=8,
-            random_state=0,
-        )
+        trees = HistGradientBoostingClassifier(**self._settings(len(row)))
         with _threads().limit(limits=1, user_api="openmp"):
             columns = self._columns(self.settled.rows)[self._varies].T[row]
             return trees.fit(columns, outcome, sample_weight=None if (weights == 1).all() else weights)
