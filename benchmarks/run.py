@@ -39,6 +39,7 @@ TIMES = {
 }
 QUALITY = {
     "calibration": ("Certified forecasts beside other calibrators", "calibration.section"),
+    "decisions": ("The regret of decisions", "universal.decisions"),
     "validity": ("False alarms", "audits.validity"),
     "layouts": ("False alarms in awkward tables", "audit_layouts.section"),
     "power": ("The power of audits", "audits.power"),

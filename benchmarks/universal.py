@@ -1,7 +1,8 @@
-"""Kernel Sceptics against river and a NumPy K29 that sums over the past."""
+"""Kernel Sceptics against river and a NumPy K29 that sums over the past; and the regret of decisions."""
 
 import time
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 from river import datasets, linear_model
@@ -10,6 +11,12 @@ from timing import Run, best_time, paragraph, table
 import verify
 
 WINDOW = 100
+NOISE, LEVEL = 0.4, 0.9
+LOSSES = {
+    "square": np.square,
+    "absolute": np.abs,
+    "pinball": lambda excess: np.maximum((1 - LEVEL) * excess, -LEVEL * excess),
+}
 
 
 def kernel_spec(inputs):
@@ -64,3 +71,38 @@ def section(run: Run) -> Iterator[str]:
     early, late = our_rounds(run.chance("rounds"), [WINDOW, last])
     yield paragraph(f"""On the second, round {WINDOW} takes {early:.2f} ms and round {last:,} takes {late:.2f} ms. A
         NumPy K29 that sums over the past takes {numpy_round(20_000):.1f} ms at round 20,000.""")
+
+
+def smooth_target(run, inputs, loss, rounds):
+    """A table, and the actions of the best continuous rule. The noise is skewed, so each loss has its own."""
+    chance = np.random.default_rng([run.seed, inputs])
+    x = chance.random((rounds, inputs)).round(4)
+    floor = 0.3 + 0.25 * np.sin(2 * np.pi * x[:, 0]) * (np.cos(4 * x[:, 1]) if inputs == 2 else 1)
+    y = (floor + NOISE * np.random.default_rng([run.seed, 0]).random(rounds) ** 2).round(4)
+    best = floor + NOISE * {"square": 1 / 3, "absolute": 1 / 4, "pinball": LEVEL**2}[loss]
+    return {f"x{i}": x[:, i] for i in range(inputs)} | {"y": y}, best
+
+
+def decided(run, outcomes, inputs, loss, rounds):
+    """The regret per round after a hundredth, a tenth and all of one game, and its seconds of CPU."""
+    columns, best = smooth_target(run, inputs, loss, rounds)
+    spec = {"kind": "decision", "loss": loss, "inputs": {f"x{i}": [0, 1] for i in range(inputs)}} | outcomes
+    spec |= {"data": {"outcome": "y"}} | ({"level": LEVEL} if loss == "pinball" else {})
+    start = time.process_time()
+    actions = np.array([float(Fraction(action)) for action in verify.certify(spec, columns).actions])
+    seconds = time.process_time() - start
+    regrets = LOSSES[loss](actions - columns["y"]) - LOSSES[loss](best - columns["y"])
+    return *(f"{regrets[: max(1, rounds // part)].mean():.6f}" for part in (100, 10, 1)), seconds
+
+
+def decisions(run: Run) -> Iterator[str]:
+    rounds = run.scaled(100_000)
+    header = ["loss", "inputs", *(f"{max(1, rounds // part):,} rounds" for part in (100, 10, 1)), "seconds"]
+    yield "Regret per round against the best continuous rule, with outcomes in a range and default settings."
+    in_range = {"outcomes": {"range": [0, 1]}}
+    yield table(header, ((loss, d, *decided(run, in_range, d, loss, rounds)) for loss in LOSSES for d in (1, 2)))
+    rounds = run.scaled(10_000)
+    header = ["loss", "inputs", *(f"{max(1, rounds // part):,} rounds" for part in (100, 10, 1)), "seconds"]
+    yield "The same with a grid of 12 outcomes, which has no pinball loss."
+    on_grid = {"grid": [0, 1, 12]}
+    yield table(header, ((loss, 1, *decided(run, on_grid, 1, loss, rounds)) for loss in ("square", "absolute")))

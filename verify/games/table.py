@@ -11,7 +11,8 @@ from verify.runs.game import Game
 # ruff: noqa: E701, E702, I001
 # fmt: off
 def _games(wanted: Callable[..., bool]) -> Iterator[Game]:
-    if wanted("continuous", "randomized", "decision"): from .forecasting.game import Forecasting; yield Forecasting()
+    if wanted("continuous", "randomized"): from .forecasting.game import Forecasting; yield Forecasting()
+    if wanted("decision"): from .decisions.game import Decisions; yield Decisions()
     if wanted("tallies"): from .audit.game import StandardAudit; yield StandardAudit()
     if wanted("audit"): from .audit.played.game import Audit; yield Audit()
     if wanted("comparison"): from .comparison.game import Comparison; yield Comparison()

@@ -69,6 +69,8 @@ def _require_format_1(statement: dict[str, Any], replay: Any) -> None:
     """Each later rule is switched on by a key of the statement, but for a Monitor's record of a restart."""
     if statement["kind"] in ("tallies", "quantiles"):
         raise BadInput("an audit by tallies is not part of format 1")
+    if statement["kind"] == "decision":
+        raise BadInput("a decision with outcomes in a range is not part of format 1")
     if statement["kind"] == "comparison":
         raise BadInput("a comparison by sums is not part of format 1")
     if statement["kind"] in ("continuous", "randomized", "audit"):

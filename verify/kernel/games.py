@@ -11,6 +11,7 @@ def referee_class(kind: str) -> RefereeClass:
     """The referee of certificates whose statement has this kind."""
     match kind:
         case "continuous" | "randomized": from .forecasting.replay import RoundReplay; return RoundReplay
+        case "decision": from .decisions.referee import DecisionReferee; return DecisionReferee
         case "audit": from .audit.replay import AuditReplay; return AuditReplay
         case "tallies" | "quantiles": from .tallies.referee import TallyReferee; return TallyReferee
         case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay

@@ -137,6 +137,8 @@ class ResultKeys:
     side_capital_nonnegative: bool
     reported: dict[str, str]
     loss: float
+    lipschitz_bounds: dict[str, float]
+    cells: int
 
     # the other kinds
     value: str

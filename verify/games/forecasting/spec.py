@@ -36,6 +36,8 @@ def spec_or_standard(source: SpecSource | None) -> Spec:
 def _as_forecasting(spec: Spec) -> Spec:
     """A decision problem is the continuous game against its own Sceptic. A real outcome is rounded to the grid."""
     written, settings = require_keys(DecisionSpec, spec.body), key_names(DecisionSettings)
+    if isinstance(written.get("outcomes"), dict):
+        raise BadInput("a decision with outcomes in a range is only for verify certify, and for its own certificates")
     body = {key: value for key, value in written.items() if key not in (*settings, "kind")} | {"kind": "continuous"}
     body["sceptic"] = {key: value for key, value in written.items() if key in settings} | {"use": "decision"}
     if "grid" in spec.body:

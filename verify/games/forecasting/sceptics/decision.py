@@ -95,6 +95,9 @@ def _tabulated(formula: str, actions: Sequence[Rational], outcomes: Sequence[Rat
 
 def decision(settings: dict[str, Any], game: Game) -> dict[str, Any]:
     chosen = read_keys(DecisionSettings, settings)
+    for key in ("level", "lipschitz"):
+        if key in settings:
+            raise BadInput(f"{key}: it is only for outcomes in a range, as in outcomes = {{ range = [0, 1] }}")
     actions = _action_names(chosen)
     with at("loss"):
         losses = _read_losses(chosen, actions, len(game.outcomes))

@@ -106,11 +106,16 @@ class DecisionSettings(FeatureSettings, kw_only=True):
         Matrix | str,
         described(
             "The loss, with a row for each of our actions; or a formula in the positions a and y;"
-            ' or, with a grid, "absolute" or "square".'
+            ' or, for a real outcome, "absolute" or "square"; or, with outcomes in a range, also "pinball".'
         ),
     ]
     actions: (
-        Annotated[_Names, described("The actions' names. With a grid they are numbers, by default the grid's.")]
+        Annotated[
+            _Names,
+            described(
+                "The actions' names. For a real outcome they are numbers; by default, the grid's or all in the range."
+            ),
+        ]
         | UnsetType
     ) = UNSET
     delta: (
@@ -123,7 +128,18 @@ class DecisionSettings(FeatureSettings, kw_only=True):
         | UnsetType
     ) = UNSET
     rules: Annotated[
-        dict[str, str], described("Rivals, as named formulas in the inputs that give an action's position.")
+        dict[str, str],
+        described("Rivals: named formulas in the inputs that give an action's position or, in a range, the action."),
     ] = {}
     cells: Annotated[_Cells, described("The cells per numeric input, for the best rule in hindsight.")] = 1
     grid: Annotated[_Grid, described("[low, high, points], to which a real outcome is rounded.")] | UnsetType = UNSET
+    level: (
+        Annotated[Number, described('With outcomes in a range: the quantile that "pinball" asks for.')] | UnsetType
+    ) = UNSET
+    lipschitz: (
+        Annotated[
+            list[Number],
+            described("With outcomes in a range: regret is bounded against all rules with these Lipschitz constants."),
+        ]
+        | UnsetType
+    ) = UNSET
