@@ -109,7 +109,7 @@ class TableOptions:
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> "TableOptions":
         """Keys may be spelt with - or _. None means absent."""
-        found = {}
+        found: dict[str, Any] = {}
         readers = _READERS if mapping.get("range") is None else _READERS_WITH_RANGE
         for key, value in mapping.items():
             name = str(key).replace("-", "_")

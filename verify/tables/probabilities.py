@@ -10,7 +10,7 @@ from typing import TypeVar
 from gmpy2 import mpq
 
 from verify.kernel.betting.protocol import Forecast
-from verify.kernel.errors import BadInput, quoted
+from verify.kernel.errors import BadInput
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
 from verify.tables.cells import varied_numbers
 from verify.tables.columns import PlainForecasts, in_blocks, picked, rows_with
@@ -152,7 +152,7 @@ class GivenForecasts:
             fractions = sum(bool(p and all(p)) for p in rows.used(column.at(range(len(rows.sheet)))))
             if len(large) > fractions or (len(large) >= 3 and 20 * len(large) >= fractions):
                 raise BadInput(
-                    f"column {quoted(place.columns[0])}: {column.other_scale[column.codes[large[0]]]}. "
+                    f"{rows.place(large[0], place.columns[:1])}: {column.other_scale[column.codes[large[0]]]}. "
                     f"It has too many such cells to skip: {len(large):,}. "
                     "If the others really are probabilities, say so with --scale probability"
                 )

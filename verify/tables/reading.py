@@ -21,6 +21,7 @@ from verify.tables.columns import Coded
 from verify.tables.counts import read_counts
 from verify.tables.forecast_reader import ForecastReader
 from verify.tables.keyword_columns import ExtendedTable, aligned, side_by_side
+from verify.tables.long.signs import long_form
 from verify.tables.means import MeanReader
 from verify.tables.options import TableOptions
 from verify.tables.outcomes import BINARY, indicated_outcome, outcome_reader
@@ -51,14 +52,33 @@ def read_table(
     if options.has_quantiles:
         raise BadInput("--level and --quantile have no meaning here; quantiles are for the standard audit and compare")
     with _rows_of(source, options, inputs) as rows:
-        if not options.is_long:
-            roles = Roles(rows, options, format_1, max_outcomes)
-            return _with_features(_read(rows, roles, options, inputs, format_1))
-        from verify.tables.long.probabilities import by_task  # NumPy would slow every start
+        if format_1:
+            return _read(rows, Roles(rows, options, format_1, max_outcomes), options, inputs, format_1)
+        with _suggesting_long_form(rows, options):
+            if not options.is_long:
+                roles = Roles(rows, options, max_outcomes=max_outcomes)
+                return _with_features(_read(rows, roles, options, inputs, format_1=False))
+            from verify.tables.long.probabilities import by_task  # NumPy would slow every start
 
-        tasks, roles = by_task(rows, options, list(inputs), max_outcomes)
-        table = _read(tasks, roles, _for_tasks(options, tasks.forecasters), inputs, format_1=False)
-        return _with_features(replace(table, options=options, long=tasks.long))
+            tasks, roles = by_task(rows, options, list(inputs), max_outcomes)
+            table = _read(tasks, roles, _for_tasks(options, tasks.forecasters), inputs, format_1=False)
+            return _with_features(replace(table, options=options, long=tasks.long))
+
+
+@contextmanager
+def _suggesting_long_form(rows: Rows, options: TableOptions) -> Iterator[None]:
+    """Rows that are parts of forecasts are refused, even if each can be read as a whole one."""
+    try:
+        yield
+    except BadInput as error:
+        if (form := long_form(rows, options, tries_any_name=True)) is None:
+            raise
+        raise type(error)(f"{error}\n{form.advice}.") from None
+    if (form := long_form(rows, options, tries_any_name=False)) is None:
+        return
+    if form.splits_forecasts:
+        raise BadInput(f"a row is only a part of a forecast. {form.advice}")
+    rows.warnings.append(f"The forecasts of several models are taken as one forecaster's. {form.advice}.")
 
 
 def read_quantiles(source: object, options: TableOptions) -> "QuantileTable":

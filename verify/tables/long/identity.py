@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy
 
 from verify.kernel.errors import BadInput, quoted
+from verify.tables.cells import folded
 from verify.tables.dependence.keys import Codes
 from verify.tables.long.codes import Kinds, together, varies_within
+from verify.tables.long.signs import MODEL_NAME
 
 _MOST_MERGED = 0.1  # if a column splits a smaller share of the tasks, that may be chance
 # What spreadsheets and data frames add to a cell, or take from it: 01, 1.0 and 2024-01-01 00:00:00.
@@ -70,6 +72,18 @@ def find_split(layout: Layout) -> Split | None:
     if best is None:
         return None
     return Split([name for name in names if varies_within(best, layout.ids[name]).any()], count, int(best.max()) + 1)
+
+
+def require_one_model(layout: Layout, groups: Sequence[str]) -> None:
+    """Without --model, a column of models would name tasks, and their forecasts would be pooled as one forecaster's."""
+    for name in layout.ids:
+        if MODEL_NAME.fullmatch(folded(name)) and name not in groups:
+            tasks = layout.tasks([other for other in layout.ids if other != name])
+            if varies_within(tasks, layout.ids[name]).any():
+                raise BadInput(
+                    f"column {quoted(name)} looks to name several models that forecast the same tasks; "
+                    f"read it with --model {shlex.quote(name)}, or else name the columns of a task with --id"
+                )
 
 
 def require_one_spelling(column: str, cells: Kinds[str], layout: Layout) -> None:

@@ -9,7 +9,7 @@ from verify.kernel.errors import BadInput, at, quoted
 from verify.tables.cells import number_if_any
 from verify.tables.long.codes import NONE, Kinds, cell_kinds, in_use, kinds_of
 from verify.tables.long.task_rows import Gathered, TaskRows, shared_columns
-from verify.tables.long.tasks import Tasks
+from verify.tables.long.tasks import Tasks, require_one_type
 from verify.tables.options import TableOptions
 from verify.tables.outcomes import meaning_of, outcome_reader
 from verify.tables.roles import ForecastPlace, Roles
@@ -28,6 +28,7 @@ def by_task(rows: Rows, options: TableOptions, inputs: Sequence[str], max_outcom
     if options.label is None:
         tasks = Tasks(rows, roles, options)
     else:
+        require_one_type(rows, "pmf")
         labels = _read_labels(rows, options.label, options.outcomes, max_outcomes)
         roles = Roles(rows, replace(plain, outcomes=tuple(labels.values)), max_outcomes=max_outcomes)
         with at("--forecast"):
@@ -55,9 +56,10 @@ def by_task(rows: Rows, options: TableOptions, inputs: Sequence[str], max_outcom
 
 
 def _new_title(title: str, taken: set[str]) -> str:
-    unused = next(x for number in range(len(taken) + 1) if (x := f"{title} #{len(taken) + number}") not in taken)
-    taken.add(unused)
-    return unused
+    while title in taken:
+        title += f" {len(taken)}"
+    taken.add(title)
+    return title
 
 
 def _read_labels(rows: Rows, column: str, outcomes: Sequence[str] | None, max_outcomes: int) -> Kinds[str]:

@@ -19,7 +19,7 @@ from verify.tables.floats import fill_floats
 from verify.tables.levels import MAX_LEVELS, read_level
 from verify.tables.long.codes import NONE, Kinds, as_codes, cell_kinds, in_use, kinds_of
 from verify.tables.long.task_rows import TaskRows, shared_columns
-from verify.tables.long.tasks import Tasks
+from verify.tables.long.tasks import Tasks, require_one_type
 from verify.tables.options import TableOptions
 from verify.tables.real_outcomes import outcome_numbers
 from verify.tables.roles import ForecastPlace, Roles
@@ -80,6 +80,7 @@ def read_forecasts(rows: Rows, roles: Roles, options: TableOptions) -> QuantileR
     if options.where is not None:
         select(rows, options.where, roles.outcome_columns)
     if options.level is not None:
+        require_one_type(rows, "quantile")
         levels = _read_levels(rows, options.level)
         values = {
             x: _floats(rows, place.columns[0]) for x, place in zip(options.forecast, roles.forecasters, strict=True)
@@ -109,7 +110,7 @@ def _gathered(
 
     faults: dict[int, Callable[[], str]] = {}
     for model, _, own in quantiles():
-        for task, fault in _faults(own, levels, ~numpy.isnan(own).all(axis=0)):
+        for task, fault in _faults(own, levels, numpy.isfinite(own).sum(axis=0) > 0):
             faults[task * len(tasks.models.values) + model] = fault
     is_bad = numpy.zeros(tasks.count * len(tasks.models.values), bool)
     is_bad[list(faults)] = True

@@ -18,9 +18,21 @@ from verify.tables.rows import Rows
 
 MAX_CELLS = 5 * 10**7  # tasks times models times labels or levels
 _MOST_IDS_SHOWN = 6
+_TYPE_COLUMNS = ("output_type", "type")
 
 
-def read_models(rows: Rows, column: str | None) -> Kinds[str]:
+def require_one_type(rows: Rows, wanted: str) -> None:
+    """A forecast hub's file may mix quantiles with means, samples and probabilities, and has a column that says so."""
+    for column in filter(rows.sheet.has, _TYPE_COLUMNS):
+        types = cell_kinds(rows, column, str).values
+        if wanted in types and (others := [name for name in types if name != wanted]):
+            raise BadInput(
+                f"column {quoted(column)} mixes {quoted(wanted)} with {quoted(others[0])}; "
+                f"""choose one type with --where "{column} == '{wanted}'\""""
+            )
+
+
+def _read_models(rows: Rows, column: str | None) -> Kinds[str]:
     """In order of first appearance. Without --model there is one, with no name."""
     if column is None:
         return Kinds([""], numpy.zeros(len(rows.sheet), numpy.int64))
@@ -49,14 +61,14 @@ class Tasks:
 
     def __init__(self, rows: Rows, roles: Roles, options: TableOptions, parts: Codes | None = None) -> None:
         self.rows, self._options = rows, options
-        self.models = read_models(rows, options.model)
+        self.models = _read_models(rows, options.model)
         rows.skipped()
         self.parts = numpy.zeros(len(rows.sheet), numpy.int64) if parts is None else parts
         self.part_count = int(self.parts.max()) + 1
         self._outcome_columns = [*roles.outcome_columns, *map(rows.sheet.title, filter(None, [options.count]))]
         self._forecast_columns = _forecast_columns(rows, roles, options)
         self.outcomes = {name: cell_kinds(rows, name, self._outcome_meaning).codes for name in self._outcome_columns}
-        self.id_columns, self.of_row = self._identify()
+        self.id_columns, self.of_row = self._identify(roles.outcome_columns if roles.formula else ())
         self.count = int(self.of_row.max()) + 1
         if self.count * len(self.models.values) * self.part_count > MAX_CELLS:
             raise BadInput(
@@ -68,6 +80,15 @@ class Tasks:
         for column, codes in self.outcomes.items():
             self.reject_conflicts(column, codes, "outcomes" if column in roles.outcome_columns else "counts")
 
+        self._warn_if_none_is_shared()
+
+    def _warn_if_none_is_shared(self) -> None:
+        if self.models.values[1:] and not self.varying(self.models.codes).any():
+            self.rows.warnings.append(
+                f"No two models share a task. A task is named by {', '.join(map(quoted, self.id_columns))}; "
+                "if one of those is a forecast's own, such as its timestamp, name the others with --id."
+            )
+
     def _outcome_meaning(self, text: str) -> object:
         return None if text in self.rows.missing else meaning_of(text)
 
@@ -77,12 +98,12 @@ class Tasks:
         sheet, taken = self.rows.sheet, {*self._outcome_columns, *self._forecast_columns}
         return [name for i, name in enumerate(sheet.header) if name not in taken and i not in sheet.unusable]
 
-    def _identify(self) -> tuple[tuple[str, ...], Codes]:
-        """The columns that name a task, and each row's task."""
+    def _identify(self, in_formula: Sequence[str]) -> tuple[tuple[str, ...], Codes]:
+        """The columns that name a task, and each row's task. --id may name `home` of the outcome `winner == home`."""
         rows, used = self.rows, numpy.flatnonzero(in_use(self.rows))
         with at("--id"):
             names = list(dict.fromkeys(map(rows.sheet.title, self._options.id or self.other_columns)))
-            if taken := [name for name in names if name not in self.other_columns]:
+            if taken := [name for name in names if name not in (*self.other_columns, *in_formula)]:
                 raise BadInput(f"column {quoted(taken[0])} is part of the forecast or the outcome, so it names no task")
         cells = {name: cell_kinds(rows, name, str) for name in names}
         layout = identity.Layout(
@@ -98,6 +119,8 @@ class Tasks:
                 rows.warnings.append(f"Column {split.sentence(names)}.")
             else:
                 raise BadInput(f"column {split.sentence(names)}")
+        if not self._options.id and self._options.model is None:
+            identity.require_one_model(layout, list(map(rows.sheet.title, filter(rows.sheet.has, self._options.group))))
         for name in names if self.models.values[1:] else ():
             identity.require_one_spelling(name, cells[name], layout)
         tasks = layout.tasks(names)
@@ -133,7 +156,7 @@ class Tasks:
         is_repeated[used] = numpy.bincount(places)[places] > 1
         is_bad = numpy.bincount(self.forecast_of_row[is_repeated], minlength=self.forecast_of_row.max() + 1) > 0
         part_column = self._options.label or self._options.level
-        advice = "name more columns with --id" if self._options.id else "add a column that tells them apart"
+        advice = "name the columns that tell the tasks apart with --id"
         if self._options.model is None or part_column is None:
             advice = f"see {'--model' if part_column else '--label and --level'}, or {advice}"
 
@@ -159,7 +182,10 @@ class Tasks:
         first, *others = (row for row in members if codes[row] != NONE)
         second = next(row for row in others if codes[row] != codes[first])
         cells = [f"{quoted(self.cell(row, column))} ({self.rows.line_list([row])})" for row in (first, second)]
-        return f"{self.name(first)} has conflicting {what} in column {quoted(column)}: {' and '.join(cells)}"
+        cause = f"{self.name(first)} has conflicting {what} in column {quoted(column)}: {' and '.join(cells)}"
+        if what == "outcomes" and self._options.label is not None:
+            return f"{cause}; each row of a task needs the label that happened"
+        return cause
 
     def grid(self) -> Codes:
         """The row in use for each task, model and part, or NONE."""
