@@ -60,7 +60,7 @@ def audit(spec, table=TWO, **options):
 
 
 def compare(table, **options):
-    return lambda out: verify.compare(table, forecast=["a", "b"], outcome="y", out=out, report=False, **options)
+    return lambda out: verify.compare(table, outcome="y", out=out, report=False, **{"forecast": ["a", "b"]} | options)
 
 
 def online(spec):
@@ -151,6 +151,9 @@ FORECASTS = {
     "audit, accounts and blanks": audit(game(use="portfolio"), BLANKS),
     "comparison": compare(TWO, time="t"),
     "comparison, lag": compare(ROUNDED, time="t", lag=2, event="g", alpha="1/2"),
+    "comparison, groups": compare(ROUNDED, group="g", range="0,2"),
+    "comparison, log": compare(WRONG | {"b": [0.5] * 5, "c": [0, 0.5, 0.5, 1, 0.5]}, forecast=list("abc"), score="log"),
+    "comparison, a winner": compare({"a": [0.8], "b": [0.4], "y": [75], "n": [100]}, count="n"),
     "audit, debt": audit(game("3 * (p - y) * n / 8"), WRONG),
     "audit, illegal": audit(game("(y - p) / 4 + (n > 2) / 8"), WRONG),
 }

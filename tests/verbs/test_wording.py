@@ -126,7 +126,7 @@ def test_each_smt_file_of_a_proved_obligation_is_unsat(tmp_path):
 
 
 def test_an_interval_holds_only_possible_differences():
-    assert verify.compare(forecast={"a": [0.1, 0.9], "b": [0.9, 0.1]}, outcome=[1, 0]).interval == [-1, 1]
+    assert verify.compare(forecast={"a": [0, 1], "b": [1, 0]}, outcome=[1, 0]).interval == [-1, 1]
 
 
 @pytest.mark.parametrize("lag", [0, -1, 1.5, True, False])

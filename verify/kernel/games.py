@@ -15,7 +15,7 @@ def referee_class(kind: str) -> RefereeClass:
         case "audit": from .audit.replay import AuditReplay; return AuditReplay
         case "tallies" | "quantiles": from .tallies.referee import TallyReferee; return TallyReferee
         case "compare": from .audit.comparison import ComparisonReplay; return ComparisonReplay
-        case "comparison": from .audit.summed_comparison import SummedComparison; return SummedComparison
+        case "comparison": from .ranking.referee import RankingReferee; return RankingReferee
         case "approach" | "regret": from .approach.referee import ApproachReferee; return ApproachReferee
         case "matrix": from .solved.matrix import MatrixReplay; return MatrixReplay
         case "experts": from .solved.experts import ExpertsReplay; return ExpertsReplay

@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from verify.results.exact_forecast import ExactForecast
 
 
+class ComparedPair(TypedDict):
+    a: str
+    b: str
+    difference: float | Any  # with the log score: "inf", "-inf", or None if both scores are infinite
+    interval: list[float | Any]  # ["-inf", "inf"] if it is unbounded
+    better: str | None
+
+
 class Comparison(TypedDict):
     rows: int
     brier: float | None
@@ -167,6 +175,11 @@ class ResultKeys:
     better: str | None
     clusters: list[dict[str, Any]]
     blank: int
+    score: str
+    ranking: list[str]
+    scores: dict[str, float | str]  # "inf" for an infinite log score
+    pairs: list[ComparedPair]
+    left_out: list[str]
 
     # Monitor
     log10_e: float | str

@@ -1,1 +1,1 @@
-"""Which of two forecasters is better."""
+"""Which forecasters are better than which."""

@@ -1,32 +1,87 @@
-"""The ways in which a comparison holds rows dependent."""
+"""The ways in which a comparison holds rows dependent, and the pairs that need each."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy
-from numpy.typing import NDArray
 
-from verify.games.comparison.sums import CommonRows
+from verify.games.comparison.contest import Contest
+from verify.games.comparison.scoring import Floats, Integers
+from verify.games.comparison.sums import Pair, blocks, total_losses
 from verify.games.forecasting.guessing import guesses
-from verify.kernel.exact.numbers import GRID
-from verify.tables import Table
-from verify.tables.dependence import Clustering, named_clusterings
+from verify.kernel.ranking.terms import BY_TIME
+from verify.tables.dependence import Clustering, guessed_clusterings, is_guess, named_clusterings
 
-_LEAST_BLOCKS = 100  # fewer do not show their variance well enough
-
-
-def clusterings_of(table: Table, rows: CommonRows, lag: int) -> list[Clustering]:
-    guessed = [guess for guess in guesses(table, [0, 1], lag) if not _is_allowed_for(guess, rows)]
-    return [*named_clusterings(table, lag), *guessed]
+_LEAST_CLUSTERS = 30  # fewer do not show their variance well enough
+_HARMLESS_INFLATION = 1.5  # of the variance; the prior's cost keeps wrong winners rare up to this factor
 
 
-def _is_allowed_for(guess: Clustering, rows: CommonRows) -> bool:
-    """Hoeffding's bound grants each row the most variance it could have, which often covers a mild correlation.
+def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
+    """Dependence is looked for in how the leader differs from the runner-up, and from the last."""
+    found = named_clusterings(contest.table, lag)
+    if contest.table.options.dependence == "named":
+        return found
+    ranked = total_losses(contest, numpy.arange(len(contest.rows))).argsort(kind="stable").tolist()
+    ranked = [x for x in ranked if contest.is_bounded[x]]
+    for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
+        for guess in _guesses(contest, (ranked[0], rival), lag):
+            if all(guess.recipe != way.recipe for way in found):
+                found.append(guess)
+    return found
 
-    So a guess of blocks is dropped if their differences vary less than the bound grants to the rows one by one.
+
+def _guesses(contest: Contest, pair: Pair, lag: int) -> Iterator[Clustering]:
+    table = contest.table
+    if contest.quantiles is None:
+        positions = [table.forecasters.index(contest.names[x]) for x in sorted(pair)]
+        # Copies are told by the first forecaster's values, so one that always says much the same goes second.
+        sample = contest.rows[:: 1 + len(contest.rows) // 1_000]
+        variety = {x: len(numpy.unique(table.columnar().forecasts(x).units[sample, -1])) for x in positions}
+        yield from guesses(table, sorted(positions, key=variety.__getitem__, reverse=True), lag)
+        return
+    entries = numpy.flatnonzero(~contest.is_blank)
+    rows, observed = contest.rows[entries], contest.quantiles.observed[contest.rows[entries]]
+    gaps = numpy.concatenate([numpy.subtract(*x.scored.losses[list(pair)]) for x in blocks(contest, entries)])
+    middles = numpy.nanmean(contest.quantiles.quantiles[contest.names[pair[0]]][rows], axis=1)
+    # A number has no wins, so two questions stand in: was it above the forecast, and did the leader lose?
+    for answers in (observed > middles, gaps > 0):
+        rate = numpy.full(len(rows), (answers.sum() + 1) / (len(rows) + 2))
+        yield from guessed_clusterings(table, 0, 1, rows, answers.astype(float), rate, numpy.abs(gaps), lag)
+
+
+def pairs_by_way(
+    contest: Contest, entries: Integers, clusterings: Sequence[Clustering], pairs: Sequence[Pair], lag: int
+) -> list[list[Pair]]:
+    """For the rows one by one, and then for each clustering.
+
+    A pair needs no guess whose many clusters vary little more than the named ways allow for already.
     """
-    ids = guess.ids[rows.scored]
-    if guess.recipe["by"] not in ("blocks", "stretches") or numpy.count_nonzero(numpy.bincount(ids)) < _LEAST_BLOCKS:
-        return False
-    differences, trials = rows.differences(), rows.weights()
-    errors = numpy.bincount(ids, (differences - numpy.average(differences, weights=trials)) * trials)
-    gaps: NDArray[numpy.float64] = (rows.first[rows.scored] - rows.second[rows.scored]) / GRID
-    half_ranges = numpy.ptp(gaps, axis=1) if gaps.shape[1] > 1 else gaps[:, 0]
-    return bool(errors @ errors <= half_ranges**2 @ trials)
+    bounded = [(a, b) for a, b in pairs if contest.is_bounded[a] and contest.is_bounded[b]]
+    if not any(is_guess(way.recipe) for way in clusterings):
+        return [bounded] * (1 + len(clusterings))
+    allowed = _variances(contest, entries, None)
+    for way in clusterings:
+        if not is_guess(way.recipe):
+            variances = _variances(contest, entries, way.ids) * (lag if way.recipe == BY_TIME else 1)
+            allowed = numpy.maximum(allowed, variances)
+    needs = [bounded]
+    for way in clusterings:
+        sizes = numpy.bincount(way.ids[contest.rows[entries]], contest.trials[entries])
+        if is_guess(way.recipe) and sizes.sum() ** 2 >= _LEAST_CLUSTERS * (sizes**2).sum():
+            is_harmless = _variances(contest, entries, way.ids) <= _HARMLESS_INFLATION * allowed
+            needs.append([pair for pair in bounded if not is_harmless[pair]])
+        else:
+            needs.append(bounded)
+    return needs
+
+
+def _variances(contest: Contest, entries: Integers, ids: Integers | None) -> Floats:
+    """Of each pair's total difference, if these clusters are independent. It means nothing where a loss is infinite."""
+    entries = entries[~contest.is_blank[entries]]
+    means = total_losses(contest, entries) / contest.trials[entries].sum()
+    products = numpy.zeros((len(means), len(means)))
+    with numpy.errstate(invalid="ignore"):
+        for block in blocks(contest, entries, ids):
+            errors = block.by_cluster(block.scored.losses - means[:, None])
+            products += (block.weighted(errors) if ids is None else errors) @ errors.T
+        variances: Floats = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    return variances

@@ -1,0 +1,1 @@
+"""The comparison of any number of forecasters, from sums."""
