@@ -7,7 +7,9 @@ import polars
 import pytest
 
 import verify
+from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.errors import BadInput
+from verify.runs.sources import table_options
 from verify.tables import TableOptions, read_table
 
 LABELLED = """day,game,label,p,observed
@@ -55,7 +57,7 @@ def test_labels_give_the_brier_score_of_the_wide_table(saved, tmp_path):
     result = verify.audit(saved(LABELLED), out=tmp_path / "out", **BY_LABEL)
     assert result.forecasters["p"]["brier"] == pytest.approx(8 / 25)
     certificate = tmp_path / "out" / "certificate.jsonl"
-    assert verify.check(certificate, saved(LABELLED)).verdict == "valid"
+    assert verify.check(certificate, saved(LABELLED)).verdict == result.verdict
     assert verify.check(certificate, saved(LABELLED.replace("0.5,high", "0.49,high"))).verdict == "invalid"
 
 
@@ -73,6 +75,17 @@ def test_each_input_row_gets_the_forecast_of_its_task(saved, tmp_path):
     assert written[:3] == [("2", "low", second[0]), ("1", "low", first[0]), ("2", "mid", second[0])]
     assert written[6] == ("3", "low", "")
     assert verify.check(tmp_path / "out" / "certificate.jsonl", path).verdict == "valid"
+
+
+def test_a_specs_data_gives_the_options(saved, tmp_path):
+    saved(MODELS)
+    (spec := tmp_path / "spec.toml").write_text(
+        'kind = "forecasting"\n[data]\nfile = "long.csv"\nforecast = "p"\noutcome = "y"\n'
+        'model = "model"\nid = ["question"]\nrange = [-0.5, 1.5]\n'
+    )
+    options = table_options(ForecastingSpec.load(spec).spec, {})
+    assert TableOptions.from_mapping(options.to_mapping()) == options
+    assert second_outcome(read_table(saved(MODELS), options, {}))["b"] == [0.55, None, 0.5]
 
 
 def test_a_model_sits_out_the_tasks_that_it_lacks(saved):

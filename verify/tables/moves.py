@@ -41,8 +41,8 @@ def read_moves(source: object, options: TableOptions, theirs: int, ours: int) ->
     """Each row's inputs are the opponent's action. The table's outcomes name ours."""
     if options.scale:
         raise BadInput("--scale is for forecasts; give the opponent's actions as probabilities")
-    for key in options.to_mapping().keys() & {"model", "label", "level", "id", "quantile", "range"}:
-        raise BadInput(f"--{key} is for forecasts; give the opponent's actions as one row for each round")
+    if unused := options.to_mapping().keys() & {"model", "label", "level", "id", "quantile", "range"}:
+        raise BadInput(f"--{min(unused)} is for forecasts; give the opponent's actions as one row for each round")
     with sources.loaded(source, options) as sheet:
         rows = Rows(sheet, Missing(options.missing), options.skip_bad_rows)
         time_column = time_column_of(rows, options.time)

@@ -93,9 +93,9 @@ def shared_columns(tasks: Tasks, options: TableOptions, inputs: Sequence[str] = 
     time = None if options.time == "none" else options.time
     named = (time, options.event, *options.group, *options.feature, *inputs)
     needed = {sheet.title(name) for name in named if name is not None and sheet.has(name)}
-    for name in sorted(needed - {*tasks.other_columns, *tasks.outcomes}):
+    if taken := needed - {*tasks.other_columns, *tasks.outcomes}:
         raise BadInput(
-            f"column {quoted(name)} is part of the forecasts of a long table, so it cannot also be a group, "
+            f"column {quoted(min(taken))} is part of the forecasts of a long table, so it cannot also be a group, "
             "a feature, an input, the event or the time; to choose some of its rows, use --where"
         )
     shared = []
