@@ -18,7 +18,8 @@ class Range(NamedTuple):
     def width(self) -> Rational:
         return self.high - self.low
 
-    def share_of(self, value: Rational) -> Rational:
+    def share(self, value: Rational) -> Rational:
+        """How far along the range the value lies: 0 at its low end, and 1 at its high end."""
         return (value - self.low) / self.width
 
     def value_at(self, share: Rational) -> Rational:

@@ -14,10 +14,11 @@ from verify.kernel.exact.numbers import GRID, Rational, Scaled, read_scaled, to_
 from verify.kernel.ranges import Range
 from verify.results.means import ends
 from verify.tables import cell_text, outcome_reader
-from verify.tables.cells import BLANK_GROUP, Missing, cell_number
+from verify.tables.cells import BLANK_GROUP, Missing
 from verify.tables.entries import Entries, is_sequence, labelled, name_outcomes, scalar_text
 from verify.tables.forecast_reader import ForecastReader, OtherScale, Reading
 from verify.tables.labels import lone_outcome
+from verify.tables.means import OutcomeRange
 
 _MAX_WHOLE_ID = 10**1_000
 _READER, _MISSING = ForecastReader(), Missing()
@@ -67,11 +68,12 @@ def _share(what: str, value: object, span: Range) -> Rational | None:
         raise BadInput(f"the {what} {quoted(value)} is not one number")
     if (text := scalar_text(value).strip()) in _MISSING:
         return None
+    cells = OutcomeRange(*span)
     with at(f"the {what}"):
-        share = span.share_of(cell_number(text))
-    if not 0 <= share <= 1:
+        number = cells.number(text)
+    if not cells.holds(number):
         raise BadInput(f"the {what} {text} is outside the range, {ends(span)}")
-    return share
+    return min(max(span.share(number), 0), 1)
 
 
 class Arguments:

@@ -17,6 +17,7 @@ from verify.games.audit.formulas import TableFormulas
 from verify.games.audit.search.witness import witnesses_for
 from verify.games.audit.tallying import Tallier
 from verify.games.audit.wording import TOP, forecaster_figures
+from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.tallies.selections import Everywhere, Rule, Selection
@@ -50,6 +51,7 @@ class _RunAudit:
         self._statement, self._arrangement = statement, arrangement
         self._groups: list[str] = statement["game"]["groups"]
         self._outcomes: list[str] = statement["game"]["outcomes"]
+        self._range = stated_range(statement)
 
     def findings(self) -> list[Finding]:
         share = mpq(self._arrangement.share)
@@ -63,7 +65,7 @@ class _RunAudit:
         figures = forecaster_figures(referee.close(), 0, lambda *about: self._described(forecaster, *about))
         for finding in figures["findings"]:
             finding["p_value"] /= float(share)
-            if finding["outcome"] != TOP:
+            if finding.get("outcome", TOP) != TOP:
                 finding["outcome"] = self._outcomes[int(finding["outcome"])]
         return cast(list[Finding], figures["findings"])
 
@@ -74,7 +76,10 @@ class _RunAudit:
     def _table(self) -> Table:
         rows, cells = self._arrangement.rows, ["" if y is None else str(y) for y in self._arrangement.outcomes]
         forecasts: dict[str, list[Any]]
-        if len(self._outcomes) == 2:
+        if span := self._range:
+            forecasts = {self._unused("p"): [str(span.value_at(mpq(row.p))) for row in rows]}
+            cells = [cell and str(span.value_at(mpq(cell))) for cell in cells]
+        elif len(self._outcomes) == 2:
             forecasts = {self._unused("p"): [row.p for row in rows]}
         else:
             forecasts = {self._unused(f"p{w}"): [row.p[w] for row in rows] for w in range(len(self._outcomes))}
@@ -83,13 +88,15 @@ class _RunAudit:
         options = TableOptions(
             outcome=outcome,
             forecast=(",".join(forecasts),),
-            outcomes=tuple(map(str, range(len(self._outcomes)))),
             time=time,
             group=tuple(groups),
-            scale="probability",
             rounded_to=self._statement.get("rounded_to", "0"),
             dependence="named",  # the log shows which rows were open together
         )
+        if span:
+            options = replace(options, range=(str(span.low), str(span.high)))
+        else:
+            options = replace(options, outcomes=tuple(map(str, range(len(self._outcomes)))), scale="probability")
         columns = {outcome: cells, time: list(self._arrangement.times), **forecasts, **groups}
         return read_for_audit(columns, options)
 

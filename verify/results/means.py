@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from math import isfinite
 from typing import Any
 
 from gmpy2 import mpq
@@ -86,6 +87,12 @@ def amount(value: float | Rational, digits: int = 6) -> str:
     """A value or a score, for a sentence. Its whole part is never cut."""
     number = float(value)
     return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:,.{digits}g}"
+
+
+def exact_text(value: Rational) -> str:
+    """A decimal if a short one is exact, and else a fraction."""
+    decimal = repr(nearest := float(value)).removesuffix(".0")
+    return decimal if isfinite(nearest) and mpq(Fraction(decimal)) == value else str(value)
 
 
 def ends(span: Range) -> str:

@@ -7,6 +7,7 @@ from verify.kernel import fields
 from verify.kernel.betting.protocol import MAX_ADVISED_OUTCOMES, MAX_OUTCOMES
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, at
+from verify.kernel.ranges import stated_range
 from verify.tables import Table, TableOptions, read_table
 
 # Something that a table says, after its line: a row's facts or its outcome. A plain pair, as there are millions.
@@ -61,4 +62,6 @@ def recorded_table(certificate: Certificate, game: Mapping[str, Any], source: An
     found = [list(names) for names in (table.outcomes, table.forecasters, options.group)]
     if found != [game["outcomes"], game["given"], game.get("groups", [])]:
         raise BadInput(f"its outcomes, forecasters or groups differ from {table.name}")
+    if options.outcome_range != stated_range(game):
+        raise BadInput(f"its range differs from the one that {table.name} is read with")
     return table, options

@@ -43,8 +43,6 @@ def probability_formula(
     if table.options.label is not None:  # --where would choose among a forecast's own rows
         return None
     form = "1 / {}" if scale == "odds" else "{}"
-    if (ends := table.options.outcome_range) is not None:
-        form = ends.share_formula("{}")
     if scale == "percent":
         have_sign = {"%" in cell for cell in chain.from_iterable(map(cells_of, titles)) if cell not in table.missing}
         if len(have_sign) > 1:

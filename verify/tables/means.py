@@ -1,22 +1,18 @@
 """Forecasts of the mean of a number in a known range. Rescaled to [0, 1], they are forecasts of a partial win."""
 
-from typing import NamedTuple
-
 from gmpy2 import mpq
 
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.exact.numbers import Rational, Scaled, read_number, to_grid
+from verify.kernel.ranges import Range
 from verify.tables.cells import cell_number
 from verify.tables.forecast_reader import ForecastReader
 
 _FLOAT_ROUNDING = mpq(1, 10**9)  # of the range's width
 
 
-class OutcomeRange(NamedTuple):
-    """The closed range in which the outcome lies."""
-
-    low: Rational
-    high: Rational
+class OutcomeRange(Range):
+    """The closed range in which the outcome lies, as a table's cells are read against it."""
 
     @classmethod
     def between(cls, low: str, high: str) -> "OutcomeRange":
@@ -24,10 +20,6 @@ class OutcomeRange(NamedTuple):
         if ends.low >= ends.high:
             raise BadInput(f"the low end {quoted(low)} must be below the high end {quoted(high)}")
         return ends
-
-    @property
-    def width(self) -> Rational:
-        return self.high - self.low
 
     def __str__(self) -> str:
         return f"[{float(self.low):.12g}, {float(self.high):.12g}]"
@@ -38,19 +30,9 @@ class OutcomeRange(NamedTuple):
             raise BadInput(f"{quoted(text)} is a percentage, but --range is {self}; drop the sign, or use --range 0,1")
         return cell_number(text)
 
-    def share(self, value: Rational) -> Rational:
-        """How far along the range the value lies: 0 at its low end, and 1 at its high end."""
-        return (value - self.low) / self.width
-
     def holds(self, value: Rational) -> bool:
         """Whether it is inside, or only float rounding has put it outside."""
         return bool(-_FLOAT_ROUNDING <= self.share(value) <= 1 + _FLOAT_ROUNDING)
-
-    def share_formula(self, column: str) -> str:
-        """`share`, for --where."""
-        shifted = f"({column} {'-' if self.low > 0 else '+'} {abs(self.low)})" if self.low else column
-        divisor = self.width if self.width.denominator == 1 else f"({self.width})"
-        return shifted if self.width == 1 else f"{shifted} / {divisor}"
 
 
 class MeanReader(ForecastReader):

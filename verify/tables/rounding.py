@@ -11,6 +11,7 @@ from verify.tables.contents import Contents
 from verify.tables.entries import Entries
 
 _FEWEST_PLACES, _MOST_PLACES = 2, 4
+_WIDEST_STEP = GRID // 4  # as of whole ratings from 1 to 5
 _FLOAT_NOISE = 1e-7  # as in 1 - 0.7, or in a 32-bit float that was widened
 
 
@@ -27,7 +28,7 @@ def step_of(table: Contents, forecaster: int, cells_of: Callable[[str], Iterable
             places += 1
             if places > _MOST_PLACES:
                 return 0
-    return min(_in_units(mpq(1, 10**places) / (ends.width if ends else 1)), GRID // 10**_FEWEST_PLACES)
+    return min(_in_units(mpq(1, 10**places) / (ends.width if ends else 1)), _WIDEST_STEP)
 
 
 def _in_units(step: Rational) -> int:

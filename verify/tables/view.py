@@ -185,7 +185,7 @@ class ColumnarView:
         return conditions.label_condition(title, label, is_equal, cells, self._table.missing)
 
     def probability_formula(self, forecaster: int, outcome: int) -> str | None:
-        """For --where: the forecaster's probability of this outcome. None if there is no short formula."""
+        """For --where: the forecaster's probability of this outcome, or its mean. None if there is no short formula."""
         return conditions.probability_formula(self._table, forecaster, outcome, self._cells_in_use)
 
     def time_condition(self, row: int, is_at_least: bool) -> str:

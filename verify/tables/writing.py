@@ -1,4 +1,4 @@
-"""forecasts.csv: the input's rows, then each outcome's probability as a decimal and as a fraction."""
+"""forecasts.csv: the input's rows, then each outcome's probability, or the mean, as a decimal and as a fraction."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +13,7 @@ from gmpy2 import mpq
 from verify.kernel.betting.protocol import Forecast
 from verify.kernel.exact.numbers import GRID, GRID_DIGITS, Scaled
 from verify.kernel.exact.ordered import Ordered
+from verify.kernel.ranges import Range
 from verify.tables.columns import BLOCK_ROWS, in_blocks
 from verify.tables.store import PlayedForecasts
 from verify.tables.table import Table
@@ -28,18 +29,19 @@ _SUSPECT = re.compile(rf",(?=[\s=+@-])(?!{_NUMBER},)")
 
 def write_forecasts(file: TextIO, table: Table, forecasts: PlayedForecasts) -> None:
     sheet, played = (table.long or table).sheet, table.in_input_order(forecasts)
-    _write_header(file, sheet.titles, table.outcomes, forecasts)
+    outcomes = table.options.outcome_range or table.outcomes
+    _write_header(file, sheet.titles, outcomes, forecasts)
     by_row = dict(zip(table.schedule.order, forecasts.mixtures or (), strict=False))
     mixtures = (by_row.get(row, "") for row in (table.long.task_of_row if table.long else range(len(sheet))))
     for block in in_blocks(range(len(sheet))):
         columns = [safe_column(column.texts(block)) for column in sheet.columns]
-        columns.append(_forecast_cells(islice(played, len(block)), len(table.outcomes)))
+        columns.append(_forecast_cells(islice(played, len(block)), outcomes))
         _write_rows(file, columns if forecasts.mixtures is None else [*columns, mixtures])
 
 
 def write_simulated(
     file: TextIO,
-    outcomes: Sequence[str],
+    outcomes: Sequence[str] | Range,
     input_names: Sequence[str],
     rows: Iterable[tuple[Sequence[Scaled], int]],
     forecasts: PlayedForecasts,
@@ -52,7 +54,7 @@ def write_simulated(
     while block := list(islice(remaining, BLOCK_ROWS)):
         rounds = map(str, range(done + 1, done + len(block) + 1))
         columns = [[_input_text(values[i]) for values, _ in block] for i in range(len(inputs))]
-        cells = _forecast_cells(islice(played, len(block)), len(outcomes))
+        cells = _forecast_cells(islice(played, len(block)), outcomes)
         mixtures = [] if forecasts.mixtures is None else [forecasts.mixtures[done : done + len(block)]]
         _write_rows(file, [rounds, *columns, [names[y] for _, y in block], cells, *mixtures])
         done += len(block)
@@ -62,12 +64,16 @@ def _write_rows(file: TextIO, columns: Sequence[Iterable[str]]) -> None:
     file.write("\n".join([*map(",".join, zip(*columns, strict=False)), ""]))
 
 
-def _write_header(file: TextIO, titles: Sequence[str], outcomes: Sequence[str], forecasts: PlayedForecasts) -> None:
+def _write_header(
+    file: TextIO, titles: Sequence[str], outcomes: Sequence[str] | Range, forecasts: PlayedForecasts
+) -> None:
     ours = _forecast_titles(outcomes) + ["mixture"] * (forecasts.mixtures is not None)
     file.write(",".join(safe_column([*_renamed(titles, ours), *ours])) + "\n")
 
 
-def _forecast_titles(outcomes: Sequence[str]) -> list[str]:
+def _forecast_titles(outcomes: Sequence[str] | Range) -> list[str]:
+    if isinstance(outcomes, Range):
+        return ["mean", "exact_mean"]
     return [f"{kind}_{name}" for name in outcomes for kind in ("p", "exact")]
 
 
@@ -95,8 +101,12 @@ def _safe_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _forecast_cells(forecasts: Iterable[Forecast | None], size: int) -> list[str]:
-    """For each row, its p_ and exact_ cells with commas between."""
+def _forecast_cells(forecasts: Iterable[Forecast | None], outcomes: Sequence[str] | Range) -> list[str]:
+    """For each row, its decimal and exact cells with commas between."""
+    if isinstance(outcomes, Range):
+        low, width = outcomes.low * GRID, outcomes.width
+        return [_probabilities((p[1] * width + low,)) if p else "," for p in forecasts]
+    size = len(outcomes)
     none, cells = "," * (2 * size - 1), _two_probabilities if size == 2 else _probabilities
     return [cells(p) if p else none for p in forecasts]
 

@@ -17,6 +17,7 @@ from verify.kernel.errors import at
 from verify.kernel.referee import Record
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.verdict import Verdict
+from verify.results.means import figures_in_units
 from verify.results.pictures import Series
 from verify.results.result import Result
 from verify.results.wording import readings
@@ -40,10 +41,10 @@ def audit_by_tallies(table: Table, settings: Settings, output: Output) -> Result
     forecasters = {}
     for position, name in enumerate(table.forecasters):
         forecaster = tallier.forecaster(position)
-        figures = figures_with_rows(verdict, forecaster) | described_scores(audited.view, position)
+        figures, described = figures_with_rows(verdict, forecaster), described_scores(audited.view, position)
         if figures["rows"] and figures["first_crossing"] is None:
-            figures["hidden_error"] = hidden_error(forecaster)
-        forecasters[name] = figures
+            described["hidden_error"] = hidden_error(forecaster)
+        forecasters[name] = figures | figures_in_units(described, audited.range)
     return result_of(verdict, forecasters, table)
 
 

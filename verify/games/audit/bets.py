@@ -14,6 +14,7 @@ from verify.kernel.tallies.cells import EDGES
 from verify.kernel.tallies.family import TOP_LABEL
 from verify.kernel.tallies.records import MAX_CLASSES
 from verify.kernel.tallies.rows import Column, Labels, Rows
+from verify.results.means import range_figures
 from verify.tables import Table, TableOptions, read_table
 from verify.tables.dependence import order_leak
 from verify.tables.view import BLANK, PARTIAL, Forecasts, Labelled
@@ -52,6 +53,7 @@ class Bets:
     trials: Wholes | None
     unit: int
     columns: Sequence[KnownColumn]
+    is_mean: bool = False  # the outcome is a number in a range, and these are shares of that
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,6 +77,14 @@ class Bets:
     @cached_property
     def lost(self) -> Floats:
         return self.losses / self.unit
+
+    @cached_property
+    def variances(self) -> Floats:
+        """Of the outcomes. A mean does not tell its outcome's, so there the errors do."""
+        if self.is_mean and len(self):
+            errors = self.won * (1 - self.p) - self.lost * self.p
+            return numpy.full(len(self), numpy.mean(errors**2) + 1e-12)
+        return self.count * self.p * (1 - self.p)
 
     @cached_property
     def is_scored(self) -> Mask:
@@ -119,6 +129,7 @@ class AuditedTable:
     def __init__(self, table: Table, settings: Settings, *, as_if_ordered: bool = False) -> None:
         """`as_if_ordered` takes a column of dates that we picked for the time, to see what naming it would show."""
         self.table, self.settings, self.view = table, settings, table.columnar()
+        self.range = table.options.outcome_range
         self.leak = self._leak()
         self.is_ordered = (table.is_time_named and not self.leak) or as_if_ordered
         self.columns = self._columns()
@@ -155,7 +166,7 @@ class AuditedTable:
                 "count": options.count,
                 "blank_outcomes": options.blank_outcomes,
             },
-        }
+        } | range_figures(self.range)
 
 
 class Forecaster:
@@ -191,7 +202,9 @@ class Forecaster:
         else:
             wins = (positions == backed)[rows].astype(numpy.int64)
         losses = numpy.where(self.is_blank[rows], 0, (unit if trials is None else trials) - wins)
-        return Bets(target, rows, units[order], wins, losses, trials, unit, self.audited.columns)
+        return Bets(
+            target, rows, units[order], wins, losses, trials, unit, self.audited.columns, bool(self.audited.range)
+        )
 
 
 def _places(events: Wholes, times: Wholes) -> Floats:

@@ -15,6 +15,8 @@ from verify.games.audit.wording import Figures, forecaster_figures
 from verify.kernel.tallies.selections import Category, Rule, Selection
 from verify.kernel.verdict import Verdict
 
+_STAKES = [0.9 / 3**k for k in range(8)]
+
 
 def figures_with_rows(verdict: Verdict, forecaster: Forecaster) -> Figures:
     figures = forecaster_figures(verdict, forecaster.position, partial(described_finding, forecaster))
@@ -52,16 +54,25 @@ def time_of_line(forecaster: Forecaster, line: int | None) -> str | None:
 
 
 def hidden_error(forecaster: Forecaster) -> float:
-    """The largest mean error, on any one outcome, that a Hoeffding interval at the audit's level would allow."""
+    """The largest mean error, on any one outcome, that an interval at the audit's level would allow."""
     view, rows, audited = forecaster.audited.view, forecaster.scored, forecaster.audited
     trials = numpy.ones(len(rows)) if view.trials is None else view.trials[rows].astype(float)
     clustered = [(way.lag, way.clustering.ids[rows]) for way in assumed_ways(forecaster) if way.clustering]
     squares = max([trials.sum(), *(lag * numpy.sum(numpy.bincount(ids, trials) ** 2) for lag, ids in clustered)])
     level, variance = float(audited.settings.alpha) / len(audited.table.forecasters), squares / 4 + 1
     radius = math.sqrt(variance * (math.log(variance) - 2 * math.log(max(level, 1e-300))))
+    if audited.range and not clustered:
+        bets = forecaster.bets(1)
+        radius = min(radius, _bernstein_radius(float(numpy.sum((bets.won - bets.p)[bets.is_scored] ** 2)), level))
     said = trials @ forecaster.forecasts.floats[rows]
     if forecaster.is_binary:
         seen = abs(forecaster.bets(1).won.sum() - said[1])
     else:
         seen = numpy.abs(numpy.bincount(view.outcomes.positions[rows], minlength=len(said)) - said).max()
     return min(1.0, float((seen + radius) / trials.sum()))
+
+
+def _bernstein_radius(squared_errors: float, level: float) -> float:
+    """For a sum of errors from -1 to 1, by Fan's inequality. The stakes and the two sides share the level."""
+    cost = math.log(2 * len(_STAKES)) - math.log(max(level, 1e-300))
+    return float(min((cost - (math.log1p(-stake) + stake) * squared_errors) / stake for stake in _STAKES))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.ranges import Range
 from verify.kernel.referee import Record
 from verify.kernel.tallies.family import TOP_LABEL
 from verify.kernel.tallies.rows import FORECAST
 from verify.kernel.tallies.selections import Category, Condition, Rule, Selection, nearest_float
+from verify.results.means import exact_text
 
 if TYPE_CHECKING:
     from verify.games.audit.bets import Forecaster
@@ -19,8 +21,8 @@ _LONGEST_PROBABILITY = 2_000  # characters; a rule may read it three times
 class RuleFormulas(ABC):
     """Spells the rules about one forecaster."""
 
-    def __init__(self, columns: Sequence[Record]) -> None:
-        self.columns = columns
+    def __init__(self, columns: Sequence[Record], span: Range | None = None) -> None:
+        self.columns, self._span = columns, span
 
     @abstractmethod
     def probability(self, target: int) -> str | None:
@@ -43,7 +45,8 @@ class RuleFormulas(ABC):
             return self.label(condition)
         symbol = ">=" if condition.holds_above else "<"
         if condition.column == FORECAST:
-            return f"{self.probability(target)} {symbol} {_decimal(condition.value)}"
+            threshold = exact_text(self._span.value_at(condition.value)) if self._span else _decimal(condition.value)
+            return f"{self.probability(target)} {symbol} {threshold}"
         return self.number(condition.column, symbol, condition.value)
 
 
@@ -65,7 +68,7 @@ class TableFormulas(RuleFormulas):
     """In the table's own names and dates."""
 
     def __init__(self, forecaster: "Forecaster") -> None:
-        super().__init__(forecaster.audited.statement()["columns"])
+        super().__init__(forecaster.audited.statement()["columns"], forecaster.audited.range)
         self._view, self._position = forecaster.audited.view, forecaster.position
         self._outcomes = len(forecaster.audited.table.outcomes)
 

@@ -8,6 +8,7 @@ from verify.games.forecasting.caveats import IN_ADVANCE, ROWS
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
+from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
 from verify.kernel.tallies.counting import CellTally
 from verify.kernel.tallies.records import read_cell_tally
@@ -70,14 +71,16 @@ class StandardAudit(Game):
 
         def keep_first_whole_tally(record: Record) -> None:
             if "forecaster" in record:
-                tallies[referee.statement["given"][record["forecaster"]]] = {}
+                tallies[referee.statement["given"][record["forecaster"]]] = read_cell_tally(
+                    record.get("cells", []), Everywhere()
+                )
             elif record["until"] is None and not tallies[name := next(reversed(tallies))]:
                 whole = [x for x in record["tallies"] if x["selection"] is None and "cells" in x]
                 if whole:  # the top label, where there is one
                     tallies[name] = read_cell_tally(min(whole, key=lambda x: x["target"])["cells"], Everywhere())
 
         cast(TallyReferee, referee).watch(keep_first_whole_tally)
-        return lambda: [*self._more_pictures, *pictures.reliability(tallies)]
+        return lambda: [*self._more_pictures, *pictures.reliability(tallies, stated_range(referee.statement))]
 
 
 def is_standard(spec: ForecastingSpec) -> bool:

@@ -4,19 +4,32 @@ import math
 from collections.abc import Mapping, Sequence
 
 from verify.kernel.exact.numbers import GRID
+from verify.kernel.ranges import Range
 from verify.kernel.tallies.cells import MIDDLES
 from verify.kernel.tallies.counting import CellTally
 from verify.results.pictures import Picture, Point, Series
-from verify.results.reliability import reliability_diagram
+from verify.results.reliability import MeanTotals, reliability_diagram, series_of_means
 
 _BINS = 10
 _CAPITALS_SHOWN, _RELIABILITY_SHOWN = 6, 3
 
 
-def reliability(tallies: Mapping[str, CellTally]) -> list[Picture]:
+def reliability(tallies: Mapping[str, CellTally], span: Range | None = None) -> list[Picture]:
     """From each forecaster's tally of all its rows."""
-    series = [Series(name, _by_tenth(tally), "dots") for name, tally in tallies.items() if tally]
-    return [reliability_diagram(series[:_RELIABILITY_SHOWN])] if series else []
+    series = [
+        series_of_means(name, _by_cell(tally), span) if span else Series(name, _by_tenth(tally), "dots")
+        for name, tally in tallies.items()
+        if tally
+    ]
+    return [reliability_diagram(series[:_RELIABILITY_SHOWN], is_mean=bool(span))] if series else []
+
+
+def _by_cell(tally: CellTally) -> list[MeanTotals]:
+    return [
+        MeanTotals(scored, scored * count.said / count.trials / GRID, float(count.wins))
+        for _, count in sorted(tally.items())
+        if (scored := float(count.wins + count.losses))
+    ]
 
 
 def _by_tenth(tally: CellTally) -> list[Point]:

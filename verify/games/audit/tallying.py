@@ -13,6 +13,7 @@ from verify.kernel.exact.numbers import GRID
 from verify.kernel.referee import Record
 from verify.kernel.tallies import counting, records
 from verify.kernel.tallies.family import Family
+from verify.kernel.tallies.selections import Everywhere
 from verify.tables.dependence import clustering_of
 
 _ENTRIES_AT_ONCE = 2**20
@@ -51,8 +52,8 @@ class Tallier:
         """Those that the table calls for, whatever was proposed. More can only lower the evidence."""
         ways = self._assumed_ways(forecaster)
         for way in map(records.read_way, spelled[len(ways) :]):
-            clustering = clustering_of(forecaster.audited.table, way.recipe) if way.is_clustered else None
-            ways.append(TableWay(clustering, way.lag, way.margins, forecaster.audited.view.times))
+            clustering = clustering_of(forecaster.audited.table, way.recipe) if way.recipe is not None else None
+            ways.append(TableWay(clustering, way.lag, way.margins, forecaster.audited.view.times, ways[0].is_linear))
         return ways
 
     def _scores(self, forecaster: Forecaster) -> Record:
@@ -63,15 +64,21 @@ class Tallier:
             "times": int(numpy.count_nonzero(numpy.diff(view.batches[scored], prepend=-1))),
             "loss": str(brier_loss(forecaster)),
             "impossible": impossible_lines(forecaster)[: records.MAX_IMPOSSIBLE].tolist(),
-        }
+        } | self._cells_to_draw(forecaster)
+
+    def _cells_to_draw(self, forecaster: Forecaster) -> Record:
+        """Bets on means have no tally of cells, from which a report draws outcomes against forecasts."""
+        if self._audited.range is None:
+            return {}
+        return {"cells": spelled_cells(counting.cell_tally(forecaster.bets(1).for_kernel(), Everywhere()))}
 
     def _counts(self, forecaster: Forecaster, way: TableWay, until: int | None, entry: Record) -> Record:
         target, selection = records.read_rows_bet_on(entry, self._family)
         bets = _up_to(forecaster.bets(target), way, until)
-        if way.clustering is None:
+        if not way.has_gains:
             return {"cells": spelled_cells(counting.cell_tally(bets.for_kernel(), selection))}
         sums, pattern = counting.ClusterSums(), records.read_listing(entry["bettors"][0], target, selection).pattern
-        sums.add_rows(bets.for_kernel(), way.clustering.ids[bets.rows].data, pattern, way.margins)
+        sums.add_rows(bets.for_kernel(), way.clusters_of(bets.rows).data, pattern, way.margins)
         return spelled_clusters(sums.tally(way.lag))
 
 

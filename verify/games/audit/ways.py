@@ -19,6 +19,15 @@ class TableWay:
     lag: int
     margins: Margins
     times: Wholes | None
+    is_linear: bool = False  # rows that are taken one by one are bet on as clusters are, which suits a small variance
+
+    @property
+    def has_gains(self) -> bool:
+        """Whether its tallies are of clusters' gains, and not of cells."""
+        return self.is_linear or self.clustering is not None
+
+    def clusters_of(self, rows: Wholes) -> Wholes:
+        return rows if self.clustering is None else self.clustering.ids[rows]
 
     @property
     def steps(self) -> Wholes | None:
@@ -46,7 +55,7 @@ class TableWay:
             "margin": str(self.margins.everywhere),
             "end_margin": str(self.margins.at_ends),
             "in_order": self.steps is not None,
-        }
+        } | ({"linear": True} if self.is_linear and self.clustering is None else {})
 
 
 def half_step(forecaster: Forecaster) -> int:
@@ -63,7 +72,7 @@ def assumed_ways(forecaster: Forecaster) -> list[TableWay]:
     audited, margin = forecaster.audited, half_step(forecaster)
     table, lag = audited.table, audited.settings.lag
     margins = Margins(0 if table.options.rounded_to is None else margin, margin)
-    one_by_one = TableWay(None, 1, margins, audited.view.times)
+    one_by_one = TableWay(None, 1, margins, audited.view.times, is_linear=audited.range is not None)
     clustered = [
         TableWay(clustering, lag if clustering.is_in_order else 1, margins, None)
         for clustering in named_clusterings(table, lag)

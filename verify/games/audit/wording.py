@@ -7,12 +7,15 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from verify.games.audit.formulas import StatedFormulas
+from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, table_of_means, what_is_forecast
 from verify.kernel.errors import BadInput
+from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
 from verify.kernel.tallies.family import TOP_LABEL
 from verify.kernel.tallies.records import read_terms
 from verify.kernel.tallies.selections import Rule, Selection, read_selection
 from verify.kernel.verdict import Verdict
+from verify.results.means import figures_in_units, range_figures, told_apart
 from verify.results.wording import plural
 from verify.tables.dependence import described, remedy
 
@@ -40,6 +43,7 @@ def forecaster_figures(verdict: Verdict, position: int, describe: Describer | No
         "clusters": [_clusters(way) for way in claim["ways"] if way["clusters"] is not None],
         "findings": list(_findings(verdict.statement, claim, describe))[:_MOST_FINDINGS],
     }
+    figures = figures_in_units(figures, stated_range(verdict.statement))
     return figures | ({"trials": claim["trials"]} if verdict.statement["settings"].get("count") else {})
 
 
@@ -73,31 +77,38 @@ def _described(recipe: Any) -> str:
 
 def _findings(statement: Statement, claim: Record, describe: Describer | None) -> Iterator[Figures]:
     kinds, columns = read_terms(statement).family.columns, statement["columns"]
+    span = stated_range(statement)
     for finding in claim["findings"]:
         target, selection = finding["target"], read_selection(finding["selection"], kinds)
         read = [x.column for x in selection.conditions if x.column >= 0] if isinstance(selection, Rule) else []
         if any(columns[column]["kind"] == "place" for column in read):  # no formula says which forecasts came first
             continue
         rows: Figures | None
-        rows = describe(target, selection) if describe else {"rule": StatedFormulas(columns).rule(selection, target)}
+        rows = (
+            describe(target, selection) if describe else {"rule": StatedFormulas(columns, span).rule(selection, target)}
+        )
         # One that held for a while may have turned round since.
         if rows and finding["sign"] * (rows.get("happened", 0) - rows.get("said", 0)) >= 0:
-            yield {
+            figures = {
                 "outcome": TOP if target == TOP_LABEL else statement["outcomes"][target],
                 "direction": "too low" if finding["sign"] > 0 else "too high",
                 "p_value": _p_value(float(mpq(finding["log10_e"]))),
                 **rows,
             }
+            yield figures_in_units(figures, span)
 
 
 def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str:
-    subject = "The forecasts"
-    if list(outcomes) != ["0", "1"]:
+    subject, is_mean = "The forecasts", "outcome" not in finding
+    if not is_mean and list(outcomes) != ["0", "1"]:
         subject += f" of {TOP if finding['outcome'] == TOP else repr(finding['outcome'])}"
     where = "overall" if finding["rule"] == "True" else f"where {finding['rule']}"
     sentence = f"{subject} are {finding['direction']} {where} (p = {finding['p_value']:.2g})"
     if "rows" not in finding:
         return f"{sentence}."
+    if is_mean:
+        forecast, outcome = told_apart(finding["said"], finding["happened"])
+        return f"{sentence}: in {plural(finding['rows'], 'row')} they average {forecast}, and the outcomes {outcome}."
     return (
         f"{sentence}: in {plural(finding['rows'], 'row')} they average {_percent(finding['said'])}, and the outcome "
         f"came {_percent(finding['happened'])} of the time."
@@ -119,17 +130,19 @@ def assumption(verdict: Verdict) -> str:
     )
     listed = ", ".join(known) if len(known) <= _COLUMNS_NAMED else f"the {len(known)} features and groups"
     given = f"{listed} and {order}" if known else order
-    sentences = [f"Each forecast is {bound}the probability of its outcome, given {given}."]
+    span = stated_range(statement)
+    sentences = [f"Each forecast is {bound}{what_is_forecast(span)}, given {given}."]
     if held := dict.fromkeys(_clusters(way)["description"] for way in ways if way["clusters"] is not None):
         sentences.append(f"These may depend on each other: {'; '.join(held)}.")
     else:
         sentences.append("No rows were held dependent on each other.")
     if settings.get("blank_outcomes") == "ignore":
         sentences.append("Whether an outcome is blank does not depend on it.")
+    unit, end = (span.width, "at an end of the range") if span else (1, "of 0 or 1")
     if margin := max(mpq(way["margin"]) for way in ways):
-        sentences.append(f"Rounding may have moved each forecast by {float(margin):g}.")
+        sentences.append(f"Rounding may have moved each forecast by {float(margin * unit):g}.")
     elif margin := max(mpq(way["end_margin"]) for way in ways):
-        sentences.append(f"A forecast of 0 or 1 may have been rounded, by {float(margin):g}.")
+        sentences.append(f"A forecast {end} may have been rounded, by {float(margin * unit):g}.")
     return " ".join(sentences)
 
 
@@ -137,7 +150,8 @@ def settings_figures(verdict: Verdict) -> Figures:
     statement = verdict.statement
     lag = max(way["lag"] for claim in verdict.claims["forecasters"] for way in claim["ways"])
     chosen = {key: statement[key] for key in ("alpha", "side", "outcomes")}
-    return {"assumption": assumption(verdict), "lag": lag, **chosen}
+    span = stated_range(statement)
+    return {"assumption": assumption(verdict), "lag": lag, **figures_in_units(chosen, span), **range_figures(span)}
 
 
 def summary(verdict: Verdict, forecasters: Mapping[str, Figures]) -> str:
@@ -177,7 +191,7 @@ def _evidence(name: str, figures: Figures, statement: Statement) -> Iterator[str
     place = f"line {figures['first_crossing']}" + (f" ({time})" if time else "")
     if figures["log10_e"] == "inf":
         count = plural(len(figures["impossible"]), "time")
-        yield f"{name} cannot be right: something to which it gave probability 0 happened {count}, first at {place}."
+        yield cannot_be_right(name, count, place, is_mean="range" in statement)
     else:
         passed = f", and had passed the threshold by {place}" if statement["ordered"] else ""
         factor = f"{_factor(figures['log10_e_max'])} (p = {figures['p_value']:.2g})"
@@ -194,16 +208,18 @@ def _no_evidence(name: str, forecasters: Mapping[str, Figures], level: str) -> I
         f"No evidence against {name if is_alone else 'any forecaster'} at {level}: over {rows}, the best fair bets "
         f"that were found against {whom} {made}."
     )
-    if figures["impossible"]:
+    if figures["impossible"] and "mean_squared_error" in figures:
+        yield (
+            f"{MISSED_END} {plural(len(figures['impossible']), 'time')}; that forecast may be rounded, and "
+            "--rounded-to 0 takes it as exact."
+        )
+    elif figures["impossible"]:
         yield (
             f"An outcome that was given 0 happened {plural(len(figures['impossible']), 'time')}; that 0 may be "
             "rounded, and --rounded-to 0 takes it as exact."
         )
     if "hidden_error" in figures:
-        yield (
-            f"That does not make it right: an average error of up to {figures['hidden_error']:.3f} in the "
-            "probabilities could still hide, and a larger one in part of the rows."
-        )
+        yield could_hide(figures)
 
 
 def _undecided(name: str, claim: Record, statement: Statement, level: str) -> str:
@@ -259,6 +275,8 @@ def details(forecasters: Mapping[str, Figures], outcomes: Sequence[str]) -> list
         f"- {name}: {finding_sentence(x, outcomes)}" for name, found in forecasters.items() for x in found["findings"]
     ]
     lines = ["Findings:", *lines] if lines else []
+    if any("mean_squared_error" in x for x in forecasters.values()):
+        return [*lines, *table_of_means(forecasters)]
     digits = max(10, *(len(f" {x['rows']:,}") for x in forecasters.values()))
     lines.append(
         f"  {'':{width}}{'rows':>{digits}}     Brier  log loss       mcb       dsc       unc  log10 e  p-value"

@@ -22,15 +22,18 @@ def advice_for(order: OrderOfPlay) -> Iterator[Forecast]:
     return chain.from_iterable(map(tuple, block.tolist()) for block in _advice_blocks(order))
 
 
-def advice_from_outcomes(size: int, happened: Sequence[int]) -> Iterator[Forecast]:
-    """For rounds with no facts. The caller adds each round's outcome to `happened` before it takes the next advice."""
-    adviser = Adviser(size, 0, 0, 0)
+def advice_from_outcomes(size: int, happened: Sequence[int], steps: int = 1) -> Iterator[Forecast]:
+    """For rounds with no facts. The caller adds each round's outcome to `happened` before it takes the next advice.
+
+    An outcome in a range is one of so many `steps` along it.
+    """
+    adviser = Adviser(size, 0, 0, 0, is_mean=steps > 1)
     while True:
         rounds, learned = max(1, adviser.rows_until_change), len(happened)
         [advice] = adviser.advise(Known(numpy.empty((1, 0, size)))).tolist()
         yield from repeat(tuple(advice), rounds)
-        settled = numpy.array(happened[learned:], float if size == 2 else int)
-        adviser.learn(Known(numpy.empty((rounds, 0, size))), settled)
+        settled = numpy.array(happened[learned:])
+        adviser.learn(Known(numpy.empty((rounds, 0, size))), settled / steps if size == 2 else settled)
 
 
 def _advice_blocks(order: OrderOfPlay) -> Iterator[NDArray[numpy.int64]]:
@@ -46,7 +49,7 @@ def _advice_blocks(order: OrderOfPlay) -> Iterator[NDArray[numpy.int64]]:
 
     happened = view.outcomes.wins / GRID if size == 2 else view.outcomes.positions
     shown, shown_before = _showing(order)
-    adviser = Adviser(size, len(table.forecasters), len(groups), len(features))
+    adviser = Adviser(size, len(table.forecasters), len(groups), len(features), is_mean=table.options.range is not None)
     start = learned = 0
     while start < table.size:
         if len(settled := shown[learned : shown_before[start]]):

@@ -18,6 +18,7 @@ from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.decisions import with_regret_bounds
 from verify.kernel.forecasting.randomized import MAX_HALVING_ROUNDS
 from verify.results.exact_forecast import ExactForecast
+from verify.results.means import ExactMean
 from verify.results.result import Result
 from verify.results.section import Presenter
 from verify.runs import sources
@@ -31,11 +32,13 @@ class ForecastsResult(Result):
     played: TableReality | SimulatedReality
 
     @property
-    def forecasts(self) -> list[ExactForecast | None]:
+    def forecasts(self) -> list[ExactForecast | Any | None]:
         """One per row of the input, in the input's order; None for a row that was not played."""
         forecasts: Iterator[Forecast | None] = iter(self.played.forecasts)
         if isinstance(self.played, TableReality):
             forecasts = self.played.table.in_input_order(self.played.forecasts)
+        if span := self.played.range:
+            return [None if p is None else ExactMean(p, span) for p in forecasts]
         return [None if p is None else ExactForecast(p, self.outcomes) for p in forecasts]
 
 
@@ -59,13 +62,22 @@ def certify(presenter: Presenter, request: Request) -> Result:
             read_with["play"] = order.precautions.spelled()
         max_open = None if is_advised and game.spec.kind == "continuous" else order.max_open
         statement = game.statement(
-            rows.outcomes, rows.forecasters, chosen.group, max_open, as_given, advised=True, features=chosen.feature
+            rows.outcomes,
+            rows.forecasters,
+            chosen.group,
+            max_open,
+            as_given,
+            advised=True,
+            features=chosen.feature,
+            span=played.range,
         )
     else:
         _require_no_table(table, options)
-        played = SimulatedReality(request.reality or "random", rounds, request.seed, game.inputs, game.categories)
-        statement = game.statement(chosen.outcomes, as_given=as_given, advised=True)
-    if "accounts" in statement["sceptic"]:
+        played = SimulatedReality(
+            request.reality or "random", rounds, request.seed, game.inputs, game.categories, chosen.outcome_range
+        )
+        statement = game.statement(chosen.outcomes, as_given=as_given, advised=True, span=played.range)
+    if "accounts" in statement["sceptic"] and not played.range:
         statement["log_loss"] = True
     _require_schedule_lasts(statement, played.rounds)
     is_decision = request.spec.kind == "decision"
@@ -125,6 +137,6 @@ def _refuse_unused(options: TableOptions, flags: dict[str, Any], is_advised: boo
 
 
 def _require_no_table(table: Any, options: dict[str, Any]) -> None:
-    flags = TableOptions.from_mapping(options | {"outcomes": None})
+    flags = TableOptions.from_mapping(options | {"outcomes": None, "range": None})
     if table is not None or flags != TableOptions():
         raise BadInput("--rounds simulates Reality, so it cannot be used with a table or table options")

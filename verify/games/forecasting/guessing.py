@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from verify.kernel.exact.numbers import GRID
 from verify.tables import Table
 from verify.tables.dependence import Clustering, guessed_clusterings
+from verify.tables.dependence.keys import outcome_classes
 from verify.tables.dependence.scored import recalibrated
 from verify.tables.probabilities import GivenColumn
 from verify.tables.roles import ForecastPlace
@@ -55,7 +56,7 @@ def guessed_events(table: Table) -> dict[str, Any] | None:
 
 def _tells(table: Table, clustering: Clustering) -> bool:
     """Whether the rows of a cluster nearly always have one outcome, or else just one winner."""
-    positions = table.columnar().outcomes.positions
+    positions = outcome_classes(table)
     outcomes, ids = positions[positions != BLANK], clustering.ids[positions != BLANK]
     _, firsts, clusters, sizes = numpy.unique(ids, return_index=True, return_inverse=True, return_counts=True)
     shares = numpy.unique(outcomes, return_counts=True)[1] / len(outcomes)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import repeat
 from typing import Any, TextIO
 
+from gmpy2 import mpq
+
 from verify.games.forecasting.order_of_play import OrderOfPlay, Precautions
 from verify.games.forecasting.play import Play
 from verify.kernel import fields
@@ -13,6 +15,8 @@ from verify.kernel.betting.protocol import MAX_ROWS, BetId, Facts, Forecast
 from verify.kernel.errors import BadInput, Undecided, at, quoted
 from verify.kernel.exact.numbers import Rational, scaled_text, to_grid
 from verify.kernel.forecasting.randomized import Mixture
+from verify.kernel.ranges import Range
+from verify.results.means import exact_text, mean_of
 from verify.results.wording import readings
 from verify.runs.table_notes import table_figures, table_notes
 from verify.system.progress import with_progress
@@ -29,10 +33,14 @@ def _keeper(forecasts: PlayedForecasts, game: Play) -> Callable[[Forecast | None
     if not game.drawing:
         return forecasts.append
     forecasts.mixtures = cells = list[str]()
+    span = game.referee.game.range
+
+    def spelled(p: Forecast) -> str:
+        return str(mean_of(p, span)) if span else f"({' '.join(map(scaled_text, p))})"
 
     def keep(p: Forecast | None) -> None:
         forecasts.append(p)
-        points = (f"{weight} at ({' '.join(map(scaled_text, q))})" for weight, q in game.mixture)
+        points = (f"{weight} at {spelled(q)}" for weight, q in game.mixture)
         cells.append(" + ".join(points) if p else "")
 
     return keep
@@ -52,6 +60,7 @@ class TableReality:
         """With no `order`, the rows are played in the table's own."""
         self.order = order or OrderOfPlay(table, Precautions())
         self.table, self.rounds, self.forecasts = self.order.table, table.size, PlayedForecasts()
+        self.range = table.options.outcome_range
 
     def play(self, game: Play) -> None:
         """All rows of a batch, or of an event, are forecast before any of their outcomes is shown."""
@@ -98,12 +107,14 @@ class SimulatedReality:
         seed: int,
         inputs: Mapping[str, tuple[Rational, Rational]],
         categorical: Collection[str] = (),
+        span: Range | None = None,
     ) -> None:
+        """With a range, `happened` counts steps along it, and the adversary picks the end that is further away."""
         if kind not in ("random", "adversary"):
             raise BadInput(f"--reality: {quoted(kind)} is neither random nor adversary")
         with at("--rounds"):
             self.rounds = fields.whole(rounds, 1, MAX_ROWS)
-        self.kind, self.seed, self.inputs = kind, seed, inputs
+        self.kind, self.seed, self.inputs, self.range = kind, seed, inputs, span
         self.steps = [int(high) if name in categorical else _INPUT_STEPS for name, (_, high) in inputs.items()]
         self.forecasts, self.happened = PlayedForecasts(), array("H")
         self.outcomes: tuple[str, ...] = ()
@@ -125,24 +136,27 @@ class SimulatedReality:
         self.outcomes = game.referee.game.outcomes
         draw, size, is_random = random.Random(self.seed).random, len(self.outcomes), self.kind == "random"
         rounds, n = with_progress(range(1, self.rounds + 1), self.rounds, "rounds"), 0
-        shown = self._facts()
+        shown, steps = self._facts(), _INPUT_STEPS if self.range else 1
+        values = steps + 1 if self.range else size
         if game.referee.game.is_advised:
             from verify.games.forecasting.advising import advice_from_outcomes
 
-            shown = (Facts(advice=advice) for advice in advice_from_outcomes(size, self.happened))
+            shown = (Facts(advice=advice) for advice in advice_from_outcomes(size, self.happened, steps))
         try:
             for n, facts in zip(rounds, shown, strict=False):
                 p = forecast(n, facts)
-                y = int(draw() * size) if is_random else _least_likely(p, game.mixture)
+                y = int(draw() * values) if is_random else _least_likely(p, game.mixture) * steps
                 keep(p)
                 note(y)
-                observe(n, y)
+                observe(n, mpq(y, steps) if y % steps else y // steps)
         except (BadInput, Undecided) as error:
             raise _placed(error, f"round {n}") from None
 
     def write(self, file: TextIO) -> None:
         rows = zip((facts.inputs for facts in self._facts()), self.happened, strict=False)
-        write_simulated(file, self.outcomes, tuple(self.inputs), rows, self.forecasts)
+        span, values = self.range, range(_INPUT_STEPS + 1)
+        names = [exact_text(span.value_at(mpq(step, _INPUT_STEPS))) for step in values] if span else ()
+        write_simulated(file, span or self.outcomes, tuple(self.inputs), rows, self.forecasts, names)
 
     def figures(self) -> dict[str, Any]:
         return {"reality": self.kind, "seed": self.seed}
@@ -153,4 +167,6 @@ class SimulatedReality:
     def notes(self) -> list[str]:
         if self.kind == "random":
             return [f"Outcomes were drawn uniformly at random, with seed {self.seed}."]
+        if self.range:
+            return ["Each outcome was the end of the range that was further from the forecast."]
         return ["Each outcome was the one that the forecast made least likely."]

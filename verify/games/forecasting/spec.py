@@ -141,7 +141,10 @@ class ForecastingSpec:
         self._require_playable()
         if "grid" in self.sceptic and flags.get("outcome") is not None:
             raise BadInput(f"{self.spec.name}: with a grid, name the real outcome's column as `outcome` under [data]")
+        if self.range and flags.get("range") is None and "range" not in self.data:
+            flags = {**flags, "range": self.range.spelled()}
         options = table_options(self.spec, flags)
+        self.range_with(options.outcome_range)
         if self.categories:
             options = replace(options, categories=self.categories)
         return replace(options, outcomes=self.outcomes_with(options.outcomes)) if self.outcomes else options

@@ -9,6 +9,7 @@ from verify.kernel.audit.replay import MAX_LAG, read_alpha
 from verify.kernel.betting.protocol import MAX_FORECASTERS
 from verify.kernel.errors import BadInput, FalseRecord, at
 from verify.kernel.exact.numbers import GRID, Rational
+from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
 from verify.kernel.tallies.cells import CELLS, EDGES
 from verify.kernel.tallies.codes import GREATEST_SIZE, LEAST_SIZE, Size
@@ -42,7 +43,7 @@ class Terms(NamedTuple):
 class Way:
     """One account of how the rows may depend on each other. Evidence must hold in every way that is listed."""
 
-    is_clustered: bool
+    is_clustered: bool  # or else "linear": each row is a cluster of its own
     lag: int
     margins: Margins
     is_in_order: bool  # its clusters follow one another in time
@@ -66,7 +67,10 @@ class LevelCount(NamedTuple):
 
 def read_terms(statement: Statement) -> Terms:
     subject = "levels" if statement.get("kind") == "quantiles" else "outcomes"
-    fields.table(statement, ["kind", "alpha", subject, "given", "columns", "side", "ordered", "settings"])
+    keys = ["kind", "alpha", subject, "given", "columns", "side", "ordered", "settings"]
+    fields.table(statement, keys, ["range"] if subject == "outcomes" else [])
+    if stated_range(statement) and len(fields.sequence(statement["outcomes"])) != 2:
+        raise BadInput("range: its two ends are the outcomes, and there can be no others")
     read_remark(fields.mapping(statement["settings"]))  # for the wording alone
     with at("columns"):
         columns = [fields.table(x, ["name", "kind"]) for x in fields.sequence(statement["columns"], 0, MAX_COLUMNS)]
@@ -107,12 +111,13 @@ def read_level_counts(value: object, levels: int, tasks: int) -> list[LevelCount
 
 
 def read_way(value: object) -> Way:
-    entry = fields.table(value, ["clusters", "lag", "margin", "end_margin", "in_order"])
+    entry = fields.table(value, ["clusters", "lag", "margin", "end_margin", "in_order"], ["linear"])
     lag, recipe = fields.whole(entry["lag"], 1, MAX_LAG), entry["clusters"]
     if recipe is None and lag > 1:
         raise BadInput("a lag needs clusters")
     margins = Margins(*(read_whole(entry[key], 0, GRID) for key in ("margin", "end_margin")))
-    return Way(recipe is not None, lag, margins, fields.flag(entry["in_order"]), read_remark(recipe))
+    is_clustered = fields.flag(entry.get("linear", False)) or recipe is not None
+    return Way(is_clustered, lag, margins, fields.flag(entry["in_order"]), read_remark(recipe))
 
 
 def read_remark(value: Any, depth: int = _MAX_DEPTH) -> Any:

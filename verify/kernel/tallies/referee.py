@@ -23,7 +23,7 @@ from verify.kernel.seal import pronounce
 from verify.kernel.tallies import records
 from verify.kernel.tallies.capitals import InClusters, OneByOne, log_above, log_below, log_of_sum
 from verify.kernel.tallies.records import MAX_BETTORS, MAX_IMPOSSIBLE, MAX_TRIALS, Listing, Way
-from verify.kernel.tallies.selections import Selection
+from verify.kernel.tallies.selections import Everywhere, Selection
 from verify.kernel.verdict import Verdict
 
 _MAX_WAYS, _MAX_VIEWS = 32, 8
@@ -67,7 +67,8 @@ class _Audit:
     def __init__(self, record: Record, statement: Statement) -> None:
         is_of_quantiles = statement["kind"] == "quantiles"
         scores = ["by_level"] if is_of_quantiles else ["trials", "loss", "impossible"]
-        fields.table(record, ["forecaster", "rows", "times", *scores, "ways", "undecided"])
+        fields.table(record, ["forecaster", "rows", "times", *scores, "ways", "undecided"], ["cells"])
+        records.read_cell_tally(record.get("cells", []), Everywhere())  # only a picture uses them
         self.rows, self.times = (fields.whole(record[x], 0, MAX_TRIALS) for x in ("rows", "times"))
         self.scores = _quantile_scores(record, len(statement["levels"])) if is_of_quantiles else _scores(record)
         self.impossible: list[int] = self.scores["impossible"]

@@ -12,10 +12,12 @@ from verify.tables import dates
 from verify.tables.cells import BLANK_GROUP
 from verify.tables.columns import TextColumn
 from verify.tables.table import Table
+from verify.tables.view import BLANK
 
 Codes: TypeAlias = NDArray[numpy.int64]
 Floats: TypeAlias = NDArray[numpy.float64]
 
+_CLASSES = 16
 _PLACES = 10**9  # forecasts that agree this far are alike, since 1 - p is seldom written exactly
 _MICROSECONDS_A_DAY = 86_400 * 10**6
 _COMMONEST = 3  # so many of a column's values are looked at, to see whether they stand for no value
@@ -107,10 +109,22 @@ def outcome_codes(table: Table, probabilities: Floats, is_mirrored: bool) -> Cod
     positions, wins = view.outcomes
     if view.trials is not None:
         return combined([coded(wins), coded(view.trials)])
+    if table.options.range is not None:
+        return combined([coded(wins), coded(positions - positions.min())])
     if not is_mirrored:
         return coded(positions - positions.min())
     given = _whole(probabilities[numpy.arange(len(positions)), positions.clip(0)])
     return coded(numpy.where(positions < 0, positions, given))
+
+
+def outcome_classes(table: Table) -> Codes:
+    """Each outcome's position; or, of a number in a range, its class by size. BLANK where there is none."""
+    positions, wins = table.columnar().outcomes
+    if table.options.range is None or (positions == BLANK).all():
+        return positions.astype(numpy.int64)
+    known = numpy.sort(wins[positions != BLANK])
+    edges = numpy.unique(known[numpy.arange(1, _CLASSES) * len(known) // _CLASSES])
+    return numpy.where(positions == BLANK, BLANK, edges.searchsorted(wins, side="right"))
 
 
 def _whole(probabilities: Floats) -> Codes:

@@ -44,7 +44,7 @@ def order_leak(table: Table) -> str | None:
 
 def sorting(table: Table, order: Codes, is_whole_only: bool = False) -> str | None:
     """What the rows at these places are sorted by, if that ends with their outcome."""
-    positions = table.columnar().outcomes.positions
+    positions = keys.outcome_classes(table)
     order = order[positions[order] != BLANK]
     if len(order) < 2 or not numpy.ptp(positions[order]):
         return None
@@ -59,7 +59,9 @@ def sorting(table: Table, order: Codes, is_whole_only: bool = False) -> str | No
 
 def _keys(table: Table) -> Iterator[_Key]:
     for position in range(len(table.forecasters)):
-        yield _Key("forecast", keys.forecast_codes(table.columnar().forecasts(position).floats, is_mirrored=False))
+        codes = keys.forecast_codes(table.columnar().forecasts(position).floats, is_mirrored=False)
+        # Yesterday's rainfall, as a forecast, stays at 0 until it rains.
+        yield _Key("forecast", codes, may_be_cases=table.options.range is not None)
     for name in keys.other_columns(table):
         yield _Key(quoted(name), keys.column_codes(table, name), may_be_cases=True)
 

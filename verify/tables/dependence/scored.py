@@ -63,6 +63,13 @@ class Scored:
         return keys.forecast_codes(self.probabilities, is_mirrored=True)
 
     @cached_property
+    def above_median(self) -> tuple[Floats, Floats]:
+        """For numbers in a range: whether each is in the upper half, and the chance of that given its forecast."""
+        median = numpy.median(self.happened)
+        is_above = (self.happened > median if median < self.happened.max() else self.happened >= median).astype(float)
+        return is_above, recalibrated(self.said, is_above, len(self.said))
+
+    @cached_property
     def errors(self) -> list[Floats]:
         """The residuals, and the gains if the stakes vary. A bias by forecast or by named group is taken out."""
         view, residuals = self.table.columnar(), self.happened - self.fitted

@@ -29,7 +29,9 @@ class SharedValues:
         self.codes = keys.coded(ids[scored.rows])
         self.sizes = sums_by(self.codes)
         self.happened, self.fitted = scored.happened, scored.fitted
-        if is_mirrored:  # what two sides of a match share is whether the favourite won
+        if scored.table.options.range is not None:
+            self.happened, self.fitted = scored.above_median
+        elif is_mirrored:  # what two sides of a match share is whether the favourite won
             probabilities = scored.probabilities[scored.rows]
             positions = scored.table.columnar().outcomes.positions[scored.rows]
             said = probabilities.max(axis=1)

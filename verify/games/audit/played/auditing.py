@@ -18,7 +18,9 @@ from verify.kernel.audit.replay import AuditReplay
 from verify.kernel.audit.table_referee import TableReferee
 from verify.kernel.errors import BadInput, at
 from verify.kernel.exact.numbers import Rational
+from verify.kernel.ranges import stated_range
 from verify.kernel.verdict import Verdict
+from verify.results.means import figures_in_units
 from verify.results.result import Result
 from verify.results.wording import plural, readings
 from verify.runs.output import Folder, replaying, staged_output
@@ -34,7 +36,9 @@ def audit_by_rows(
     _refuse_unused(options, spec.spec.name)
     table = read_table(source, options, spec.inputs)
     leak = leak_of(table)
-    statement = audit_statement(spec, table.outcomes, table.forecasters, options.group, str(alpha), lag)
+    statement = audit_statement(
+        spec, table.outcomes, table.forecasters, options.group, str(alpha), lag, span=options.outcome_range
+    )
     statement["layout"] = layout_of(table, is_shuffled=leak is not None)
     with at(spec.spec.name):
         replay = AuditReplay(statement)
@@ -88,7 +92,7 @@ def _records(played: Table, replay: AuditReplay, doubts: Sequence[Doubts]) -> It
 def _figures(verdict: Verdict, position: int, table: Table, played: Table) -> dict[str, Any]:
     """Of one forecaster: the kernel's claims, then what is only descriptive."""
     claim, statement = verdict.claims["forecasters"][position], verdict.statement
-    figures = audits.forecaster_figures(claim)
+    figures, span = audits.forecaster_figures(claim), stated_range(statement)
     figures |= {"mcb": None, "dsc": None, "unc": None, "log_loss": None, "findings": []}
     figures["first_crossing_time"] = claim["first_crossing"] and time_labels(table)(claim["first_crossing"])
     if claim["rows"] and not claim["foul"]:
@@ -98,8 +102,9 @@ def _figures(verdict: Verdict, position: int, table: Table, played: Table) -> di
             figures["hidden_error"] = ScoredRows(played, position, ()).hidden_error(level, statement["lag"])
         else:
             in_order = played if statement["layout"]["shuffled"] else table
-            figures["findings"] = ScoredRows(in_order, position, table.options.group).findings()
-    return figures
+            findings = ScoredRows(in_order, position, table.options.group).findings()
+            figures["findings"] = [figures_in_units(finding, span) for finding in findings]
+    return figures_in_units(figures, span)
 
 
 def _precautions(forecasters: dict[str, Any], doubts: Sequence[Doubts], leak: str | None) -> Iterator[str]:

@@ -12,8 +12,10 @@ from verify.games.audit.formulas import TableFormulas
 from verify.games.audit.search.fits import levels, log_of, sums_by
 from verify.games.audit.search.rules import gain, rules_for
 from verify.games.audit.search.splits import shortest_decimal, splits_of
+from verify.kernel.exact.numbers import GRID
 from verify.kernel.tallies.family import TOP_LABEL, Family, Pattern
-from verify.kernel.tallies.selections import LABEL_LEVELS, EachLabel, Linear, Rule, Selection
+from verify.kernel.tallies.rows import FORECAST
+from verify.kernel.tallies.selections import LABEL_LEVELS, EachLabel, Linear, Rule, Selection, Threshold
 
 _CLASSES_TRIED = 4
 _WORTH_FITTING = 1  # in nats, beyond what the description costs
@@ -50,7 +52,7 @@ def candidates_for(forecaster: Forecaster, family: Family) -> Candidates:
             found.findings.add(candidate := Candidate(target, rule.selection, sign))
             if isinstance(rule.selection, Rule) and candidate not in found.selections:
                 found.selections.append(candidate)
-        if not family.side and len(bets) and bets.columns:
+        if not family.side and len(bets) and (bets.columns or bets.is_mean):
             found.selections += _two_sided(bets, [x for x in found.selections if x.target == target], family)
     return found
 
@@ -72,8 +74,9 @@ def _targets(forecaster: Forecaster) -> list[int]:
 
 def _two_sided(bets: Bets, rules: Sequence[Candidate], family: Family) -> list[Candidate]:
     """Selections that bet both ways. They add to the evidence, and are no findings."""
-    errors, variances = bets.won * (1 - bets.p) - bets.lost * bets.p, bets.count * bets.p * (1 - bets.p)
+    errors, variances = bets.won * (1 - bets.p) - bets.lost * bets.p, bets.variances
     contrasts = [replace(x.selection, is_contrast=True) for x in rules if isinstance(x.selection, Rule)]
+    contrasts += _about_the_middle(bets) if bets.is_mean else []
     by_label = [_each_label(bets, column, errors, variances) for column in family.columns.labels]
     found = []
     rivals: list[Sequence[Selection]] = [contrasts, list(_linear(bets, errors, variances)), *([x] for x in by_label)]
@@ -87,6 +90,14 @@ def _two_sided(bets: Bets, rules: Sequence[Candidate], family: Family) -> list[C
                 best, best_merit = Candidate(bets.target, selection, 1 if along > 0 else -1), merit
         found += [best] if best else []
     return found
+
+
+def _about_the_middle(bets: Bets) -> list[Rule]:
+    """For means that are too bold or too timid. No shape turns round where they do."""
+    quantiles = numpy.quantile(bets.p, [0.25, 0.35, 0.45, 0.55, 0.65, 0.75]).tolist()
+    middles = dict.fromkeys(shortest_decimal(quantiles[i], quantiles[-1 - i]) for i in range(3))
+    on_grid = [x for x in middles if x is not None and GRID % x.denominator == 0]
+    return [Rule((Threshold(FORECAST, x, holds_above=True),), is_contrast=True) for x in on_grid]
 
 
 def _linear(bets: Bets, errors: Floats, variances: Floats) -> Iterator[Linear]:

@@ -45,7 +45,7 @@ class _Gains(NamedTuple):
     risks: Floats
 
 
-def patterns_to_try(candidates: Candidates, family: Family, hint: Fit) -> Iterator[Pattern]:
+def patterns_to_try(candidates: Candidates, family: Family, hint: Fit | None) -> Iterator[Pattern]:
     """A few plain shapes on all the rows, and on the selections. `hint` is the fit of the rows taken one by one."""
     for target, bets in candidates.bets.items():
         errors = bets.won * (1 - bets.p) - bets.lost * bets.p
@@ -55,7 +55,7 @@ def patterns_to_try(candidates: Candidates, family: Family, hint: Fit) -> Iterat
         yield from (Pattern(target, rule, _SHIFT, sign) for rule in first_forecasts(bets.columns))
     for target, selection, sign in candidates.selections:
         yield from (Pattern(target, selection, shape, sign) for shape in (_SHIFT, _TAPER))
-    if isinstance(hint.scored[0].pattern.shape, Wave):
+    if hint and isinstance(hint.scored[0].pattern.shape, Wave):
         yield hint.scored[0].pattern
 
 
@@ -73,7 +73,14 @@ class ClusterModel:
         self, candidates: Candidates, way: TableWay, family: Family, threshold: float, patterns: Iterable[Pattern]
     ) -> None:
         self._candidates, self._way, self._family, self._threshold = candidates, way, family, threshold
-        self._ids = numpy.zeros(0, numpy.int64) if way.clustering is None else way.clustering.ids
+        if way.clustering is None:
+            self._ids = numpy.arange(max(int(bets.rows.max(initial=0)) for bets in candidates.bets.values()) + 1)
+        else:
+            self._ids = way.clustering.ids
+        # Rows that are taken one by one may share a step.
+        self._steps = numpy.arange(int(self._ids.max(initial=0)) + 1)
+        if way.clustering is None and way.steps is not None:
+            self._steps = way.steps[: len(self._ids)]
         self._by_pattern = {x: self._gains(x) for x in dict.fromkeys(patterns) if family.has(x, is_clustered=True)}
 
     def _gains(self, pattern: Pattern) -> _Gains:
@@ -106,7 +113,8 @@ class ClusterModel:
         return log_of(self._family.weight(pattern, is_clustered=True)) + size_logs(positions)
 
     def _scored(self, pattern: Pattern, until: int | None) -> Scored:
-        gains, risks = (x if until is None else x[: until + 1] for x in self._by_pattern[pattern])
+        count = None if until is None else int(self._steps.searchsorted(until, side="right"))
+        gains, risks = (x[:count] for x in self._by_pattern[pattern])
         positions, lag = self._sizes(gains, risks), self._way.lag
         by_phase = numpy.pad(gains, (0, -len(gains) % lag)).reshape(-1, lag)
         products = [numpy.log1p(size * by_phase).sum(axis=0) for size in size_values(positions)]
@@ -132,7 +140,8 @@ class ClusterModel:
                     safe = int(worst_so_far.searchsorted(_SAFE / size))  # it is followed until a cluster could ruin it
                     logs = numpy.cumsum(numpy.log1p(size * gains[:safe])) + prior + math.log(2)
                     total[:safe] = numpy.logaddexp(total[:safe], logs)
-        return Curve(numpy.arange(len(total)), total)
+        ends_step = numpy.append(numpy.diff(self._steps) > 0, True)
+        return Curve(self._steps[ends_step], total[ends_step])
 
     def _followed_sizes(self, gains: Floats, risks: Floats) -> Wholes:
         """Every other one, so each stands for two. Larger sizes than the best at the end may have done well early."""

@@ -148,7 +148,7 @@ def rules_for(
     bets: Bets, splits: Sequence[Splits], kinds: ColumnKinds, signs: Sequence[int]
 ) -> Iterator[tuple[Found, int]]:
     """Rules with their signs. A blank outcome counts as an error the other way."""
-    variances = bets.count * bets.p * (1 - bets.p)
+    variances = bets.variances
     errors = {1: bets.won - bets.count * bets.p, -1: bets.lost - bets.count * (1 - bets.p)}
     if len(splits) == 1:  # then a bin is as good as a row, and there are far fewer
         only = splits[0]
@@ -158,4 +158,11 @@ def rules_for(
         only.bins = numpy.arange(only.bin_count)
     for sign in signs:
         if len(bets):
-            yield from ((found, sign) for found in RuleSearch(splits, kinds, errors[sign], variances).rules())
+            scale = _scale(bets, sign)
+            search = RuleSearch(splits, kinds, scale * errors[sign], scale**2 * variances)
+            yield from ((found, sign) for found in search.rules())
+
+
+def _scale(bets: Bets, sign: int) -> float:
+    """`gain` lets stakes reach 4. On a mean they reach only 1 over the most that a row can lose."""
+    return 1 / (4 * max(float(bets.p[-1] if sign > 0 else 1 - bets.p[0]), 1e-6)) if bets.is_mean else 1

@@ -67,7 +67,7 @@ class Witness:
         yield {"forecaster": self.position, "ways": ways, "undecided": self.undecided}
         for number, account in enumerate(self.accounts):
             for fit in account.fits:
-                tallies = spelled_tallies(fit.listings(), account.way.clustering is not None)
+                tallies = spelled_tallies(fit.listings(), account.way.has_gains)
                 yield {"way": number, "until": fit.until, "tallies": tallies}
 
 
@@ -82,7 +82,7 @@ class Search:
 
     def model(self, way: TableWay) -> Model:
         family = self.terms.family
-        if way.clustering is None or self._hint is None:
+        if not way.is_linear and (way.clustering is None or self._hint is None):
             return OneByOneModel(self.candidates, way, family, self.threshold)
         patterns = patterns_to_try(self.candidates, family, self._hint)
         return ClusterModel(self.candidates, way, family, self.threshold, patterns)
@@ -180,8 +180,12 @@ def guessed_ways(search: Search, one_by_one: Account) -> list[TableWay]:
     bets, audited = search.candidates.bets[pattern.target], search.forecaster.audited
     stakes = pattern.sign * shape_values(pattern.shape, pattern.sign, bets.cells)
     stakes *= levels(pattern.selection, bets) / pattern.selection.UNIT
-    odds = numpy.exp(numpy.clip(size_values(positions[:1]) * stakes, -50, 50))
-    fitted = bets.p * odds / (1 - bets.p + bets.p * odds)
+    if bets.is_mean:  # the size of a stake does not tell that of the error
+        errors = bets.won * (1 - bets.p) - bets.lost * bets.p
+        fitted = bets.p + stakes * float(numpy.sum(errors * stakes) / (numpy.sum(stakes**2) + 1e-300))
+    else:
+        odds = numpy.exp(numpy.clip(size_values(positions[:1]) * stakes, -50, 50))
+        fitted = bets.p * odds / (1 - bets.p + bets.p * odds)
     where = numpy.empty(len(audited.view.lines), numpy.int64)
     where[bets.rows] = numpy.arange(len(bets))
     rows = search.forecaster.scored
