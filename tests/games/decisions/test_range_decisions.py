@@ -109,6 +109,7 @@ def test_another_spec_or_table_does_not_match(tmp_path):
         ({}, {"range": "0,20"}, "their range differs"),
         ({"outcomes": 2}, {"range": "0,10"}, "they are named"),
         ({}, {"group": "x"}, "--group has no meaning"),
+        ({"data": {"group": "x"}}, {}, "data: group has no meaning"),
         ({}, {"as_given": True}, "--as-given has no meaning"),
     ],
 )
@@ -142,3 +143,14 @@ def test_a_loss_formula_is_recognised(formula, loss):
 def test_any_other_formula_is_refused(formula):
     with pytest.raises(BadInput, match="cannot be used"):
         recognised_loss(formula)
+
+
+def test_outcomes_far_from_the_middle_of_the_range_are_learned_soon():
+    y = np.random.default_rng(0).exponential(4, 1_000).round(1)
+    result = verify.certify({"kind": "decision", "loss": "square"}, {"y": y}, outcome="y", range=(0, 60))
+    assert result.loss < 1.25 * len(y) * y.var()
+
+
+def test_no_bound_is_above_our_whole_loss():
+    result = verify.certify(SPEC, rounds=5)
+    assert result.lipschitz_bounds["10"] == pytest.approx(result.loss)

@@ -75,8 +75,8 @@ def _chosen_play(request: Request, options: dict[str, Any], table: object) -> _O
         return _Simulated(spec, request.reality or "random", request.rounds, request.seed)
     if table is None or request.reality is not None:
         raise BadInput("give either a table of outcomes, or --rounds N with --reality random or adversary")
-    if spec.options.count is not None:
-        raise BadInput(f"{spec.name}: data: count has no meaning in certify, which needs a row for each decision")
+    for key in sorted(spec.options.to_mapping().keys() - {*_TABLE_OPTIONS, "categories"}):
+        raise BadInput(f"{spec.name}: data: {key} has no meaning for a decision with outcomes in a range")
     return _OnTable(spec, table)
 
 

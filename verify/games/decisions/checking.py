@@ -31,7 +31,7 @@ def check(certificate: Certificate, subject: Subject) -> Result:
         verdict = certificate.check(lambda record: match.see(record["id"], _shown(record)))
         match.require_end()
         sentences += [match.sentence, *order.sentences()]
-    sentences.append(f"It shows that each action was defensive, not {wording.IN_ADVANCE}.")
+    sentences.append(f"It does not show {wording.IN_ADVANCE}.")
     result = Result.of_check(verdict, " ".join([wording.summary(verdict), *sentences]), **wording.figures(verdict))
     result.details = wording.details(verdict)
     return result

@@ -7,16 +7,16 @@ from typing import Any
 from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.decisions.inputs import Input
 
-_FIRST_RATE = 0.05
-_RATE_RATIO = 0.7  # below 1, so that the rates of all levels have a finite sum
+_CONSTANT_RATE = 0.1  # faster, as the outcomes may lie far from the middle of their range
+_FIRST_RATE = 0.04
+_RATE_RATIO = 0.75  # below 1, so that the rates of all levels have a finite sum
 _ROWS_PER_CELL = 4
 
 
 def multiscale_sceptic(inputs: Sequence[Input]) -> dict[str, Any]:
     """A ladder on all inputs makes it consistent. One on none and one on each let it learn simple rules sooner."""
-    ladders = [_ladder(inputs, _FIRST_RATE)]
-    if inputs:
-        ladders.append(_ladder([], _FIRST_RATE))
+    ladders = [_ladder(inputs, _FIRST_RATE)] if inputs else []
+    ladders.append(_ladder([], _CONSTANT_RATE))
     if len(inputs) > 1:
         ladders += [_ladder([x], _FIRST_RATE * sqrt(2 / len(inputs))) for x in inputs]
     return {"damping": "0.01", "rule_rate": "0.5", "ladders": ladders}

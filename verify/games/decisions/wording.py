@@ -6,6 +6,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from verify.games.forecasting.caveats import ROWS
+from verify.kernel.decisions.inputs import BEST_CONSTANT
 from verify.kernel.decisions.losses import SQUARE
 from verify.kernel.referee import Statement
 from verify.kernel.verdict import Verdict
@@ -42,13 +43,15 @@ def summary(verdict: Verdict) -> str:
     claims, statement = verdict.claims, verdict.statement
     low, high = map(short, statement["range"])
     loss = "loss" if statement["actions"] is None else "expected loss"
+    regret = mpq(claims["regrets"][BEST_CONSTANT]["regret"])
     gains = f"more than {short(claims['slack_used'])} in all" if mpq(claims["slack_used"]) else "anything"
     sentences = [
         f"Over {plural(claims['rows'], 'decision')}, the {loss} is {six_digits(mpq(claims['loss']))} in all.",
+        f"That is {six_digits(abs(regret))} {'more' if regret > 0 else 'less'} than that of the best constant action.",
         f"No outcomes from {low} to {high} would have gained the Sceptic {gains}.",
     ]
     if claims["unscored"]:
-        sentences.append(f"{claims['unscored']:,} more had no outcome to score.")
+        sentences.append(f"{plural(claims['unscored'], 'more decision')} had no outcome to score.")
     if _has_numeric_input(statement) and claims["lipschitz_bounds"]:
         bounds = " and ".join(f"{_at_most(bound)} for L = {x}" for x, bound in claims["lipschitz_bounds"].items())
         sentences.append(

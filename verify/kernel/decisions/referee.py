@@ -144,7 +144,8 @@ class DecisionReferee:
         bounds, scale = self._bounds, self.loss.scale
 
         def bound(but_for_gains: Rational) -> str:
-            return str((but_for_gains + self._slack_used) * scale)
+            """No rival's loss is below 0, so ours, rounded up, is a bound too."""
+            return str(min(but_for_gains + self._slack_used, self._our_loss + self.rows) * scale)
 
         def regret(their_loss: int, but_for_gains: Rational) -> dict[str, str]:
             return {"regret": str((self._our_loss - their_loss) * scale), "bound": bound(but_for_gains)}
