@@ -141,7 +141,6 @@ def _compare(purpose: str) -> _Parser:
     parser.add_argument(
         "--score",
         choices=["brier", "log", "wis", "squared"],
-        default=argparse.SUPPRESS,
         help="default: brier for probabilities, wis for quantiles, squared for means",
     )
     _add_lag(parser)

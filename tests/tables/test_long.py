@@ -7,7 +7,7 @@ import polars
 import pytest
 
 import verify
-from verify.games.forecasting.spec import ForecastingSpec
+from verify.games.forecasting.spec import spec_or_standard
 from verify.kernel.errors import BadInput
 from verify.runs.sources import table_options
 from verify.tables import TableOptions, read_table
@@ -80,10 +80,10 @@ def test_each_input_row_gets_the_forecast_of_its_task(saved, tmp_path):
 def test_a_specs_data_gives_the_options(saved, tmp_path):
     saved(MODELS)
     (spec := tmp_path / "spec.toml").write_text(
-        'kind = "forecasting"\n[data]\nfile = "long.csv"\nforecast = "p"\noutcome = "y"\n'
+        'kind = "continuous"\n[data]\nfile = "long.csv"\nforecast = "p"\noutcome = "y"\n'
         'model = "model"\nid = ["question"]\nrange = [-0.5, 1.5]\n'
     )
-    options = table_options(ForecastingSpec.load(spec).spec, {})
+    options = table_options(spec_or_standard(spec), {})
     assert TableOptions.from_mapping(options.to_mapping()) == options
     assert second_outcome(read_table(saved(MODELS), options, {}))["b"] == [0.55, None, 0.5]
 
@@ -147,6 +147,11 @@ def test_a_faulty_task_is_named_or_skipped(saved, old, new, message):
     table = read(path, skip_bad_rows=True, **BY_LABEL)
     assert list(table.columnar().lines) == [2]
     assert [row["line"] for row in table.skipped] == list(range(5, len(path.read_text().splitlines()) + 1))
+
+
+def test_a_misspelt_label_is_found_by_its_line(saved):
+    with pytest.raises(BadInput, match="no row for the label 'mdi', which line 6 has"):
+        read(saved(LABELLED.replace("2,mid", "2,mdi")), **BY_LABEL)
 
 
 def test_an_outcome_need_be_stated_only_once_and_in_any_spelling(saved):

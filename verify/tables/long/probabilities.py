@@ -7,7 +7,7 @@ import numpy
 
 from verify.kernel.errors import BadInput, at, quoted
 from verify.tables.cells import number_if_any
-from verify.tables.long.codes import NONE, Kinds, cell_kinds, in_use, kinds_of
+from verify.tables.long.codes import NONE, Kinds, cell_kinds, first_places, in_use, kinds_of
 from verify.tables.long.task_rows import Gathered, TaskRows, shared_columns
 from verify.tables.long.tasks import Tasks, require_one_type
 from verify.tables.options import TableOptions
@@ -119,11 +119,15 @@ def _require_named_outcomes(rows: Rows, roles: Roles) -> None:
 
 
 def _reject_missing_labels(tasks: Tasks, labels: Sequence[str]) -> None:
+    """The message shows a row that has the label, since a misspelt one is missing from every other forecast."""
+    first_rows = first_places(tasks.parts + 1, len(labels) + 1)[1:].tolist()
+
     def cause(members: list[int]) -> str:
         present = set(tasks.parts[members].tolist())
-        absent = next(label for position, label in enumerate(labels) if position not in present)
+        absent = next(position for position in range(len(labels)) if position not in present)
         return (
-            f"{tasks.forecast_name(members[0])} has no row for the label {quoted(absent)}; "
+            f"{tasks.forecast_name(members[0])} has no row for the label {quoted(labels[absent])}, "
+            f"which {tasks.rows.line_list([first_rows[absent]])} has; "
             "every forecast needs a row for each outcome, even with a probability of 0"
         )
 

@@ -130,12 +130,14 @@ def _faults(
     """Each row that lacks some of the model's own levels, or whose quantiles cross, and what to say of it."""
     own, names = quantiles[:, is_own], [f"{nearest_float(x):g}" for x, kept in zip(levels, is_own, strict=True) if kept]
     is_blank, falls = numpy.isnan(own), own[:, 1:] < own[:, :-1]
+    stated = len(own) - is_blank.sum(axis=0)
 
     def describe(row: int) -> str:
         if is_blank[row].any():
+            absent = is_blank[row].argmax()
             return (
-                f"has no quantile at the level {names[is_blank[row].argmax()]}; a model needs the same levels in "
-                "each of its tasks, so choose the tasks or the levels with --where"
+                f"has no quantile at the level {names[absent]}, which its model gives in {stated[absent]:,} of its "
+                "tasks; a model needs the same levels in each, so choose the tasks or the levels with --where"
             )
         i = int(falls[row].argmax())
         return (
