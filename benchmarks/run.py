@@ -44,6 +44,7 @@ QUALITY = {
     "layouts": ("False alarms in awkward tables", "audit_layouts.section"),
     "power": ("The power of audits", "audits.power"),
     "comparisons": ("Wrong winners, and the power of comparisons", "comparisons.section"),
+    "quantiles": ("Audits of quantiles", "quantiles.section"),
     "lemmas": ("Lemmas of the field", "field_lemmas.section"),
     "claims": ("Generated claims", "generated_claims.section"),
     "exports": ("Exports to Coq", "exports.section"),

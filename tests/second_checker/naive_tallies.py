@@ -28,6 +28,11 @@ IN_CLUSTERS = ONE_BY_ONE | {
     "rule": {"shift": 12, "taper": 12},
 }
 
+OF_QUANTILES = {
+    0: {("everywhere", "shift"): 4, ("rule", "shift"): 2},
+    1: {("everywhere", "shift"): 2, ("everywhere", "taper"): 2, ("rule", "shift"): 1, ("rule", "taper"): 1},
+}
+
 
 class Selection(NamedTuple):
     """What the page's table says of one."""
@@ -144,11 +149,11 @@ class Prior:
     """The weights of one statement."""
 
     def __init__(self, statement):
-        keys(statement, "kind alpha outcomes given columns side ordered settings")
-        need(statement["kind"] == "tallies" and statement["side"] in (None, "low", "high"), "kind or side")
+        self.read_subject(statement)
+        need(statement["side"] in (None, "low", "high"), "the side")
         need(isinstance(statement["settings"], dict), "settings")
         remark(statement["settings"]), flag(statement["ordered"])
-        self.side, self.outcomes = statement["side"], len(some(names(statement["outcomes"]), 2, 1000))
+        self.side = statement["side"]
         self.numbers, self.labels = [], []
         for position, column in enumerate(some(statement["columns"], 0, 1000)):
             keys(column, "name kind")
@@ -156,7 +161,15 @@ class Prior:
             (self.labels if column["kind"] == "label" else self.numbers).append(position)
         self.has_features = any(column["kind"] in ("label", "number") for column in statement["columns"])
 
-    def kind(self, selection, shape, is_clustered):
+    def read_subject(self, statement):
+        keys(statement, "kind alpha outcomes given columns side ordered settings")
+        need(statement["kind"] == "tallies", "the kind")
+        self.outcomes = len(some(names(statement["outcomes"]), 2, 1000))
+
+    def size(self, value):
+        return size_and_weight(value)
+
+    def kind(self, target, selection, shape, is_clustered):
         shares = {
             (rows, name): F(share, 1 if rows == "everywhere" or self.has_features else 5)
             for rows, line in (IN_CLUSTERS if is_clustered else ONE_BY_ONE).items()
@@ -219,6 +232,32 @@ class Prior:
         return Selection("rule", {1, -1} if is_contrast else {1}, 1, weight, (codes, is_exclusive, is_contrast))
 
 
+class QuantilePrior(Prior):
+    """The page's section on quantiles."""
+
+    def read_subject(self, statement):
+        keys(statement, "kind alpha levels given columns side ordered settings")
+        self.levels = [number(level) for level in some(statement["levels"], 1, 1000)]
+        need(all(a < b for a, b in pairwise(self.levels)) and self.levels[0] >= 0 and self.levels[-1] <= 1, "levels")
+        self.targets = [0, 1] if len(self.levels) > 1 and statement["side"] is None else [0]
+
+    def size(self, value):
+        size, weight = size_and_weight(value)
+        return size, weight / 8 + F(7, 512) * (-56 <= value <= 7)
+
+    def kind(self, target, selection, shape, is_clustered):
+        need(is_clustered and (selection, shape) in OF_QUANTILES[target], "not in the family")
+        return F(OF_QUANTILES[target][selection, shape], 6 * len(self.targets))
+
+    def target(self, value):
+        need(whole(value) in self.targets, "the target")
+        return 1
+
+    def sign(self, value, is_one_sided):
+        need(is_one_sided and whole(value) in {None: (1, -1), "high": (1,), "low": (-1,)}[self.side], "the sign")
+        return 1 if self.side else F(1, 2)
+
+
 def capital_one_by_one(tally, way, selection, shape, sign, size):
     log, seen = mp.mpf(0), set()
     for entry in listed(tally["cells"]):
@@ -262,8 +301,8 @@ def read_view(record, way, prior, spellings):
             kind, weight = shape_kind_and_weight(shape)
             is_one_sided = kind in ("shift", "taper") and selection.kind in ("everywhere", "rule")
             is_one_sided &= selection.levels == {1}
-            weight *= prior.kind(selection.kind, kind, is_clustered) * prior.sign(sign, is_one_sided)
-            for size, of_size in map(size_and_weight, some(entry["sizes"], 1)):
+            weight *= prior.kind(tally["target"], selection.kind, kind, is_clustered) * prior.sign(sign, is_one_sided)
+            for size, of_size in map(prior.size, some(entry["sizes"], 1)):
                 bettor = tally["target"], selection.kind, selection.code, json.dumps(shape, sort_keys=True), sign, size
                 need(bettor not in terms, "listed twice")
                 if is_clustered:
@@ -285,8 +324,15 @@ def meaning(selection, prior):
     return prior.selection(selection).code, *labels
 
 
-def read_opening(record, position):
-    keys(record, "forecaster rows trials times loss impossible ways undecided")
+def read_opening(record, position, prior):
+    if isinstance(prior, QuantilePrior):
+        keys(record, "forecaster rows times by_level ways undecided")
+        for entry in listed(record["by_level"], len(prior.levels)):
+            tasks, below, above = (whole(x, 0, whole(record["rows"], 0, G)) for x in listed(entry, 3))
+            need(below + above <= tasks, "more outcomes than tasks")
+        record = record | {"trials": 0, "loss": 0, "impossible": []}
+    else:
+        keys(record, "forecaster rows trials times loss impossible ways undecided")
     whole(record["forecaster"], position, position), remark(record["undecided"])
     for count in [record["rows"], record["trials"], record["times"], *some(record["impossible"], 0, 1000)]:
         whole(count, 0, G)
@@ -311,7 +357,8 @@ def forecaster_claims(opening, views, threshold, spellings):
         for view in views[0]
         for hypothesis in view.hypotheses
     }
-    return {key: opening[key] for key in ("rows", "trials", "times", "impossible", "undecided")} | {
+    counts = "by_level" if "by_level" in opening else "trials"
+    return {key: opening[key] for key in ("rows", counts, "times", "impossible", "undecided")} | {
         "brier": str(number(opening["loss"]) / (opening["trials"] * G**2)) if opening["trials"] else None,
         "is_refuted": is_refuted,
         "log10_e": mp.log10(min(finals)),
@@ -332,12 +379,15 @@ def forecaster_claims(opening, views, threshold, spellings):
 
 def true_claims(statement, records):
     """With each logarithm as a real number."""
-    prior, alpha, audits, spellings = Prior(statement), number(statement["alpha"]), [], {}
+    prior = (QuantilePrior if isinstance(statement, dict) and statement.get("kind") == "quantiles" else Prior)(
+        statement
+    )
+    alpha, audits, spellings = number(statement["alpha"]), [], {}
     need(0 < alpha < 1, "alpha")
     for record in records:
         need(isinstance(record, dict), "not an object")
         if "forecaster" in record:
-            audits.append((read_opening(record, len(audits)), [[] for _ in record["ways"]]))
+            audits.append((read_opening(record, len(audits), prior), [[] for _ in record["ways"]]))
             continue
         keys(record, "way until position line tallies")
         need(audits, "a view before its forecaster")

@@ -77,10 +77,23 @@ def audited(folder, **options):
     return trials.decode((folder / "certificate.jsonl").read_text(encoding="utf-8"))
 
 
+def audited_quantiles(folder, **options):
+    """The intervals are too narrow, and in one group too high as well."""
+    rng, rows = random.Random(0), range(240)
+    table = {"g": [rng.choice("ab") for _ in rows], "y": [rng.randrange(10) for _ in rows]}
+    table |= {"low": [4 if g == "a" else 8 for g in table["g"]], "high": [5 if g == "a" else 9 for g in table["g"]]}
+    table["day"] = [str(date(2024, 1, 1) + timedelta(row // 2)) for row in rows]
+    table["place"] = [row % 2 for row in rows]
+    verify.audit(table, outcome="y", quantile=["0.1=low", "0.9=high"], out=folder, report=False, **options)
+    return trials.decode((folder / "certificate.jsonl").read_text(encoding="utf-8"))
+
+
 @pytest.fixture(scope="module")
 def originals(tmp_path_factory):
     choices = [{"forecast": ["p", "q"]}, {"time": "day", "group": "g", "feature": "x"}, {"lag": 3, "side": "low"}]
     real = [audited(tmp_path_factory.mktemp("audit"), **options) for options in choices]
+    choices = [{"time": "day", "group": "g"}, {"lag": 2, "side": "high"}]
+    real += [audited_quantiles(tmp_path_factory.mktemp("audit"), **options) for options in choices]
     return [by_hand(2, None), by_hand(3, None), by_hand(2, "low"), *real]
 
 

@@ -14,6 +14,7 @@ def _games(wanted: Callable[..., bool]) -> Iterator[Game]:
     if wanted("continuous", "randomized"): from .forecasting.game import Forecasting; yield Forecasting()
     if wanted("decision"): from .decisions.game import Decisions; yield Decisions()
     if wanted("tallies"): from .audit.game import StandardAudit; yield StandardAudit()
+    if wanted("quantiles"): from .audit.quantiles.game import QuantileAudit; yield QuantileAudit()
     if wanted("audit"): from .audit.played.game import Audit; yield Audit()
     if wanted("comparison"): from .comparison.game import Comparison; yield Comparison()
     if wanted("compare"): from .comparison.format_1 import RowByRow; yield RowByRow()

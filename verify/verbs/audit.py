@@ -1,6 +1,8 @@
 """`verify audit`: bets against forecasts that someone else has made."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any, Unpack
 
 from verify.games.audit.auditing import audit_by_tallies
@@ -14,8 +16,8 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.tallies.records import SIDES
 from verify.results.result import Result
 from verify.runs import sources
-from verify.runs.output import Folder, staged_output
-from verify.tables import Table, TableKeywords, TableOptions, cell_text
+from verify.runs.output import Folder, Output, staged_output
+from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_quantiles
 from verify.verbs.lags import steps_ahead
 
 Level = str | float | Fraction
@@ -57,16 +59,29 @@ def audit(
         return audit_by_rows(game, source, chosen, level, steps, out, report)
     with at("--side"):
         settings = Settings(level, steps, None if side is None else fields.choice(side, SIDES))
-    rows = rows_to_audit(source, chosen, settings, scheduler)
-    if not chosen.forecast:
-        raise BadInput("there is no forecast to audit; name its column with --forecast")
+    run = _prepared(source, chosen, settings, scheduler)
     with staged_output(out, report, [game.spec.path, source]) as output:
-        if isinstance(rows, Table):
-            result = audit_by_tallies(rows, settings, output)
-        else:
-            from verify.games.audit.folder_auditing import audit_in_parts
-
-            result = audit_in_parts(rows, scheduler, output)
+        result = run(output)
         result.expect(game.spec.expects_refutation)
         output.publish(result, game.spec.about)
     return result
+
+
+def _prepared(
+    source: Any, options: TableOptions, settings: Settings, scheduler: str | None
+) -> Callable[[Output], Result]:
+    """Reads the table, and gives the standard audit that suits it."""
+    if options.has_quantiles:
+        from verify.games.audit.quantiles.auditing import audit_quantiles
+
+        if scheduler is not None:
+            raise BadInput("--scheduler has no meaning with quantiles, which are read as one table")
+        return partial(audit_quantiles, read_quantiles(source, options), settings)
+    rows = rows_to_audit(source, options, settings, scheduler)
+    if not options.forecast:
+        raise BadInput("there is no forecast to audit; name its column with --forecast")
+    if isinstance(rows, Table):
+        return partial(audit_by_tallies, rows, settings)
+    from verify.games.audit.folder_auditing import audit_in_parts
+
+    return partial(audit_in_parts, rows, scheduler)

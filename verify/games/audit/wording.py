@@ -37,10 +37,10 @@ def forecaster_figures(verdict: Verdict, position: int, describe: Describer | No
         "capital": _capital(final),
         "log10_e": "inf" if claim["is_refuted"] else final,
         "log10_e_max": "inf" if claim["is_refuted"] else peak,
-        "p_value": 0.0 if claim["is_refuted"] else _p_value(peak),
+        "p_value": 0.0 if claim["is_refuted"] else p_value(peak),
         "first_crossing": claim["first_crossing"],
         "impossible": claim["impossible"],
-        "clusters": [_clusters(way) for way in claim["ways"] if way["clusters"] is not None],
+        "clusters": [way_figures(way) for way in claim["ways"] if way["clusters"] is not None],
         "findings": list(_findings(verdict.statement, claim, describe))[:_MOST_FINDINGS],
     }
     figures = figures_in_units(figures, stated_range(verdict.statement))
@@ -55,11 +55,11 @@ def _capital(log10: float) -> str | None:
     return str(mpq(int(10 ** (log10 - exponent + 9) * (1 - 1e-12))) * mpq(10) ** (exponent - 9))
 
 
-def _p_value(log10: float) -> float:
+def p_value(log10: float) -> float:
     return max(10**-log10, 5e-324)
 
 
-def _clusters(way: Record) -> Figures:
+def way_figures(way: Record) -> Figures:
     sentence = _described(way["clusters"]) + (f", over {way['lag']} times" if way["lag"] > 1 else "")
     recipe = way["clusters"] if isinstance(way["clusters"], dict) else {}
     return {**recipe, "lag": way["lag"], "description": sentence, "log10_e": float(mpq(way["log10_e"]))}
@@ -92,7 +92,7 @@ def _findings(statement: Statement, claim: Record, describe: Describer | None) -
             figures = {
                 "outcome": TOP if target == TOP_LABEL else statement["outcomes"][target],
                 "direction": "too low" if finding["sign"] > 0 else "too high",
-                "p_value": _p_value(float(mpq(finding["log10_e"]))),
+                "p_value": p_value(float(mpq(finding["log10_e"]))),
                 **rows,
             }
             yield figures_in_units(figures, span)
@@ -132,7 +132,7 @@ def assumption(verdict: Verdict) -> str:
     given = f"{listed} and {order}" if known else order
     span = stated_range(statement)
     sentences = [f"Each forecast is {bound}{what_is_forecast(span)}, given {given}."]
-    if held := dict.fromkeys(_clusters(way)["description"] for way in ways if way["clusters"] is not None):
+    if held := dict.fromkeys(way_figures(way)["description"] for way in ways if way["clusters"] is not None):
         sentences.append(f"These may depend on each other: {'; '.join(held)}.")
     else:
         sentences.append("No rows were held dependent on each other.")
@@ -157,7 +157,7 @@ def settings_figures(verdict: Verdict) -> Figures:
 def summary(verdict: Verdict, forecasters: Mapping[str, Figures]) -> str:
     """The answer, then what it assumes."""
     claims = dict(zip(forecasters, verdict.claims["forecasters"], strict=True))
-    level = f"level {_level(verdict.statement['alpha'])}"
+    level = f"level {level_text(verdict.statement['alpha'])}"
     level += f", shared among {len(claims)} forecasters" if len(claims) > 1 else ""
     ranked = sorted(claims, key=lambda name: -float(forecasters[name]["log10_e_max"]))
     if verdict.word == "evidence":
@@ -177,12 +177,12 @@ def summary(verdict: Verdict, forecasters: Mapping[str, Figures]) -> str:
     return " ".join([*sentences, f"What was tested: {assumption(verdict)}"])
 
 
-def _level(alpha: str) -> str:
+def level_text(alpha: str) -> str:
     text = f"{float(mpq(alpha)):.15g}"
     return text if mpq(text) == mpq(alpha) else str(alpha)
 
 
-def _factor(log10: float) -> str:
+def factor_text(log10: float) -> str:
     return f"{10**log10:,.{max(0, 2 - int(log10))}f}" if log10 < 6 else f"10^{log10:.1f}"
 
 
@@ -194,7 +194,7 @@ def _evidence(name: str, figures: Figures, statement: Statement) -> Iterator[str
         yield cannot_be_right(name, count, place, is_mean="range" in statement)
     else:
         passed = f", and had passed the threshold by {place}" if statement["ordered"] else ""
-        factor = f"{_factor(figures['log10_e_max'])} (p = {figures['p_value']:.2g})"
+        factor = f"{factor_text(figures['log10_e_max'])} (p = {figures['p_value']:.2g})"
         yield f"{name} can be beaten: fair bets against it multiplied their money by {factor}{passed}."
     yield from (finding_sentence(finding, statement["outcomes"]) for finding in figures["findings"][:1])
 
@@ -202,7 +202,7 @@ def _evidence(name: str, figures: Figures, statement: Statement) -> Iterator[str
 def _no_evidence(name: str, forecasters: Mapping[str, Figures], level: str) -> Iterator[str]:
     figures, is_alone = forecasters[name], len(forecasters) == 1
     peak = figures["log10_e_max"]
-    made = f"multiplied their money by no more than {_factor(peak)}" if peak else "made nothing"
+    made = f"multiplied their money by no more than {factor_text(peak)}" if peak else "made nothing"
     rows, whom = plural(figures["rows"], "row"), "it" if is_alone else name
     yield (
         f"No evidence against {name if is_alone else 'any forecaster'} at {level}: over {rows}, the best fair bets "
@@ -237,7 +237,7 @@ def _undecided(name: str, claim: Record, statement: Statement, level: str) -> st
             "its values with more digits, or use --rounded-to 0 if they are exact."
         )
     if why.get("reason") == "assumptions":
-        return f"{opening}: {name} could be beaten only {' and '.join(_unmade_assumptions(why, statement))}."
+        return f"{opening}: {name} could be beaten only {' and '.join(unmade_assumptions(why, statement))}."
     if not claim["rows"]:
         return f"{opening}: no row has both a forecast and an outcome."
     if len(claim["ways"]) == 1:
@@ -248,7 +248,7 @@ def _undecided(name: str, claim: Record, statement: Statement, level: str) -> st
     return sentence
 
 
-def _unmade_assumptions(why: Record, statement: Statement) -> Iterator[str]:
+def unmade_assumptions(why: Record, statement: Statement) -> Iterator[str]:
     if why.get("blanks"):
         advice = "if being blank does not depend on the outcome, use --blank-outcomes ignore"
         yield f"by leaving out the blank outcomes ({advice})"
@@ -265,7 +265,9 @@ def _if_independent(claim: Record, verdict: Verdict) -> str:
     is_told = isinstance(claim["undecided"], dict) and claim["undecided"].get("reason") in ("dependence", "rounding")
     if (is_told and verdict.word == "unknown") or claim["is_refuted"] or alone <= max(least, 0) + 0.05:
         return ""
-    return f"If all the rows were independent, the bets would have made {_factor(alone)} (p = {_p_value(alone):.2g})."
+    return (
+        f"If all the rows were independent, the bets would have made {factor_text(alone)} (p = {p_value(alone):.2g})."
+    )
 
 
 def details(forecasters: Mapping[str, Figures], outcomes: Sequence[str]) -> list[str]:

@@ -67,7 +67,9 @@ class _Audit:
     def __init__(self, record: Record, statement: Statement) -> None:
         is_of_quantiles = statement["kind"] == "quantiles"
         scores = ["by_level"] if is_of_quantiles else ["trials", "loss", "impossible"]
-        fields.table(record, ["forecaster", "rows", "times", *scores, "ways", "undecided"], ["cells"])
+        fields.table(
+            record, ["forecaster", "rows", "times", *scores, "ways", "undecided"], [] if is_of_quantiles else ["cells"]
+        )
         records.read_cell_tally(record.get("cells", []), Everywhere())  # only a picture uses them
         self.rows, self.times = (fields.whole(record[x], 0, MAX_TRIALS) for x in ("rows", "times"))
         self.scores = _quantile_scores(record, len(statement["levels"])) if is_of_quantiles else _scores(record)

@@ -77,7 +77,8 @@ class RuleSearch:
         by_code = {(x := self._splits[column].conditions[number]).code: x for column, number in choices}
         rule = Rule(tuple(by_code[code] for code in sorted(by_code)), is_exclusive)
         rows = self._sides(choices[0]) * self._sides(choices[1]) < 0 if is_exclusive else self._rows(choices)
-        gained = gain(self._errors @ rows, self._variances @ rows)
+        # Not by BLAS, whose threads wait on each other for far longer than this takes when the cores are busy.
+        gained = gain((self._errors * rows).sum(), (self._variances * rows).sum())
         return Found(rule, float(gained) + log_of(rule.weight(self._kinds)), rows)
 
     def _merits(self, splits: Splits, rows: numpy.typing.NDArray[numpy.intp] | None) -> Floats:

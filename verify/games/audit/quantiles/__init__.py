@@ -1,0 +1,1 @@
+"""The standard audit of quantiles and intervals."""
