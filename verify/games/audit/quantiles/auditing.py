@@ -9,7 +9,7 @@ from verify.games.audit.descriptions import time_of_line
 from verify.games.audit.quantiles import wording
 from verify.games.audit.quantiles.bets import AuditedQuantiles, QuantileForecaster
 from verify.games.audit.quantiles.game import QuantileAudit
-from verify.games.audit.quantiles.search import gross_multiple, seen_multiple, witnesses_for
+from verify.games.audit.quantiles.search import bias_multiple, seen_multiple, witnesses_for
 from verify.games.audit.quantiles.tallying import QuantileTallier
 from verify.games.audit.search.witness import Witness
 from verify.games.audit.wording import Figures
@@ -52,5 +52,5 @@ def _more_needed(forecaster: QuantileForecaster, terms: Terms, witness: Witness)
     def more(multiple: float, least: int) -> int | None:
         return None if math.isinf(multiple) else max(least, int(float(f"{math.ceil((multiple - 1) * count):.2g}")))
 
-    as_seen, gross = seen_multiple(forecaster, terms, witness), gross_multiple(forecaster, terms, witness)
-    return {"unit": unit, "as_seen": more(as_seen, 1), "gross": more(gross, 0)}
+    as_seen, biased = seen_multiple(forecaster, terms, witness), bias_multiple(forecaster, terms, witness)
+    return {"unit": unit, "as_seen": more(as_seen, 1), "for_a_bias": more(biased, 0)}

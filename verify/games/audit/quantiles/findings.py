@@ -1,5 +1,6 @@
 """The kernel's rejected hypotheses as findings: named, placed, and without those that another one explains."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -131,10 +132,12 @@ class _Shown:
         return numpy.bincount(self.bets.rows[self.rows], minlength=len(self.forecaster.observed)) > 0
 
     def error(self, rows: Mask) -> float:
-        """In the finding's direction, over the rows' variance: about the shift of their log odds."""
-        p = self.bets.p[rows]
-        errors = self.bets.won[rows] - p if self.finding.sign > 0 else self.bets.lost[rows] - (1 - p)
-        return float(errors.sum() / ((p * (1 - p)).sum() + 1e-12))
+        """By how much the log odds of the event that it bets on passed those that were promised."""
+        promised, came = self.bets.p[rows].sum(), self.bets.won[rows].sum()
+        if self.finding.sign < 0:
+            promised, came = rows.sum() - promised, self.bets.lost[rows].sum()
+        # One more of each outcome keeps the odds finite.
+        return math.log((came + 1) / (rows.sum() - came + 1)) - math.log((promised + 1) / (rows.sum() - promised + 1))
 
     def explains(self, other: "_Shown") -> bool:
         """Whether the other is this fault again, seen from a worse angle."""

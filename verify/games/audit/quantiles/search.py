@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from statistics import NormalDist
 
 import numpy
 from gmpy2 import mpq
@@ -19,6 +20,7 @@ from verify.games.audit.search.rules import RuleSearch
 from verify.games.audit.search.splits import splits_of
 from verify.games.audit.search.witness import DOUBT, Search, Witness
 from verify.games.audit.ways import TableWay
+from verify.kernel.exact.numbers import GRID
 from verify.kernel.referee import Record
 from verify.kernel.tallies.codes import GREATEST_SIZE, LEAST_SIZE, Size
 from verify.kernel.tallies.family import Pattern, Plain
@@ -54,13 +56,12 @@ class QuantileModel(ClusterModel):
         return Curve(ends, logs[ends])
 
     def multiple_needed(self) -> float:
-        """How many times the data would bring the bets on all the rows to the threshold, at the rate seen so far."""
+        """How many times the data would bring the bets to the threshold, at the rate seen so far."""
         logs = []
         for pattern, (gains, risks) in self._by_pattern.items():
-            if isinstance(pattern.selection, Everywhere):
-                positions = self._sizes(gains, risks)
-                growth = numpy.log1p(numpy.outer(size_values(positions), gains)).sum(axis=1) / self._way.lag
-                logs.append(numpy.outer(growth, _MULTIPLES) + self._prior(pattern, positions)[:, None])
+            positions = self._sizes(gains, risks)
+            growth = numpy.log1p(numpy.outer(size_values(positions), gains)).sum(axis=1) / self._way.lag
+            logs.append(numpy.outer(growth, _MULTIPLES) + self._prior(pattern, positions)[:, None])
         enough = _MULTIPLES[numpy.logaddexp.reduce(numpy.concatenate(logs)) >= self._threshold]
         return float(enough[0]) if len(enough) else math.inf
 
@@ -86,11 +87,15 @@ def targets_of(terms: Terms) -> list[int]:
 def _candidates(forecaster: QuantileForecaster, terms: Terms) -> Candidates:
     found, family = Candidates({target: forecaster.bets(target) for target in targets_of(terms)}), terms.family
     for (target, bets), sign in product(found.bets.items(), [family.side] if family.side else [1, -1]):
-        tails = [x.selection for x in _TAILS if (x.target, x.sign) == (target, sign)]
-        rules = [*(x for x in tails if 0 < levels(x, bets).sum() < len(bets)), *_rules(bets, sign, terms)]
-        found.findings |= {Candidate(target, selection, sign) for selection in (Everywhere(), *rules)}
+        found.findings |= {Candidate(target, x, sign) for x in (*_plain(bets, sign), *_rules(bets, sign, terms))}
         found.selections += [Candidate(target, rule, sign) for rule in first_forecasts(bets.columns)]
     return found
+
+
+def _plain(bets: Bets, sign: int) -> list[Selection]:
+    """The selections that are always tried."""
+    tails = [x.selection for x in _TAILS if (x.target, x.sign) == (bets.target, sign)]
+    return [Everywhere(), *(x for x in tails if 0 < levels(x, bets).sum() < len(bets))]
 
 
 def _rules(bets: Bets, sign: int, terms: Terms) -> Iterator[Selection]:
@@ -110,7 +115,7 @@ def witnesses_for(forecaster_at: Callable[[int], QuantileForecaster], terms: Ter
     """One for each model."""
     witnesses = [_witness_for(forecaster_at(position), terms) for position in range(len(terms.forecasters))]
     threshold = log_of(len(witnesses) / terms.alpha)
-    if all(x.log < threshold and gross_multiple(forecaster_at(x.position), terms, x) > 1 for x in witnesses):
+    if all(x.log < threshold and bias_multiple(forecaster_at(x.position), terms, x) > 1 for x in witnesses):
         for witness in witnesses:
             witness.undecided = witness.undecided or {"reason": "too few"}
     return witnesses
@@ -152,15 +157,22 @@ def seen_multiple(forecaster: QuantileForecaster, terms: Terms, witness: Witness
     return _multiple(forecaster, terms, witness, list(map(forecaster.bets, targets_of(terms))))
 
 
-def gross_multiple(forecaster: QuantileForecaster, terms: Terms, witness: Witness) -> float:
-    """The same, if every outcome fell below all its quantiles, or every outcome above them."""
-    bets = forecaster.bets(QUANTILE)
-    known = (~forecaster.is_blank[bets.rows]).astype(numpy.int64)
-    extremes = replace(bets, wins=known, losses=0 * known), replace(bets, wins=0 * known, losses=known)
-    return min(_multiple(forecaster, terms, witness, [extreme]) for extreme in extremes)
+def bias_multiple(forecaster: QuantileForecaster, terms: Terms, witness: Witness) -> float:
+    """The same for normal quantiles that are one standard deviation off, if chance added nothing to their errors."""
+    bets, normal = forecaster.bets(QUANTILE), NormalDist()
+    said, places = numpy.unique(bets.p, return_inverse=True)
+    known, multiples = GRID * ~forecaster.is_blank[bets.rows], []
+    for bias in (-1, 1):
+        below = numpy.array([normal.cdf(normal.inv_cdf(p) + bias) if 0 < p < 1 else p for p in said.tolist()])
+        wins = (known * below[places]).astype(numpy.int64)
+        multiples.append(
+            _multiple(forecaster, terms, witness, [replace(bets, wins=wins, losses=known - wins, unit=GRID)])
+        )
+    return min(multiples)
 
 
 def _multiple(forecaster: QuantileForecaster, terms: Terms, witness: Witness, bets: Sequence[Bets]) -> float:
-    everywhere = {Candidate(x.target, Everywhere(), sign) for x, sign in product(bets, (1, -1))}
-    search = QuantileSearch(forecaster, terms, Candidates({x.target: x for x in bets}, [], everywhere))
+    """Rules that were searched for would not go on as they have, so they are left out."""
+    plain = {Candidate(x.target, rows, sign) for x, sign in product(bets, (1, -1)) for rows in _plain(x, sign)}
+    search = QuantileSearch(forecaster, terms, Candidates({x.target: x for x in bets}, [], plain))
     return max(search.model(account.way).multiple_needed() for account in witness.accounts)

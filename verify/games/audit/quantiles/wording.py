@@ -101,13 +101,13 @@ def _undecided(name: str, claim: Record, statement: Statement, unit: str) -> str
     if not claim["rows"]:
         return "no task has both a quantile and an outcome."
     if len(ways) == 1:
-        return f"with {plural(claim['rows'], 'task')}, not even a gross bias could have shown."
+        return f"with {plural(claim['rows'], 'task')}, not even a large bias could have shown."
     if (lag := max(way["lag"] for way in ways)) > 1 and statement["settings"].get("time"):
         return (
             f"forecasts fewer than {lag} {unit}s apart overlap, so {plural(claim['times'], unit)} are too few for "
-            "even a gross bias to have shown."
+            "even a large bias to have shown."
         )
-    return "the tasks fall into so few clusters that not even a gross bias could have shown."
+    return "the tasks fall into so few clusters that not even a large bias could have shown."
 
 
 def _dependence(way: Record, statement: Statement) -> str:
@@ -129,7 +129,7 @@ def _what_would_decide(forecasters: Mapping[str, Figures]) -> Iterator[str]:
     needs = {name: x["more_needed"] for name, x in forecasters.items() if x.get("more_needed")}
     for key, sentence in (
         ("as_seen", "If {name} goes on erring as it has, about {more} would show it."),
-        ("gross", "A gross bias would show after about {more}."),
+        ("for_a_bias", "A bias of one standard deviation would need {more}, at the least."),
     ):
         if counts := {name: need[key] for name, need in needs.items() if need[key]}:
             name = min(counts, key=counts.__getitem__)
