@@ -11,6 +11,7 @@ from scipy.optimize import linprog
 import verify
 from verify.games.decisions.spec import RangeSpec
 from verify.kernel.certificate import Certificate
+from verify.kernel.decisions.bounds import RegretBounds
 from verify.kernel.decisions.inputs import SIDE, read_inputs
 from verify.kernel.decisions.losses import UNIT, Loss
 from verify.kernel.decisions.referee import DecisionReferee
@@ -179,3 +180,9 @@ def test_the_bound_covers_the_best_lipschitz_rule_that_a_linear_program_finds(se
         assert regret <= bound + 1e-6
         if constant == "0":
             assert regret == pytest.approx(result.regrets["the best constant"]["regret"], abs=1e-6)
+
+
+def test_a_bound_that_the_play_breaks_is_not_claimed(certificate, monkeypatch):
+    monkeypatch.setattr(RegretBounds, "to_constants", lambda _: -(UNIT**3))
+    with pytest.raises(FalseRecord, match="above its bound"):
+        checked(records_of(certificate))

@@ -13,6 +13,8 @@ from verify.kernel.decisions.losses import UNIT
 from verify.kernel.decisions.sceptic import MIDDLE, Account, Ladder, Move
 from verify.kernel.exact.numbers import Rational
 
+_ROUNDING = UNIT + 1  # the most that rounding the slope, and then the losses, can hide in one round
+
 
 class RegretBounds:
     """The sums that the bounds need beyond Sceptic's own, in units of slope times position."""
@@ -23,7 +25,7 @@ class RegretBounds:
         self._sizes = Counter[int]()  # of the slopes, by the finest level that was open
 
     def add(self, move: Move, slope: int) -> None:
-        self._ours += slope * (move.target - MIDDLE) + UNIT  # the last is for the rounding of the slope
+        self._ours += slope * (move.target - MIDDLE) + _ROUNDING
         self._slopes += slope
         self._sizes[move.finest] += abs(slope)
 

@@ -148,6 +148,8 @@ class DecisionReferee:
             return str(min(but_for_gains + self._slack_used, self._our_loss + self.rows) * scale)
 
         def regret(their_loss: int, but_for_gains: Rational) -> dict[str, str]:
+            if self._our_loss - their_loss > but_for_gains + self._slack_used:
+                raise FalseRecord("a regret is above its bound")
             return {"regret": str((self._our_loss - their_loss) * scale), "bound": bound(but_for_gains)}
 
         regrets = {BEST_CONSTANT: regret(self._best_constant_loss(), bounds.to_constants())}
