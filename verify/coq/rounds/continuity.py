@@ -18,9 +18,9 @@ from verify.kernel.forecasting.obligations import SEMICONTINUOUS
 from verify.kernel.forecasting.outcomes import HAPPENED, M
 from verify.kernel.forecasting.semicontinuity import drops, may_jump
 from verify.kernel.formulas import sums, terms
+from verify.kernel.formulas.conditions import on_simplex
 from verify.kernel.formulas.terms import BINDERS, Term, vector
 from verify.kernel.proof.axioms import selection
-from verify.kernel.proof.obligations import on_simplex
 from verify.kernel.rounds import program
 
 _SELECTIONS = {"abs": "absolute", "min": "lesser", "max": "greater"}

@@ -14,8 +14,8 @@ from verify.coq.rounds.ties import ARGUMENTS, Change, ScepticTies, Ties
 from verify.kernel.forecasting.outcomes import HAPPENED, P, Y
 from verify.kernel.forecasting.plays import scaled_mean
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.conditions import within
 from verify.kernel.formulas.terms import ZERO
-from verify.kernel.proof.obligations import within
 
 _PLAY = ("given", "horizon", "now")
 

@@ -7,9 +7,10 @@ from verify.kernel.approach.games import Matrix, VectorGame, read_vector_game
 from verify.kernel.approach.replies import require_replies
 from verify.kernel.approach.rules import MAX_NODES, Names, approach_scope, handed_on
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.conditions import on_simplex
 from verify.kernel.formulas.parser import as_condition, parse
 from verify.kernel.formulas.terms import Term, vector
-from verify.kernel.proof.obligations import Obligation, RuleFormulas, on_simplex
+from verify.kernel.proof.obligations import Obligation, RuleFormulas
 from verify.kernel.referee import Statement
 
 APPROACHABLE, NOT_EMPTY = "approachable", "the target is not empty"

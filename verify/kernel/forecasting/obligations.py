@@ -12,10 +12,11 @@ from verify.kernel.forecasting.semicontinuity import drops, may_jump
 from verify.kernel.forecasting.strategy import CAPITAL, Strategy
 from verify.kernel.formulas import sums, terms
 from verify.kernel.formulas.compiler import leaves
+from verify.kernel.formulas.conditions import on_simplex
 from verify.kernel.formulas.declarations import Sizes, label, open_sizes, size_choices
 from verify.kernel.formulas.parser import parse
 from verify.kernel.formulas.terms import FALSE, ONE, TRUE, ZERO, Term, and_, not_, vector
-from verify.kernel.proof.obligations import Obligation, holds, on_simplex
+from verify.kernel.proof.obligations import Obligation, holds
 from verify.kernel.referee import Statement
 from verify.kernel.rounds.induction import Induction, defined_throughout, numbering
 from verify.kernel.rounds.program import name_of

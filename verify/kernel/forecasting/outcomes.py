@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 from verify.kernel import fields
 from verify.kernel.errors import at
 from verify.kernel.formulas import sums, terms
+from verify.kernel.formulas.conditions import on_simplex, within
 from verify.kernel.formulas.declarations import ANY, variable_of_shape
 from verify.kernel.formulas.parser import ByOutcome, Value
 from verify.kernel.formulas.sums import Vector
 from verify.kernel.formulas.terms import ONE, ZERO, Term, vector
-from verify.kernel.proof.obligations import on_simplex, within
 from verify.kernel.ranges import Range as Range
 from verify.kernel.ranges import read_range
 

@@ -11,12 +11,13 @@ from verify.kernel.forecasting import rules
 from verify.kernel.forecasting.outcomes import AnyOutcomes, M, Outcomes, P, Range, Y, by_outcome
 from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
 from verify.kernel.formulas import sums, terms
+from verify.kernel.formulas.conditions import within
 from verify.kernel.formulas.declarations import unknowns
 from verify.kernel.formulas.parser import Scope
 from verify.kernel.formulas.terms import ONE, ZERO, Term, and_
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.proof.germs import Germ
-from verify.kernel.proof.obligations import Point, point_reader, within
+from verify.kernel.proof.obligations import Point, point_reader
 from verify.kernel.rounds.induction import defined_throughout
 from verify.kernel.rounds.machine import SPENT, Machine, Way
 

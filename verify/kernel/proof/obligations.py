@@ -7,11 +7,10 @@ from typing import NamedTuple, TypeAlias
 from verify.kernel import fields
 from verify.kernel.algebraic.numbers import Exact, read_exact, read_root
 from verify.kernel.errors import FalseRecord, at
-from verify.kernel.exact.numbers import Rational
-from verify.kernel.formulas import sums, terms
+from verify.kernel.formulas import terms
 from verify.kernel.formulas.declarations import MAX_SIZE, Sizes
 from verify.kernel.formulas.parser import Scope
-from verify.kernel.formulas.terms import FALSE, ONE, ZERO, Term
+from verify.kernel.formulas.terms import FALSE, Term
 from verify.kernel.proof.balls import evaluator
 from verify.kernel.referee import Record
 
@@ -97,17 +96,3 @@ def point_reader(witness: Record) -> Callable[[object], Point]:
     """A reader of the witness's points, whose coordinates may be written in its root."""
     root = read_root(witness["root"]) if "root" in witness else None
     return lambda values: {terms.var(name): read_exact(x, root) for name, x in fields.mapping(values).items()}
-
-
-def within(ranges: Mapping[Term, tuple[Rational, Rational]]) -> Term:
-    """The condition that each variable is in its range."""
-    bounds = []
-    for x, (low, high) in ranges.items():
-        bounds += [terms.le(terms.const(low), x), terms.le(x, terms.const(high))]
-    return sums.at_every_index(terms.and_(*bounds))
-
-
-def on_simplex(p: Iterable[Term]) -> Term:
-    """The condition that p is a probability distribution."""
-    p = list(p)
-    return terms.and_(*(terms.le(ZERO, probability) for probability in p), terms.eq(terms.add(*p), ONE))

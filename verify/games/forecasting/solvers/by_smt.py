@@ -16,9 +16,9 @@ from verify.kernel.errors import Undecided
 from verify.kernel.exact.numbers import cut
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, Move
 from verify.kernel.formulas import terms
+from verify.kernel.formulas.conditions import on_simplex
 from verify.kernel.formulas.terms import ZERO, Term
 from verify.kernel.proof.balls import evaluator
-from verify.kernel.proof.obligations import on_simplex
 from verify.kernel.proof.polynomials import System, by_powers, in_one_unknown
 from verify.search.number_fields import extend
 from verify.search.provers.effort import Found
