@@ -45,6 +45,7 @@ QUALITY = {
     "power": ("The power of audits", "audits.power"),
     "comparisons": ("Wrong winners, and the power of comparisons", "comparisons.section"),
     "quantiles": ("Audits of quantiles", "quantiles.section"),
+    "means": ("Forecasts of a mean", "means.section"),
     "lemmas": ("Lemmas of the field", "field_lemmas.section"),
     "claims": ("Generated claims", "generated_claims.section"),
     "exports": ("Exports to Coq", "exports.section"),

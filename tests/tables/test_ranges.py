@@ -19,9 +19,9 @@ def test_means_and_outcomes_are_shares_of_the_range():
     assert view.outcomes.positions.tolist() == [1, -2, 0, -1]
 
 
-def test_the_formula_of_a_forecast_selects_by_its_share():
+def test_the_formula_of_a_forecast_selects_by_its_mean():
     formula = read().columnar().probability_formula(0, 1)
-    assert read(where=f"{formula} > 0.375").columnar().lines.tolist() == [4]
+    assert read(where=f"{formula} > 5").columnar().lines.tolist() == [4]
 
 
 def test_means_in_long_form():

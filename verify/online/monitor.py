@@ -9,17 +9,17 @@ from verify.games.audit.played import monitor_wording
 from verify.games.audit.played.records import audit_statement
 from verify.games.forecasting.round_writer import RoundWriter
 from verify.games.forecasting.spec import ForecastingSpec
+from verify.kernel import fields
 from verify.kernel.audit.monitoring import MonitorReferee
 from verify.kernel.audit.replay import AuditReplay, read_alpha
-from verify.kernel.audit.rounded_ends import read_step
 from verify.kernel.betting.protocol import BetId, Facts, Forecast, Outcome
 from verify.kernel.certificate import VERSION, read_record
-from verify.kernel.errors import BadInput, quoted
+from verify.kernel.errors import BadInput, at, quoted
 from verify.kernel.ranges import read_range
 from verify.kernel.verdict import Verdict
 from verify.online.arguments import Arguments, read_id
 from verify.online.logged_game import LoggedGame
-from verify.online.settings import UNSTATED, Outcomes, PlainSettings, RangeEnds, Settings, Statement, given_range
+from verify.online.settings import UNSTATED, Outcomes, PlainSettings, RangeEnds, Settings, Statement
 from verify.online.settled_ids import digest
 from verify.results.keys import Finding
 from verify.results.result import Result
@@ -71,8 +71,8 @@ class Monitor(LoggedGame):
         sync: bool = False,
     ) -> None:
         level = None if alpha is None else str(read_alpha(cell_text(alpha)))
-        span = given_range(range)
-        step = None if rounded_to is None else str(read_step(cell_text(rounded_to), span))
+        with at("rounded_to"):  # the referee tests its size, against a range that may be the log's or the spec's
+            step = None if rounded_to is None else str(fields.number(cell_text(rounded_to)))
         if independent not in (None, False, True):
             raise BadInput(f"independent: expected True or False, found {quoted(independent)}")
         settings = Settings(
@@ -80,7 +80,7 @@ class Monitor(LoggedGame):
             _statement,
             spec,
             outcomes,
-            range=span,
+            range=range,
             alpha=level,
             groups=groups,
             max_open=max_open,

@@ -44,7 +44,7 @@ def _outcome_names(outcomes: Any) -> list[str]:
         return list(map(cell_text, outcomes))
 
 
-def given_range(ends: RangeEnds | None) -> Range | None:
+def _given_range(ends: RangeEnds | None) -> Range | None:
     if ends is None:
         return None
     with at("range"):
@@ -87,7 +87,7 @@ class Settings:
         self.spec = ForecastingSpec.load(spec, None if epsilon is None else cell_text(epsilon))
         if outcomes is not None or self.spec.outcomes:
             chosen["outcomes"] = self.spec.outcomes_with([] if outcomes is None else _outcome_names(outcomes))
-        if span := self.spec.range_with(given_range(range)):
+        if span := self.spec.range_with(_given_range(range)):
             chosen["range"] = span.spelled()
         self.chosen = {key: value for key, value in chosen.items() if value is not None}
         if isinstance(self.chosen.get("max_open"), Integral) and type(self.chosen["max_open"]) is not bool:

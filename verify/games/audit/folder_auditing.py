@@ -8,6 +8,7 @@ from verify.games.audit.parts.records import filled
 from verify.games.audit.parts.results import figures_of, witnesses_for
 from verify.games.audit.parts.survey import Survey
 from verify.kernel.tallies.referee import TallyReferee
+from verify.results.means import figures_in_units
 from verify.results.result import Result
 from verify.runs.output import Output, replaying
 
@@ -20,7 +21,8 @@ def audit_in_parts(survey: Survey, scheduler: str | None, output: Output) -> Res
     forecasters = figures_of(survey, verdict)
     for figures, scores in zip(forecasters.values(), survey.scores, strict=True):
         mean = scores.log_loss / scores.trials if scores.trials else None
-        figures |= {"mcb": None, "dsc": None, "unc": None, "log_loss": "inf" if mean == math.inf else mean}
+        described = {"mcb": None, "dsc": None, "unc": None, "log_loss": "inf" if mean == math.inf else mean}
+        figures |= figures_in_units(described, survey.sample.range)
     result = result_of(verdict, forecasters, table)
     result.details.append(
         f"The folder was read in parts. All its rows were tallied; rules were searched for in {table.size:,} of them."

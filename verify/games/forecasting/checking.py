@@ -67,7 +67,7 @@ def _match_spec(statement: dict[str, Any], game: Game, spec: ForecastingSpec) ->
     expected = spec.statement(
         game.outcomes, game.given, game.groups, game.max_open, game.as_given, advised=game.is_advised, span=game.range
     )
-    for key, value in expected.items():
+    for key, value in ({"bets_on_shares": None} | expected).items():
         if key != "epsilon" and value != statement.get(key):
             raise BadInput(f"it differs from {spec.spec.name} in its {key}")
     if spec.fixes_epsilon and game.epsilon != spec.epsilon:

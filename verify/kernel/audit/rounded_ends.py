@@ -11,7 +11,7 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.ranges import Range
 
 
-def read_step(value: object, span: Range | None = None) -> Rational:
+def read_step(value: object, span: Range | None) -> Rational:
     """With a range, it is in that range's units."""
     with at("rounded_to"):
         if not 0 <= (step := fields.number(value)) < (span.width if span else 1):

@@ -12,6 +12,7 @@ from verify.kernel.tallies.selections import ColumnKinds, Everywhere, Rule
 
 _MOST_CONDITIONS, _STARTS, _MOST_RULES = 3, 2, 3
 _WORTH_GOING_ON = 7  # in nats; a rule also pays about 5 for its size and its family
+_UNLIMITED = 1e6
 _PAIRED_COLUMNS, _PAIRED_ROWS_AT_ONCE = 60, 50_000
 
 
@@ -158,12 +159,19 @@ def rules_for(
         )
         only.bins = numpy.arange(only.bin_count)
     for sign in signs:
-        if len(bets):
-            scale = _scale(bets, sign)
+        for scale in _scales(bets, sign):
             search = RuleSearch(splits, kinds, scale * errors[sign], scale**2 * variances)
             yield from ((found, sign) for found in search.rules())
 
 
-def _scale(bets: Bets, sign: int) -> float:
-    """`gain` lets stakes reach 4. On a mean they reach only 1 over the most that a row can lose."""
-    return 1 / (4 * max(float(bets.p[-1] if sign > 0 else 1 - bets.p[0]), 1e-6)) if bets.is_mean else 1
+def _scales(bets: Bets, sign: int) -> list[float]:
+    """Factors for the errors, one for each search. `gain` lets stakes reach 4 times the factor.
+
+    On a mean they reach only 1 over the most that a row can lose. The rule that wins most then takes in rows with no
+    error, at little cost. So a second search, with no limit on stakes, says where the error is.
+    """
+    if not len(bets):
+        return []
+    if not bets.is_mean:
+        return [1]
+    return [1 / (4 * max(float(bets.p[-1] if sign > 0 else 1 - bets.p[0]), 1 / _UNLIMITED)), _UNLIMITED]
