@@ -24,7 +24,7 @@ def overlapping(chance: Chance, days: int, horizon: int = 30) -> np.ndarray:
 
 
 def horizon(chance: Chance, is_steady: bool = False, **options: object) -> dict[str, object]:
-    days = int(chance.choice([200, 365, 1_000, 3_000]))
+    days = int(chance.choice([120, 200, 365, 1_000, 3_000]))
     truth = np.full(days, chance.uniform(0.15, 0.5)) if is_steady else chance.uniform(0.15, 0.85, days)
     return equals(truth, ndtr(overlapping(chance, days)), **options)
 
@@ -93,15 +93,15 @@ def first_row(is_decided: np.ndarray) -> int:
 def rows_needed(chance: Chance, alternative: str) -> list[int]:
     """Until a winner is first named, looking each time that the rows have grown by 4%."""
     bounds, forecasters = ALTERNATIVES[alternative]
-    truth = chance.uniform(*bounds, 40_000)
+    truth = chance.uniform(*bounds, 20_000)
     (a, b), y = forecasters(chance, truth), 1 * (chance.random(len(truth)) < truth)
     gains, won, lost = ((b - w) ** 2 - (a - w) ** 2 for w in (y, 1, 0))
-    looks = np.unique(np.geomspace(20, len(truth), 195).astype(int))
+    looks = np.unique(np.geomspace(20, len(truth), 177).astype(int))
 
     proxy = 1 + np.cumsum((a - b) ** 2)
     released = gains.cumsum() > np.sqrt(proxy * np.log(proxy / ALPHA**2))
     # The oracle knows the true probabilities, and bets the constant share of its capital that grows fastest.
-    rates = np.linspace(0, 1, 100, endpoint=False)[:, None] / -min(won.min(), lost.min())
+    rates = np.linspace(0, 1, 50, endpoint=False)[:, None] / -min(won.min(), lost.min())
     growth = (truth * np.log1p(rates * won) + (1 - truth) * np.log1p(rates * lost)).mean(axis=1)
     oracle = np.log1p(rates[growth.argmax()] * gains).cumsum()
     by_formula = [released, oracle >= np.log(2 / ALPHA), oracle >= np.log(1 / ALPHA)]
@@ -129,7 +129,7 @@ def power(chance: Chance, runs: int) -> Iterator[list[str]]:
 
 def section(run: Run) -> Iterator[str]:
     chance = np.random.default_rng(run.chance("comparisons").getrandbits(64))
-    yield "Equal forecasters, at the level 5%. Tables have 1,000 rows, or 200 to 3,000 with a horizon."
+    yield "Equal forecasters, at the level 5%. Tables have 1,000 rows, or 120 to 3,000 with a horizon."
     yield table(["layout", "runs with any winner"], list(wrong_winners(chance, run.scaled(200))))
     yield paragraph(
         f"""The mean number of independent rows until a winner is named, over {run.scaled(100)} runs. In brackets are

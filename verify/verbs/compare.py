@@ -67,11 +67,12 @@ def compare(
             wording.summary(verdict.statement, boards),
             *advice.what_was_left_out(contest),
             *advice.what_would_decide(comparing, boards[0]),
-            *readings(contest.table),
         ]
+        notes = table_notes(contest.table)[1:]  # the first is on the order of play, which plays no part
+        # There is a reading for each forecaster, and many would bury the summary.
+        (sentences if len(contest.names) == 2 else notes).extend(readings(contest.table))
         keys = wording.figures(verdict.statement, boards) | table_figures(contest.table)
         result = Result(verdict, " ".join(sentences), left_out=contest.left_out, **keys)
-        notes = table_notes(contest.table)[1:]  # the first is on the order of play, which plays no part
         result.details = [*wording.table_lines(boards), *notes]
         output.publish(result, {})
     return result

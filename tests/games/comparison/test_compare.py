@@ -164,6 +164,13 @@ def test_a_horizon_makes_no_winner_without_a_lag():
     assert compared(table).better is compared(table, lag=30, dependence="named").better is None
 
 
+def test_a_few_long_spells_make_no_winner():
+    spells = [1] * 45 + [0] * 12 + [1] * 50 + [0] * 3 + [1] * 10
+    table = {"a": [0.7] * 120, "b": [0.3] * 120, "y": spells}
+    assert compared(table).better is compared(table | {"day": range(120)}, time="day").better is None
+    assert compared(table | {"y": random.Random(0).sample(spells, 120)}).better == "a"
+
+
 def test_the_flare_forecasters_are_ranked_in_one_call(shared):
     path = shared / "data" / "SF.FC.M1.csv"
     header = path.read_text().splitlines()[0].replace('"', "").split(",")

@@ -1,13 +1,16 @@
 """The ways in which a comparison holds rows dependent, and the pairs that need each."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy
 
 from verify.games.comparison.contest import Contest
 from verify.games.comparison.scoring import Floats, Integers
+from verify.games.comparison.spells import blocks_of_spells
 from verify.games.comparison.sums import Pair, blocks, total_losses
 from verify.games.forecasting.guessing import guesses
+from verify.kernel.exact.numbers import GRID
 from verify.kernel.ranking.terms import BY_TIME
 from verify.tables.dependence import Clustering, guessed_clusterings, is_guess, named_clusterings
 
@@ -23,10 +26,30 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
     ranked = total_losses(contest, numpy.arange(len(contest.rows))).argsort(kind="stable").tolist()
     ranked = [x for x in ranked if contest.is_bounded[x]]
     for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
-        for guess in _guesses(contest, (ranked[0], rival), lag):
-            if all(guess.recipe != way.recipe for way in found):
-                found.append(guess)
-    return found
+        found += _guesses(contest, (ranked[0], rival), lag)
+    # Spells say nothing more where a lag is named, or where rows that belong together explain them.
+    if ranked and lag == 1 and contest.table.options.count is None and all(_is_of_neighbours(x) for x in found):
+        rows = contest.rows[~contest.is_blank]
+        found += blocks_of_spells(contest.table, rows, _errors(contest, contest.names[ranked[0]], rows))
+    return list({str(way.recipe): way for way in found}.values())
+
+
+def _is_of_neighbours(way: Clustering) -> bool:
+    return way.recipe["by"] in ("time", "blocks", "stretches")
+
+
+def _errors(contest: Contest, name: str, rows: Integers) -> Floats:
+    """What happened less what was forecast: of the commonest outcome, or of lying above a quantile."""
+    if contest.quantiles is not None:
+        quantiles = contest.quantiles.quantiles[name][rows]
+        above = (contest.quantiles.observed[rows, None] > quantiles).sum(axis=1)
+        return cast(Floats, above / (~numpy.isnan(quantiles)).sum(axis=1))
+    view = contest.table.columnar()
+    said = view.forecasts(contest.table.forecasters.index(name)).floats[rows]
+    if said.shape[1] == 2:
+        return view.outcomes.wins[rows] / GRID - said[:, 1]
+    commonest = numpy.bincount(view.outcomes.positions[rows]).argmax()
+    return cast(Floats, (view.outcomes.positions[rows] == commonest) - said[:, commonest])
 
 
 def _guesses(contest: Contest, pair: Pair, lag: int) -> Iterator[Clustering]:
