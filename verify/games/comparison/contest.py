@@ -124,7 +124,7 @@ def _of_probabilities(table: Table, score: str) -> Contest:
 def _of_quantiles(table: QuantileTable) -> Contest:
     """Each task is scored on the levels that all the forecasters give for it."""
     given = {name: x for name, x in table.quantiles.items() if not numpy.isnan(x).all()}
-    is_given = {name: ~numpy.isnan(x).all(axis=1) for name, x in given.items()}
+    is_given = {name: (~numpy.isnan(x)).sum(axis=1) > 0 for name, x in given.items()}
     is_shared = numpy.ones((len(table.observed), len(table.levels)), bool)
     for quantiles in given.values():
         is_shared &= ~numpy.isnan(quantiles)
