@@ -11,7 +11,7 @@ from timing import Run, table
 
 import verify
 
-LEVELS = numpy.array([0.01, 0.025, *(numpy.arange(1, 20) / 20), 0.975, 0.99])
+LEVELS = numpy.array([0.01, 0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975, 0.99])
 Columns = dict[str, Any]
 
 
@@ -31,7 +31,7 @@ def normal(rng: numpy.random.Generator, tasks: int = 300, shift: float = 0, scal
 
 def walks(
     rng: numpy.random.Generator,
-    weeks: int = 100,
+    weeks: int = 60,
     horizons: tuple[int, ...] = (1, 2, 3, 4),
     columns: tuple[str, ...] = ("made", "place", "horizon", "due"),
     shift: float = 0,
@@ -51,7 +51,7 @@ NAMED = {"time": "made", "lag": 4}
 TRUE = {
     "500 Poisson counts, with means from 0.2 to 5": (counts, {}),
     "29 weeks, 10 correlated places, 4 horizons": (partial(walks, weeks=29), {}),
-    "the same, 100 weeks": (walks, {}),
+    "the same, 60 weeks": (walks, {}),
     "the same, with `--time` and `--lag 4`": (walks, NAMED),
     "the same, with numbered weeks and no dates": (partial(walks, columns=("week", "place", "horizon")), {}),
     "one horizon of 4 weeks that no column shows": (partial(walks, horizons=(4,), columns=("made", "place")), {}),
@@ -78,7 +78,7 @@ def directions(result: verify.Result) -> set[str]:
 
 
 def section(run: Run) -> list[str]:
-    many, few = (max(1, round(runs * run.scale)) for runs in (200, 40))
+    many, few = (max(1, round(runs * run.scale)) for runs in (200, 20))
     alarms, power = [], []
     for name, (make, options) in TRUE.items():
         verdicts = Counter(result.verdict for result in audits(make, options, many, run.seed))
@@ -89,7 +89,7 @@ def section(run: Run) -> list[str]:
         found = sum(x.verdict == "evidence" for x in results), sum(direction in x for x in named)
         power.append([name, *map(str, found), str(sum(bool(x - {direction}) for x in named))])
     return [
-        f"Each table has 23 levels. Verdicts on true quantiles, in {many} runs at level 0.05:",
+        f"Each table has 9 levels. Verdicts on true quantiles, in {many} runs at level 0.05:",
         table(["table", "evidence", "unknown", "no evidence"], alarms),
         f"On wrong quantiles, in {few} runs:",
         table(["fault", "evidence", "rightly named", "also named otherwise"], power),

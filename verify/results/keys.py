@@ -40,6 +40,8 @@ class Finding(TypedDict):
     rows: int
     said: float
     happened: float
+    levels: NotRequired[list[float]]
+    intervals: NotRequired[list[float]]
 
 
 class AuditedForecaster(TypedDict):
@@ -64,6 +66,9 @@ class AuditedForecaster(TypedDict):
     dsc: NotRequired[float | None]
     unc: NotRequired[float | None]
     findings: NotRequired[list[Finding]]
+    wis: NotRequired[float | None]
+    coverage: NotRequired[dict[str, float]]
+    more_needed: NotRequired[dict[str, Any]]
 
 
 class OpenGoal(TypedDict):
@@ -169,6 +174,7 @@ class ResultKeys:
     alpha: str
     lag: int | None
     side: str | None
+    levels: list[float]
     forecasters: dict[str, AuditedForecaster]
     difference: float
     interval: list[float]

@@ -57,6 +57,18 @@ def test_each_fault_gets_its_own_name_and_no_other(fault, direction):
     assert named(result) == [(direction, "True")]
 
 
+def test_two_faults_at_once_are_both_named():
+    result = verify.audit(normal(shift=0.5, scale=0.5, tasks=600), **LONG)
+    assert sorted(direction for direction, _ in named(result)) == ["too high", "too narrow"]
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("day_of_week", "evidence"), ("holiday", "evidence"), ("Week", "unknown")]
+)
+def test_only_a_number_that_is_named_as_a_time_is_taken_for_one(name, verdict):
+    assert verify.audit(normal(shift=0.5, **{name: numpy.arange(300) % 7}), **LONG).verdict == verdict
+
+
 def test_a_finding_says_in_which_group_and_its_rule_selects_those_tasks():
     is_bad = numpy.arange(600) % 3 == 0
     table = normal(shift=-1.0 * is_bad, tasks=600, g=numpy.where(is_bad, "north", "south"))

@@ -13,7 +13,23 @@ from verify.tables.dependence.scored import Scored
 from verify.tables.table import Table
 
 _HORIZON_NAME = re.compile(r"horizon|lead(?!er)|ahead|^(h|steps?|fh)$")
-_TIME_NAME = re.compile(r"date|time|origin|cutoff|issue|week|day|month|quarter|year|period|round|^(t|ds)$")
+_TIME_WORDS = {
+    "date",
+    "time",
+    "origin",
+    "cutoff",
+    "issue",
+    "day",
+    "week",
+    "epiweek",
+    "month",
+    "quarter",
+    "year",
+    "period",
+    "round",
+    "t",
+    "ds",
+}
 _FOLLOWS = 0.5  # the least correlation
 _UNITS = {1 / 24: "hour", 1: "day", 7: "week", 30: "month", 30.5: "month", 31: "month", 365: "year"}  # by days
 
@@ -34,8 +50,7 @@ def timeline(table: Table) -> Timeline | None:
     if table.time_column is not None:
         name, recipe = table.time_column, {"by": "time"}
     else:
-        counters = (x for x in names if x not in horizons and _TIME_NAME.search(x.lower()))
-        numbered = [x for x in counters if (y := _numbers(table, x)) is not None and _varies(y)]
+        numbered = [x for x in names if x not in horizons and _counts_times(table, x)]
         if not (dated or numbered):
             return None
         name = (
@@ -50,6 +65,14 @@ def timeline(table: Table) -> Timeline | None:
         overlaps = [x for other in dated.values() if (x := _overlap(own, other, clustering.ids))] or overlaps
     step = float(numpy.nanmedian(numpy.diff(numpy.unique(own)))) if own is not None else 0
     return Timeline(clustering, min(max(overlaps), MAX_LAG), _UNITS.get(step, "time"))
+
+
+def _counts_times(table: Table, name: str) -> bool:
+    """A name such as day_of_week is of a cycle."""
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    if "of" in words or not words & _TIME_WORDS or (numbers := _numbers(table, name)) is None:
+        return False
+    return _varies(numbers)
 
 
 def _varies(values: Floats) -> bool:

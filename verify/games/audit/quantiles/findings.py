@@ -82,9 +82,10 @@ def findings_of(verdict: Verdict, position: int, forecaster: QuantileForecaster 
         return list(map(named, found[:_MOST_FINDINGS]))
     # One that held for a while may have turned round since.
     shown = [x for x in (_Shown(finding, forecaster) for finding in found) if x.rows.any() and x.error(x.rows) > 0]
-    for finding in reversed(shown.copy()):
-        if any(other is not finding and other.explains(finding) for other in shown):
-            shown.remove(finding)
+    for explains in (_Shown.causes, _Shown.locates_better):
+        for finding in reversed(shown.copy()):
+            if any(other is not finding and explains(other, finding) for other in shown):
+                shown.remove(finding)
     return [named(x.finding) | x.figures() for x in shown[:_MOST_FINDINGS]]
 
 
@@ -139,13 +140,16 @@ class _Shown:
         # One more of each outcome keeps the odds finite.
         return math.log((came + 1) / (rows.sum() - came + 1)) - math.log((promised + 1) / (rows.sum() - promised + 1))
 
-    def explains(self, other: "_Shown") -> bool:
-        """Whether the other is this fault again, seen from a worse angle."""
-        if self.finding.target != other.finding.target:
-            is_shared = (self.tasks & other.tasks).sum() >= min(self.tasks.sum(), other.tasks.sum()) / 2
-            bias, spread = (self, other) if self.finding.target == QUANTILE else (other, self)
-            return bool(is_shared) and _explanation(bias, spread) is self
-        if self.finding.sign != other.finding.sign:
+    def causes(self, other: "_Shown") -> bool:
+        """Whether one is about quantiles and one about intervals, and this one accounts for the other."""
+        if self.finding.target == other.finding.target or 2 * (self.tasks & other.tasks).sum() < other.tasks.sum():
+            return False
+        bias, spread = (self, other) if self.finding.target == QUANTILE else (other, self)
+        return _explanation(bias, spread) is self
+
+    def locates_better(self, other: "_Shown") -> bool:
+        """Whether both are one fault, and this one's rows are nearer to those that have it."""
+        if (self.finding.target, self.finding.sign) != (other.finding.target, other.finding.sign):
             return False
         if not (other.rows & ~self.rows).any():
             rest = self.rows & ~other.rows
@@ -176,12 +180,16 @@ def _explanation(bias: _Shown, spread: _Shown) -> _Shown | None:
     forecaster = bias.forecaster
     stated, counts = forecaster.audited.levels, forecaster.by_level(bias.tasks & spread.tasks)
     lower_error = upper_error = 0.0  # how much more often than it should the outcome fell outside that end
+    chance = 0.0  # about two standard deviations of either
     for low, high, _ in (x for x in forecaster.audited.intervals if spread.finding.holds_at(x.width)):
         lower, upper = counts[low], counts[high]
+        chance += 2 * math.sqrt(lower.tasks * float(stated[low] * (1 - stated[low])))
         is_narrow = spread.finding.sign < 0  # a tie counts against the finding
         lower_error += (lower.below if is_narrow else lower.tasks - lower.above) - lower.tasks * float(stated[low])
         upper_error += (upper.above if is_narrow else upper.tasks - upper.below) - upper.tasks * float(1 - stated[high])
     lesser, greater = sorted(-spread.finding.sign * x for x in (lower_error, upper_error))
-    if lesser <= 0:
+    if lesser >= _MATERIAL * greater > 0:
+        return spread
+    if lesser <= chance:
         return bias
-    return spread if lesser >= _MATERIAL * greater or bias.finding.on_levels else None
+    return spread if bias.finding.on_levels else None

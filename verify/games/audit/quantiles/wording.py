@@ -128,7 +128,7 @@ def _dependence(way: Record, statement: Statement) -> str:
 def _what_would_decide(forecasters: Mapping[str, Figures]) -> Iterator[str]:
     needs = {name: x["more_needed"] for name, x in forecasters.items() if x.get("more_needed")}
     for key, sentence in (
-        ("as_seen", "If {name} goes on erring as it has, about {more} would show it."),
+        ("as_seen", "At the rate seen so far, about {more} would give evidence against {name}."),
         ("for_a_bias", "A bias of one standard deviation would need {more}, at the least."),
     ):
         if counts := {name: need[key] for name, need in needs.items() if need[key]}:
