@@ -93,7 +93,7 @@ def _as_independent(claim: Record) -> float:
 
 def _undecided(name: str, claim: Record, statement: Statement, unit: str) -> str:
     why, ways = claim["undecided"] if isinstance(claim["undecided"], dict) else {}, claim["ways"]
-    if why.get("reason") == "dependence" and why.get("way") in range(len(ways)):
+    if why.get("reason") == "dependence" and type(why.get("way")) is int and 0 <= why["way"] < len(ways):
         way = ways[why["way"]]
         return f"{name} could be beaten if less were held dependent, but {_dependence(way, statement)}"
     if why.get("reason") == "assumptions":
