@@ -41,10 +41,13 @@ class RegretBounds:
 
         The corrections may stop at any level, so the least of those bounds holds.
         """
-        interpolated, bounds = mpq(0), []
+        interpolated, bounds, dimension = mpq(0), [], len(ladder.numeric)
+        # A vertex of weight w is within 1 - w cells of the point's place, which is within 1/SIDE of the point.
+        distances = [mpq(dimension, (dimension + 1) << depth) + mpq(1, SIDE) for depth in range(len(ladder.levels))]
+        errors = [min(constant * distance, 1) if dimension else 0 for distance in distances]
         for depth, level in enumerate(ladder.levels):
             largest_coefficient = min(constant / 2**depth, 1) if depth else mpq(1, 2)
             interpolated += largest_coefficient * mpq(sum(abs(x.total) for x in level.accounts.values()), SIDE)
-            remainder = sum(size * min(constant / 2 ** min(finest, depth), 1) for finest, size in self._sizes.items())
-            bounds.append(interpolated + (remainder if ladder.numeric else 0))
+            remainder = sum(size * errors[min(finest, depth)] for finest, size in self._sizes.items())
+            bounds.append(interpolated + remainder)
         return self._ours + UNIT * min(bounds)
