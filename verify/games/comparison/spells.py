@@ -15,7 +15,7 @@ from verify.tables import Table
 from verify.tables.dependence import Clustering, clustering_of, leaks, order_leak
 from verify.tables.dependence.inflation import SURE
 
-_STRONG_CORRELATION = 0.4
+_STRONG_CORRELATIONS = {1: 0.4, 5: 0.15}  # with the next so many terms, on average
 _SPELLS_TO_A_BLOCK = 4  # a short series understates their length
 _MOST_BLOCKS = 30  # with more, the table's own guess has enough to go on
 _LONGEST_SERIES = 10_000
@@ -30,9 +30,7 @@ def blocks_of_spells(table: Table, rows: Integers, errors: Floats) -> Iterator[C
     units = rows if view.times is None else view.times[rows]
     is_used = numpy.bincount(units) > 0
     series = numpy.bincount(units, errors - errors.mean())[is_used]
-    if len(series) > _LONGEST_SERIES or numpy.ptp(series) < 1e-9:
-        return
-    if series[1:] @ series[:-1] < max(_STRONG_CORRELATION, SURE / math.sqrt(len(series))) * (series @ series):
+    if len(series) > _LONGEST_SERIES or numpy.ptp(series) < 1e-9 or not _has_spells(series):
         return
     correlations = numpy.correlate(series, series, "full")[len(series) :] / (series @ series)
     spell = 1 + 2 * correlations[: (correlations <= 0).argmax()].sum()
@@ -44,3 +42,12 @@ def blocks_of_spells(table: Table, rows: Integers, errors: Floats) -> Iterator[C
             yield clustering_of(table, {"by": "stretches", "of": BY_TIME, "clusters": size})
     elif leaks.sorting(table, numpy.arange(table.size)) is None:
         yield clustering_of(table, {"by": "blocks", "rows": size, "order": "play"})
+
+
+def _has_spells(series: Floats) -> bool:
+    """Whether its terms are strongly correlated with their neighbours, beyond chance."""
+    for reach, strong in _STRONG_CORRELATIONS.items():
+        correlation = sum(series[step:] @ series[:-step] for step in range(1, reach + 1)) / (series @ series) / reach
+        if correlation >= max(strong, SURE / math.sqrt(len(series) * reach)):
+            return True
+    return False
