@@ -13,7 +13,7 @@ from verify.games.comparison.scoring import Floats, Integers
 from verify.kernel.ranking.terms import BY_TIME
 from verify.tables import Table
 from verify.tables.dependence import Clustering, clustering_of, leaks, order_leak
-from verify.tables.dependence.inflation import SURE
+from verify.tables.dependence.inflation import SURE, sums_by
 
 _STRONG_CORRELATIONS = {1: 0.4, 5: 0.15}  # with the next so many terms, on average
 _SPELLS_TO_A_BLOCK = 4  # a short series understates their length
@@ -29,7 +29,7 @@ def blocks_of_spells(table: Table, rows: Integers, errors: Floats) -> Iterator[C
         errors = errors - (numpy.bincount(codes, errors) / numpy.bincount(codes).clip(1))[codes]
     units = rows if view.times is None else view.times[rows]
     is_used = numpy.bincount(units) > 0
-    series = numpy.bincount(units, errors - errors.mean())[is_used]
+    series = sums_by(units, errors - errors.mean())[is_used]
     if len(series) > _LONGEST_SERIES or numpy.ptp(series) < 1e-9 or not _has_spells(series):
         return
     correlations = numpy.correlate(series, series, "full")[len(series) :] / (series @ series)
