@@ -17,7 +17,7 @@ from verify.kernel.theorems.lemmas import lemma_obligations
 from verify.search.provers.effort import Found
 from verify.search.provers.portfolio import Question
 
-SECONDS, SECONDS_UNROLLED = 1, 0.1
+SECONDS, SECONDS_UNROLLED = 3, 0.1
 UNROLLED_SIZES = range(1, 7)
 MILLION = 10**6
 EACH = "for i in range(N)"
