@@ -26,6 +26,8 @@ TESTS = {  # the first prefix that fits a file picks its tests, under tests/kern
     ("theorems/", "approach/obligations", "proof/obligations", "proof/germs"): ["theorems"],
     tuple(f"forecasting/{name}" for name in ("obligations", "plays", "rule_lemmas", "semicontinuity")): ["theorems"],
     ("approach/", "solved/", "matrices"): ["approach", "solved"],
+    ("rounds/",): ["theorems"],
+    ("decisions/",): ["decisions"],
     ("proof/", "algebraic/roots"): ["proof/test_steps.py"],
     ("forecasting/rules", "betting/"): ["forecasting/test_rounds.py", "audit"],
     ("forecasting/", "families/"): ["forecasting/test_rounds.py"],
@@ -36,11 +38,11 @@ STAKES = tuple(f"families/{name}.py" for name in ("accounts", "pooling", "recali
 RULES = ("CONTINUOUS", "AUDIT", "RANDOMIZED", "APPROACH")
 CASES = {  # the functions whose lists and disjunctions are goals, cells or cases
     *("by_cases", "by_disjuncts", "by_mean_value", "halves", "bisected", "split", "sign_samples", "drops"),
-    *("_in_closure", "_all", "_by_induction", "_in_every_round", "contradiction", "open_goals", "_Lemma"),
+    *("_in_closure", "_all", "_by_induction", "in_every_round", "contradiction", "open_goals", "Lemma"),
 }
 DECISIONS = {  # the functions whose every condition bears on a sign, a domain or a verdict
     *("require_combination", "_nonnegative_part", "is_semidefinite", "_cleared", "_atom", "is_closed", "goal_of"),
-    *("_exp", "_log", "_sqrt", "_defined_here", "_either", "domain", "selection", "grades", "_end_batch", "_defence"),
+    *("_exp", "_log", "_sqrt", "_defined_here", "_either", "domain", "selection", "grades", "_end_batch", "defence"),
 }
 SYMBOLS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 RARER = {"<": ["< -1 +"], ">": ["> 1 +"], "<=": ["<"], ">=": [">"], "!=": ["<", ">"]}

@@ -21,14 +21,14 @@ from verify.coq.written_lemma import WrittenLemma
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.declarations import label, size_choices, unknowns
 from verify.kernel.proof.obligations import point_reader
-from verify.kernel.theorems.lemmas import _Lemma, _unrolled, listed
+from verify.kernel.theorems.lemmas import Lemma, listed, unrolled_lemma
 
 _CAN_BE_MET = "hypotheses can be met"
 
 
 def export_lemma(export: SpecExport) -> None:
     body, uses = export.spec.body, Uses()
-    own = [_Lemma(body, sizes, label(sizes), uses, 0) for sizes in size_choices(body.get("sizes", {}))]
+    own = [Lemma(body, sizes, label(sizes), uses, 0) for sizes in size_choices(body.get("sizes", {}))]
     export.statement_modules = {MODULE: None}
     established, printer = Established(export, uses), Printer(export.statements)
     for lemma in [*own, *dict.fromkeys(uses.lemmas)]:
@@ -44,7 +44,7 @@ def export_lemma(export: SpecExport) -> None:
 class _Theorems:
     """Of one lemma at one choice of sizes: the spec itself, or a lemma that it uses."""
 
-    def __init__(self, export: SpecExport, established: Established, printer: Printer, lemma: _Lemma) -> None:
+    def __init__(self, export: SpecExport, established: Established, printer: Printer, lemma: Lemma) -> None:
         self.export, self.established, self.printer, self.lemma = export, established, printer, lemma
         self.suffix = printer.suffix = _suffix(lemma.prefix)
 
@@ -81,7 +81,7 @@ class _Theorems:
         steps = [f"step {position}" for position in range(1, len(listed(self.lemma.body.get("steps", []))) + 1)]
         for obligation in ["claim", "defined", *steps, _CAN_BE_MET]:
             verdict = self.verdict(obligation)
-            if verdict == "unknown":
+            if verdict == "unknown" and "refuted" not in self.export.spec.verdicts.values():  # or nothing rests on it
                 self.export.leave_out(self.name(obligation), "the certificate leaves it undecided")
             elif verdict == "error":
                 written = WrittenLemma(self.lemma)
@@ -128,7 +128,7 @@ class _Theorems:
         """A witness picks the sizes that the lemma leaves open, so the theorem is at those."""
         witness = self.export.spec.records[self.lemma.prefix + obligation]["witness"]
         picked = {size: terms.const(length) for size, length in witness.get("sizes", {}).items()}
-        lemma = _unrolled(self.lemma.body, {**self.lemma.sizes, **picked})
+        lemma = unrolled_lemma(self.lemma.body, {**self.lemma.sizes, **picked})
         written, name = WrittenLemma(lemma), self.name(name)
         conditions = _met_by_a_witness(written, obligation)
         self.printer.suffix = self.suffix + _suffix(label(picked))

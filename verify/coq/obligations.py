@@ -19,7 +19,7 @@ from verify.kernel.formulas.parser import Scope
 from verify.kernel.formulas.sums import Substitution
 from verify.kernel.formulas.terms import Term
 from verify.kernel.referee import Statement
-from verify.kernel.theorems.lemmas import Found, _Lemma, _parse
+from verify.kernel.theorems.lemmas import Found, Lemma, read_formula
 
 
 class Use(NamedTuple):
@@ -35,18 +35,18 @@ class Uses(Found):
     """The kernel's reader of `using`, which here also keeps each lemma and what was put for its variables."""
 
     made: list[Use] = field(default_factory=list)
-    lemmas: list[_Lemma] = field(default_factory=list)  # one for each use
+    lemmas: list[Lemma] = field(default_factory=list)  # one for each use
 
-    def _instance(self, body: Statement, sizes: Sizes, prefix: str, lemma_id: int | None, depth: int) -> _Lemma:
-        self.lemmas.append(super()._instance(body, sizes, prefix, lemma_id, depth))
+    def instance(self, body: Statement, sizes: Sizes, prefix: str, lemma_id: int | None, depth: int) -> Lemma:
+        self.lemmas.append(super().instance(body, sizes, prefix, lemma_id, depth))
         return self.lemmas[-1]
 
-    def _use(self, entry: Statement, scope: Scope, path: str, depth: int) -> tuple[str, Term]:
-        claim, premise = super()._use(entry, scope, path, depth)
+    def use_one(self, entry: Statement, scope: Scope, path: str, depth: int) -> tuple[str, Term]:
+        claim, premise = super().use_one(entry, scope, path, depth)
         used, formulas = self.lemmas[-1], entry.get("with", {})
         values = Assignment({sums.size(n): read_size(formulas.get(n, n), scope) for n in open_sizes(used.sizes)})
         for name, variable in used.variables.items():
-            values.add(variable, _parse(formulas.get(name, name), scope))
+            values.add(variable, read_formula(formulas.get(name, name), scope))
         self.made.append(Use(claim, values.substitution(), premise))
         return claim, premise
 
@@ -89,7 +89,7 @@ class Established:
         """That nothing meets `not_(premise)`, where the premise is what `using` gives under the claim's name."""
         parts = set(terms.walk([premise], lambda x: x.args if x.op == "and" else ()))
         uses = {use.premise: use for use in self.uses.made if use.claim == claim and use.premise in parts}
-        return self._by_logic(terms.not_(premise), list(map(self._instance, uses.values())))
+        return self._by_logic(terms.not_(premise), list(map(self.instance, uses.values())))
 
     def _by_logic(self, fact: Term, lemmas: Sequence[Refuted]) -> Refuted:
         if same := next((lemma for lemma in lemmas if lemma.facts[0] is fact), None):
@@ -98,7 +98,7 @@ class Established:
         opening = supplied(false, Unknowns([fact]).binders())
         return self.proofs.refuted([fact], f"{opening}\n{absurdity(self.proofs, {fact: hypothesis(0)}, false)}")
 
-    def _instance(self, use: Use) -> Refuted:
+    def instance(self, use: Use) -> Refuted:
         general, instantiation = self.failure(use.claim), Instantiation(Folding(self.proofs), use.substitution)
         failure = instantiation(general.facts[0])
         vectors = (x for vector in use.substitution.vectors.values() for x in unknowns(vector))

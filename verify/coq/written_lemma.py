@@ -8,13 +8,13 @@ from verify.coq.formulas.reading import read
 from verify.coq.formulas.tree import Unknown, Value, Written, joined, size_value
 from verify.coq.formulas.values import condition
 from verify.kernel.theorems.definitions import formula_of
-from verify.kernel.theorems.lemmas import _Lemma, listed
+from verify.kernel.theorems.lemmas import Lemma, listed
 
 
 class WrittenLemma:
     """The formulas of a lemma that the kernel has read."""
 
-    def __init__(self, lemma: _Lemma) -> None:
+    def __init__(self, lemma: Lemma) -> None:
         self.sizes = [size for size in lemma.sizes.values() if size.op == "size"]
         self.unknowns = [Unknown(name, variable) for name, variable in lemma.variables.items()]
         scope: dict[str, Value] = {name: size_value(size) for name, size in lemma.sizes.items()}

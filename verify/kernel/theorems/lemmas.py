@@ -34,18 +34,18 @@ def lemma_obligations(body: Statement) -> list[Obligation]:
     """The obligations of the lemma at each choice of its sizes, and of the lemmas that it uses."""
     found = Found()
     for sizes in size_choices(body.get("sizes", {})):
-        _Lemma(body, sizes, label(sizes), found, 0)
+        Lemma(body, sizes, label(sizes), found, 0)
     return list(found.obligations.values())
 
 
 def lemma_scope(body: Statement, sizes: Mapping[str, int]) -> dict[str, Value]:
     """What the lemma's names mean at these sizes."""
-    return _unrolled(body, {name: terms.const(length) for name, length in sizes.items()}).scope
+    return unrolled_lemma(body, {name: terms.const(length) for name, length in sizes.items()}).scope
 
 
-def _unrolled(body: Statement, sizes: Sizes) -> "_Lemma":
+def unrolled_lemma(body: Statement, sizes: Sizes) -> "Lemma":
     """The lemma alone. Those that it uses have no bearing on where it fails."""
-    return _Lemma({key: value for key, value in body.items() if key != "using"}, sizes, "", Found(), 0)
+    return Lemma({key: value for key, value in body.items() if key != "using"}, sizes, "", Found(), 0)
 
 
 def listed(value: object) -> list[object]:
@@ -58,7 +58,7 @@ class Found:
 
     obligations: dict[str, Obligation] = field(default_factory=dict)
     bodies: dict[int, Statement] = field(default_factory=dict)
-    instances: dict[tuple[object, ...], "_Lemma"] = field(default_factory=dict)  # by the id and then the sizes
+    instances: dict[tuple[object, ...], "Lemma"] = field(default_factory=dict)  # by the id and then the sizes
 
     def body_used(self, entry: Statement) -> Statement:
         """The use's own copy of its lemma, or the one that an earlier use with this id gave."""
@@ -78,13 +78,13 @@ class Found:
             with at(f"using {position}"):
                 entry = fields.table(use, [], ["lemma", "id", "with", "name"])
                 path = f"{prefix}using {position} ({fields.text(entry.get('name', 'lemma'))}): "
-                name, premise = self._use(entry, scope, path, depth + 1)
+                name, premise = self.use_one(entry, scope, path, depth + 1)
                 premises[name] = terms.and_(premises.get(name, terms.TRUE), premise)
                 if len(self.obligations) > MAX_OBLIGATIONS:
                     raise BadInput(f"the obligations are past the limit of {MAX_OBLIGATIONS:,}")
         return premises
 
-    def _use(self, entry: Statement, scope: Scope, path: str, depth: int) -> tuple[str, Term]:
+    def use_one(self, entry: Statement, scope: Scope, path: str, depth: int) -> tuple[str, Term]:
         """Assume another lemma, with formulas for its variables. Unlisted ones keep their names."""
         body, formulas = self.body_used(entry), fields.mapping(entry.get("with", {}))
         stated = fields.mapping(body.get("sizes", {}))
@@ -92,25 +92,25 @@ class Found:
         sizes = {name: size(name) if stated[name] == ANY or x.op == "size" else x for name, x in wanted.items()}
         if terms.ZERO in (wanted[name] for name in open_sizes(sizes)):
             raise BadInput("a lemma for any size needs a size of at least 1")
-        used = self._instance(body, sizes, path + label(sizes), entry.get("id"), depth)
+        used = self.instance(body, sizes, path + label(sizes), entry.get("id"), depth)
         fields.table(formulas, [], [*used.variables, *sizes])
         values = Assignment({size(name): wanted[name] for name in open_sizes(sizes)})
         for name, variable in used.variables.items():
             with at(f"with.{name}"):
-                values.add(variable, _parse(formulas.get(name, name), scope))
+                values.add(variable, read_formula(formulas.get(name, name), scope))
         return used.claim_name, values.substitution()(terms.not_(used.failure(used.claim)))
 
-    def _instance(self, body: Statement, sizes: Sizes, prefix: str, lemma_id: int | None, depth: int) -> "_Lemma":
+    def instance(self, body: Statement, sizes: Sizes, prefix: str, lemma_id: int | None, depth: int) -> "Lemma":
         """A used lemma at these sizes. One with an id has obligations at its first use only."""
         if lemma_id is None:
-            return _Lemma(body, sizes, prefix, self, depth)
+            return Lemma(body, sizes, prefix, self, depth)
         key = (lemma_id, *sizes.values())
         if key not in self.instances:  # it is entered once it is whole, so it cannot rest on itself
-            self.instances[key] = _Lemma(body, sizes, prefix, self, depth)
+            self.instances[key] = Lemma(body, sizes, prefix, self, depth)
         return self.instances[key]
 
 
-class _Lemma:
+class Lemma:
     """One lemma at one choice of sizes. Adds its obligations to `found`, after those of the lemmas it uses."""
 
     def __init__(self, body: Statement, sizes: Sizes, prefix: str, found: Found, depth: int) -> None:
@@ -151,7 +151,7 @@ class _Lemma:
         return name
 
     def _obligation_at(self, name: str, chosen: Sizes) -> Obligation:
-        return _unrolled(self.body, {**self.sizes, **chosen}).found.obligations[name]
+        return unrolled_lemma(self.body, {**self.sizes, **chosen}).found.obligations[name]
 
     def _declare(self) -> None:
         """Put the variables and the `let` definitions in scope."""
@@ -164,15 +164,15 @@ class _Lemma:
         for name, definition in definitions.items():
             with at(f"let.{name}"):
                 fields.new_identifier(name, self.scope)
-                self.scope[name] = _parse(formula_of(definition), self.scope)
+                self.scope[name] = read_formula(formula_of(definition), self.scope)
 
     def _conditions(self, key: str, least: int = 0) -> list[Term]:
         with at(key):
             texts = fields.sequence(listed(self.body.get(key, [])), least)
-            return [require_condition(_parse(text, self.scope), text) for text in texts]
+            return [require_condition(read_formula(text, self.scope), text) for text in texts]
 
 
-def _parse(text: object, scope: Scope) -> Value:
+def read_formula(text: object, scope: Scope) -> Value:
     return parse(str(text) if type(text) is int else text, scope, analytic=True)
 
 
