@@ -21,6 +21,7 @@ JOBS = {
 # Provers race, so the proof or the counterexample that is found first, and its grade, may differ.
 FOUND_BY_A_RACE = [
     r'<div class="counterexample">.*?</div>',
+    r'<td><span class="verdict \w+">\w+</span></td>',  # the search ends soon after a spec's first refutation
     r'<td class="grade">.*?</td>',
     r'<details class="proof".*?</details>\s*',
     r'<p class="aside">Proved in the certificate.*?</p>\s*',
