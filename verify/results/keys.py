@@ -19,8 +19,10 @@ class ComparedPair(TypedDict):
 
 class Comparison(TypedDict):
     rows: int
-    brier: float | None
-    brier_given: float | None
+    brier: NotRequired[float | None]
+    brier_given: NotRequired[float | None]
+    mean_squared_error: NotRequired[float | None]
+    mean_squared_error_given: NotRequired[float | None]
     mean_squared_error: NotRequired[float | None]  # with a range, in place of the Brier scores
     mean_squared_error_given: NotRequired[float | None]
     regret_bound: float | None
@@ -99,6 +101,14 @@ class Obligation(TypedDict):
 class BestValues(TypedDict):
     proved: str | None
     refuted: str | None
+
+
+class ExportedTheorem(TypedDict):
+    name: str
+    spec: str | None  # None for a general theorem
+    file: str | None
+    status: str
+    reason: NotRequired[str]
 
 
 class SkippedRow(TypedDict):
@@ -186,6 +196,7 @@ class ResultKeys:
     scores: dict[str, float | str]  # "inf" for an infinite log score
     pairs: list[ComparedPair]
     left_out: list[str]
+    groups: list[dict[str, Any]]
 
     # Monitor
     log10_e: float | str
@@ -203,6 +214,11 @@ class ResultKeys:
     # prove
     obligations: list[Obligation]
     best: BestValues
+    invariants: list[str]
+
+    # export
+    theorems: list[ExportedTheorem]
+    axioms: list[str]
 
     # fuzz
     examples: int

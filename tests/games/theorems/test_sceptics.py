@@ -48,9 +48,10 @@ def test_lower_semicontinuity(move, verdict):
 
 
 def test_an_unreachable_state_is_unknown_until_an_invariant_rules_it_out():
-    stuck = outcome_of(game("-m", **COUNTER), "legal", timeout=3)
-    assert stuck["verdict"] == "unknown" and Fraction(stuck["state"]["m"]) < 0
-    assert verify.prove(game("-m", **COUNTER, invariant=["m >= 0"])).verdict == "proved"
+    growing = {"state": {"m": 1}, "update": {"m": "m + floor(m)"}}  # no template says that m is whole
+    stuck = outcome_of(game("m - floor(m)", **growing), "legal", timeout=3)
+    assert stuck["verdict"] == "unknown" and Fraction(stuck["state"]["m"]).denominator > 1
+    assert verify.prove(game("m - floor(m)", **growing, invariant=["m == floor(m)"])).verdict == "proved"
 
 
 def test_a_false_invariant_is_never_assumed():
