@@ -12,8 +12,10 @@ from verify.games.comparison.sums import Pair, blocks, total_losses
 from verify.games.forecasting.guessing import guesses
 from verify.kernel.exact.numbers import GRID
 from verify.kernel.ranking.terms import BY_TIME
-from verify.tables.dependence import Clustering, guessed_clusterings, is_guess, named_clusterings
+from verify.tables.dependence import Clustering, clustering_of, guessed_clusterings, is_guess, named_clusterings
+from verify.tables.dependence.horizons import timeline
 
+_HORIZONS_TO_A_BLOCK = 2  # then the overlap between blocks adds a fifth to the variance
 _LEAST_CLUSTERS = 30  # fewer do not show their variance well enough
 _HARMLESS_INFLATION = 1.5  # of the variance; the prior's cost keeps wrong winners rare up to this factor
 
@@ -23,6 +25,7 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
     found = named_clusterings(contest.table, lag)
     if contest.table.options.dependence == "named":
         return found
+    found += _overlapping_times(contest, lag)
     ranked = total_losses(contest, numpy.arange(len(contest.rows))).argsort(kind="stable").tolist()
     ranked = [x for x in ranked if contest.is_bounded[x]]
     for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
@@ -32,6 +35,13 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
         rows = contest.rows[~contest.is_blank]
         found += blocks_of_spells(contest.table, rows, _errors(contest, contest.names[ranked[0]], rows))
     return list({str(way.recipe): way for way in found}.values())
+
+
+def _overlapping_times(contest: Contest, lag: int) -> Iterator[Clustering]:
+    """What the dates and horizons of quantiles show beyond the lag. No outcome is read, so a short table shows it."""
+    if contest.quantiles is not None and (line := timeline(contest.table)) and line.overlap > lag:
+        recipe = {"by": "stretches", "of": line.clustering.recipe, "clusters": _HORIZONS_TO_A_BLOCK * line.overlap}
+        yield clustering_of(contest.table, recipe)
 
 
 def _is_of_neighbours(way: Clustering) -> bool:
