@@ -1,10 +1,10 @@
 """A table, read and put in order of play."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verify.kernel.betting.protocol import Facts, Feature, Forecast, Outcome
 from verify.tables.columns import picked
@@ -12,12 +12,24 @@ from verify.tables.contents import Contents
 from verify.tables.store import PlayedForecasts
 
 if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
+
     from verify.tables.view import ColumnarView
+
+
+class TaskNumbers(NamedTuple):
+    """What the tasks of a table of quantiles say and what happened, in order of play."""
+
+    quantiles: "Sequence[NDArray[float64]]"  # for each model: tasks by levels
+    observed: "NDArray[float64]"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Table(Contents):
     """The rows in use, in order of play: one at a time and exact from `batches`, or as arrays from `columnar`."""
+
+    task_numbers: TaskNumbers | None = field(default=None, kw_only=True)  # where the rows are tasks with quantiles
 
     @property
     def is_time_named(self) -> bool:

@@ -183,3 +183,16 @@ def test_a_season_of_flu_is_scored_and_cannot_decide(shared, options):
     figures = result.forecasters["UMass-flusion"]
     scores = figures["wis"], figures["coverage"]["0.5"], figures["coverage"]["0.95"]
     assert scores == pytest.approx((47.102292, 0.598268, 0.967965), abs=1e-6)
+
+
+@pytest.mark.parametrize("spread", [0, 3])
+def test_copied_tasks_are_no_evidence(spread, tmp_path):
+    """With no spread the forecast is constant, and only the equal numbers of copies show them."""
+    chance = numpy.random.default_rng(2)
+    middles = spread * chance.normal(size=40)
+    picks = chance.permutation(800) % 40 if spread == 0 else chance.integers(40, size=800)
+    table = long((middles[:, None] + NORMAL)[picks], (middles + chance.normal(size=40))[picks], task=range(800))
+    assert verify.audit(table, **LONG, dependence="named").verdict == "evidence"
+    result = verify.audit(table, **LONG, out=tmp_path)
+    assert result.verdict == "unknown" and ("same quantiles" if spread else "20 tasks that repeat") in result.summary
+    assert verify.check(tmp_path / "certificate.jsonl", table).verdict == "unknown"

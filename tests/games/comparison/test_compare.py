@@ -257,3 +257,23 @@ def test_only_the_table_shows_that_the_sums_are_true(tmp_path):
         lines = [header | {"statement": referee.statement}, *records, {"claims": dict(referee.close().claims)}]
         forged = write_records(tmp_path / "forged", lines)
         assert (verify.check(forged).verdict, verify.check(forged, table).verdict) == ("valid", "invalid")
+
+
+def medians(truths, observed, **others):
+    """Two equally good forecasters of a median: one is as much too high as the other is too low."""
+    table = {"a": truths + 0.5, "b": truths - 0.5, "y": observed, "level": [0.5] * len(truths), **others}
+    return {name: list(column) for name, column in table.items()}
+
+
+def test_copied_tasks_make_no_winner():
+    chance = numpy.random.default_rng(2)
+    truths, picks = chance.normal(size=20), chance.integers(20, size=3000)
+    table = medians(truths[picks], (truths + chance.normal(size=20))[picks], task=range(3000))
+    assert compared(table, level="level", dependence="named").better
+    assert compared(table, level="level").better is None
+
+
+def test_a_horizon_that_spans_the_table_makes_no_winner():
+    table = medians(numpy.arange(30.0), numpy.arange(30.0) + 2, week=range(30), horizon=[26] * 30)
+    assert compared(table, level="level").better is None
+    assert compared(table | {"horizon": [1] * 30}, level="level").better == "a"

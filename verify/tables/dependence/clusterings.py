@@ -10,7 +10,7 @@ from verify.kernel.betting.protocol import MAX_ROWS
 from verify.kernel.errors import BadInput, quoted
 from verify.tables.dependence import keys
 from verify.tables.dependence.keys import Codes, Floats
-from verify.tables.table import Table
+from verify.tables.table import Table, TaskNumbers
 
 Recipe: TypeAlias = dict[str, Any]
 
@@ -102,10 +102,32 @@ def _by_copies(table: Table, recipe: Recipe) -> Codes:
     probabilities, is_mirrored = _probabilities(table, recipe), fields.flag(recipe["mirrored"])
     forecasts = keys.forecast_codes(probabilities, is_mirrored)
     kinds = keys.combined([forecasts, keys.outcome_codes(table, probabilities, is_mirrored)])
+    return _in_sets(kinds, _count(recipe["copies"]))
+
+
+def _by_quantiles(table: Table, recipe: Recipe) -> Codes:
+    fields.table(recipe, ["by"])
+    return keys.quantile_codes(_task_numbers(table))
+
+
+def _by_task_copies(table: Table, recipe: Recipe) -> Codes:
+    """Tasks that are alike in quantiles and outcome, so many at a time."""
+    numbers = _task_numbers(table)
+    kinds = keys.combined([keys.quantile_codes(numbers), keys.observed_codes(numbers)])
+    return _in_sets(kinds, _count(fields.table(recipe, ["by", "copies"])["copies"]))
+
+
+def _task_numbers(table: Table) -> TaskNumbers:
+    if table.task_numbers is None:
+        raise BadInput("the rows are clustered by their quantiles, but the table has none")
+    return table.task_numbers
+
+
+def _in_sets(kinds: Codes, size: int) -> Codes:
     order, sizes = kinds.argsort(kind="stable"), numpy.bincount(kinds)
     ranks = numpy.empty_like(kinds)
     ranks[order] = numpy.arange(len(kinds)) - (sizes.cumsum() - sizes).repeat(sizes)
-    return keys.combined([kinds, ranks // _count(recipe["copies"])])
+    return keys.combined([kinds, ranks // size])
 
 
 def _by_period(table: Table, recipe: Recipe) -> Codes:
@@ -143,6 +165,8 @@ _MAKERS: dict[str, Callable[[Table, Recipe], Codes]] = {
     "columns": _by_columns,
     "forecast": _by_forecast,
     "copies": _by_copies,
+    "quantiles": _by_quantiles,
+    "task copies": _by_task_copies,
     "period": _by_period,
     "blocks": _by_blocks,
     "stretches": _by_stretches,

@@ -13,6 +13,7 @@ from verify.tables.dependence.scored import Scored
 _LEAST_KINDS, _MOST_COPIES = 10, 50
 _STRAYS = 0.1  # the share of kinds that may have lost a copy
 _SURPRISE = 8
+_LEAST_REPEATED_TASKS = 5
 _FEW_FORECASTS = 20
 _LEAST_PERIOD, _SPIKE_SCORE = 30, 6
 _MOST_ROWS_FOR_PERIODS = 2**18
@@ -36,6 +37,21 @@ def multiples(scored: Scored, known: Sequence[Codes]) -> Iterator[Clustering]:
             most, recipe = copies, {"forecaster": scored.forecaster, "mirrored": is_mirrored, "copies": copies}
     if most > 1:
         yield clustering_of(scored.table, {"by": "copies", **recipe})
+
+
+def repeated_tasks(scored: Scored) -> Iterator[Clustering]:
+    """Where tasks with the same quantiles nearly always have the same outcome, or come in equal sets that do."""
+    numbers = scored.table.task_numbers
+    if numbers is None or (forecasts := keys.quantile_codes(numbers)).max() + 1 == scored.table.size:
+        return
+    forecasts = forecasts[scored.rows]
+    kinds = keys.combined([forecasts, keys.observed_codes(numbers)[scored.rows]])
+    outcome_counts = numpy.bincount(forecasts[numpy.unique(kinds, return_index=True)[1]])
+    is_mixed = outcome_counts[numpy.bincount(forecasts) > 1] > 1
+    if len(is_mixed) >= _LEAST_REPEATED_TASKS and is_mixed.mean() <= _STRAYS:
+        yield clustering_of(scored.table, {"by": "quantiles"})
+    elif (copies := _common_divisor(kinds)) > 1:
+        yield clustering_of(scored.table, {"by": "task copies", "copies": copies})
 
 
 def _common_divisor(codes: Codes) -> int:

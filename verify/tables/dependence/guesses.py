@@ -42,6 +42,8 @@ def guessed_clusterings(
     events = _new(scored, search.events(), allowances)
     events += copies.multiples(scored, [*(way.ids for way in named), *(way.ids for way in events)])
     events = events or _new(scored, chain(search.compound_events(), copies.repetitions(scored)), allowances)
+    known = [*allowances, *(Allowance(way.ids[rows]) for way in events)]
+    events += _new(scored, copies.repeated_tasks(scored), known)
     allowances += [Allowance(way.ids[rows]) for way in events]
     times = table.columnar().times
     if times is not None and times[-1] and table.options.same_time == "independent":

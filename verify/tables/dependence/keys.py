@@ -11,7 +11,7 @@ from verify.kernel.errors import BadInput
 from verify.tables import dates
 from verify.tables.cells import BLANK_GROUP
 from verify.tables.columns import TextColumn
-from verify.tables.table import Table
+from verify.tables.table import Table, TaskNumbers
 from verify.tables.view import BLANK
 
 Codes: TypeAlias = NDArray[numpy.int64]
@@ -101,6 +101,20 @@ def forecast_codes(probabilities: Floats, is_mirrored: bool) -> Codes:
     units = _whole(numpy.sort(probabilities, axis=1) if is_mirrored else probabilities)
     multipliers = numpy.cumprod(numpy.full(units.shape[1], _PLACES + 7))  # these wrap round, which makes a hash
     return _codes_if_repeated(units @ multipliers)
+
+
+def quantile_codes(numbers: TaskNumbers) -> Codes:
+    """Tasks are alike if every model gives them the same quantiles."""
+    hashes = numpy.zeros(len(numbers.observed), numpy.uint64)
+    for quantiles in numbers.quantiles:
+        for bits in numpy.nan_to_num(quantiles.T + 0.0, nan=numpy.inf).view(numpy.uint64):  # -0.0 becomes 0.0
+            hashes = (hashes ^ bits) * numpy.uint64(_PLACES + 7)
+            hashes ^= hashes >> numpy.uint64(32)  # the floats of whole numbers differ only in their high bits
+    return _codes_if_repeated(hashes)
+
+
+def observed_codes(numbers: TaskNumbers) -> Codes:
+    return numpy.unique(numbers.observed, return_inverse=True)[1]
 
 
 def outcome_codes(table: Table, probabilities: Floats, is_mirrored: bool) -> Codes:

@@ -31,6 +31,10 @@ def described(recipe: Recipe) -> str:
             return (
                 f"sets of {recipe['copies']:,} rows that {'mirror or ' if recipe['mirrored'] else ''}repeat each other"
             )
+        case "quantiles":
+            return "tasks with the same quantiles"
+        case "task copies":
+            return f"sets of {recipe['copies']:,} tasks that repeat each other"
         case "period":
             return f"rows that are {recipe['rows']:,} apart in the file"
         case "blocks":

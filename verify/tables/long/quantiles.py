@@ -1,7 +1,7 @@
 """Tables of quantiles: in long form, with a row for each level, or with a column for each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from verify.tables.real_outcomes import outcome_numbers
 from verify.tables.roles import ForecastPlace, Roles
 from verify.tables.rows import Rows
 from verify.tables.selection import select
-from verify.tables.table import Table
+from verify.tables.table import Table, TaskNumbers
 
 LONE_MODEL = "forecast"  # the name of the forecaster of --quantile, without --model
 _LARGEST = 1e100  # so that sums of squares stay finite
@@ -68,7 +68,9 @@ class QuantileRows(NamedTuple):
     def in_order_of(self, tasks: Table) -> QuantileTable:
         order = sheet_rows(tasks)
         quantiles = {model: values[order] for model, values in self.quantiles.items()}
-        return QuantileTable(tasks, tuple(quantiles), tuple(self.levels), self.observed[order], quantiles)
+        numbers = TaskNumbers(list(quantiles.values()), self.observed[order])
+        tasks = replace(tasks, task_numbers=numbers)
+        return QuantileTable(tasks, tuple(quantiles), tuple(self.levels), numbers.observed, quantiles)
 
 
 def read_forecasts(rows: Rows, roles: Roles, options: TableOptions) -> QuantileRows:
