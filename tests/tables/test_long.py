@@ -241,11 +241,6 @@ def test_pooled_models_get_a_warning_and_other_tables_do_not(saved):
     assert not read(saved(both_sides), forecast="p", outcome="y").warnings
 
 
-def test_empty_forecasters_are_listed(saved):
-    table = read(saved("a,b,c,y\n0.1,NA,,1\n0.2,NA,0.5,0\n"), forecast=["a", "b", "c"], outcome="y")
-    assert table.empty_forecasters == ("b",)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [

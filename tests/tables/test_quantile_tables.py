@@ -56,7 +56,7 @@ def test_a_column_for_each_level(read, quantile):
     assert_array_equal(table.observed, [6, 8])
     by_model = read("t,m,lo,hi,y\n1,a,1,2,3\n1,b,0,5,3\n1,c,,,3\n", quantile=quantile, outcome="y", model="m")
     assert_array_equal(by_model.quantiles["b"], [[0, 5]])
-    assert by_model.empty_forecasters == ("c",)
+    assert_array_equal(by_model.quantiles["c"], [[NAN, NAN]])
     with pytest.raises(BadInput, match="line 3: the forecast has crossing quantiles"):
         read("lo,hi,y\n1,2,3\n3,2,4\n", quantile=quantile, outcome="y")
 

@@ -1,6 +1,6 @@
 """The trusted part: it alone decides, in exact arithmetic. It holds rules, and no search.
 
-All that is trusted, lowest first. Each part imports only those above it in this list.
+All that is trusted, lowest first.
 
     errors, fields      how work stops; reading JSON values
     exact/              rationals: reading, rounding and ordering
@@ -9,13 +9,17 @@ All that is trusted, lowest first. Each part imports only those above it in this
     algebraic/          real algebraic numbers
     formulas/           the formula language: its tree, parser and compiler
     matrices            matrices and mixed strategies
+    ranges              outcomes that are numbers in a range
     proof/              the rules of proof, and witnesses
+    rounds/             a state that is updated each round, and induction over rounds
     betting/            what all games of bets on forecasts share: terms, moves, records, scores
     advised/            the accounts of the standard Sceptic, which back logged advice
     families/           the online bettors of format 1, frozen
     forecasting/        the continuous and the randomized game
-    audit/              bets against someone else's forecasts, and comparisons
+    audit/              bets against someone else's forecasts, and the comparisons of format 1
     tallies/            the standard audit: a witness over exact tallies
+    ranking/            comparisons of any number of forecasters
+    decisions/          decisions on a number in a range
     approach/           Blackwell's game
     solved/             matrix games, experts and optimal predictors
     theorems/           certificates of proofs

@@ -23,8 +23,6 @@ class Comparison(TypedDict):
     brier_given: NotRequired[float | None]
     mean_squared_error: NotRequired[float | None]
     mean_squared_error_given: NotRequired[float | None]
-    mean_squared_error: NotRequired[float | None]  # with a range, in place of the Brier scores
-    mean_squared_error_given: NotRequired[float | None]
     regret_bound: float | None
     log_loss: NotRequired[float | str | None]
     log_loss_given: NotRequired[float | str | None]

@@ -62,12 +62,6 @@ class Table(Contents):
         """The columns that name a task of a long table."""
         return () if self.long is None else self.long.id_columns
 
-    @cached_property
-    def empty_forecasters(self) -> tuple[str, ...]:
-        """Those who have no forecast in any row that is played."""
-        view = self.columnar()
-        return tuple(name for i, name in enumerate(self.forecasters) if not view.forecasts(i).is_given.any())
-
     def columnar(self) -> "ColumnarView":
         """The same rows as NumPy arrays, with no Python object for each row."""
         return self._view

@@ -44,11 +44,6 @@ class QuantileTable:
     observed: Floats  # NaN where it is blank
     quantiles: dict[str, Floats]  # by model: tasks by levels, with NaN where it has none
 
-    @property
-    def empty_forecasters(self) -> tuple[str, ...]:
-        """The models that have no quantile in any task."""
-        return tuple(model for model in self.models if numpy.isnan(self.quantiles[model]).all())
-
 
 class QuantileRows(NamedTuple):
     """A row for each task, not yet in order of play. The arrays have an entry for each."""
