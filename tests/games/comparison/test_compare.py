@@ -277,3 +277,41 @@ def test_a_horizon_that_spans_the_table_makes_no_winner():
     table = medians(numpy.arange(30.0), numpy.arange(30.0) + 2, week=range(30), horizon=[26] * 30)
     assert compared(table, level="level").better is None
     assert compared(table | {"horizon": [1] * 30}, level="level").better == "a"
+
+
+def sites(seed, fault=0.0):
+    """Twelve sites, each with luck of its own. One forecaster is as much too high as the other is too low."""
+    chance = numpy.random.default_rng(seed)
+    site = chance.permutation(numpy.arange(2400) % 12)
+    truth = chance.uniform(0.35, 0.65, 2400)
+    happened = chance.random(2400) < truth + chance.uniform(-0.2, 0.2, 12)[site]
+    columns = {"a": truth + 0.15 - fault, "b": truth - 0.15 - fault, "y": happened.astype(int)}
+    return columns | {"site": [f"site {x}" for x in site]}
+
+
+def test_the_luck_of_a_few_sites_makes_no_winner():
+    tables = [sites(seed) for seed in range(20)]
+    fooling = [table for table in tables if compared(table, dependence="named").better]
+    results = [compared(table) for table in fooling]
+    assert len(fooling) >= 4 and sum(result.better is not None for result in results) <= 1
+    assert all("--event 'site'" in result.summary for result in results if result.better is None)
+
+
+def test_a_lead_that_holds_across_sites_is_kept():
+    assert compared(sites(0, fault=0.15)).better == "a"
+
+
+def test_a_column_of_horizons_counts_for_probabilities_too():
+    table = {"a": [0.9] * 40, "b": [0.2] * 40, "y": [1] * 40, "week": range(40)}
+    assert compared(table | {"horizon": [30] * 40}).better is None
+    assert compared(table | {"horizon": [1] * 40}).better == "a"
+
+
+def test_a_winner_that_ignores_a_dependence_does_not_check(tmp_path, monkeypatch):
+    table = next(table for seed in range(20) if compared(table := sites(seed), dependence="named").better)
+    with monkeypatch.context() as patch:
+        patch.setattr("verify.games.comparison.comparing.clusterings_of", lambda contest, lag: [])
+        assert compared(table, out=tmp_path / "careless").better
+    assert verify.check(tmp_path / "careless" / "certificate.jsonl", table).verdict == "unknown"
+    compared(table, out=tmp_path / "careful")
+    assert verify.check(tmp_path / "careful" / "certificate.jsonl", table).verdict == "valid"

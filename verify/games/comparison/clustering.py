@@ -6,6 +6,7 @@ from typing import cast
 import numpy
 
 from verify.games.comparison.contest import Contest
+from verify.games.comparison.few_clusters import uneven_columns
 from verify.games.comparison.scoring import Floats, Integers
 from verify.games.comparison.spells import blocks_of_spells
 from verify.games.comparison.sums import Pair, blocks, total_losses
@@ -13,7 +14,7 @@ from verify.games.forecasting.guessing import guesses
 from verify.kernel.exact.numbers import GRID
 from verify.kernel.ranking.terms import BY_TIME
 from verify.tables.dependence import Clustering, clustering_of, guessed_clusterings, is_guess, named_clusterings
-from verify.tables.dependence.horizons import timeline
+from verify.tables.dependence.horizons import horizons_of, timeline
 
 _HORIZONS_TO_A_BLOCK = 2  # then the overlap between blocks adds a fifth to the variance
 _LEAST_CLUSTERS = 30  # fewer do not show their variance well enough
@@ -30,6 +31,9 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
     ranked = [x for x in ranked if contest.is_bounded[x]]
     for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
         found += _guesses(contest, (ranked[0], rival), lag)
+        if contest.table.options.count is None:
+            rows, gaps = _gaps(contest, (ranked[0], rival))
+            found += uneven_columns(contest.table, rows, gaps, _errors(contest, contest.names[ranked[0]], rows))
     # Spells say nothing more where a lag is named, or where rows that belong together explain them.
     if ranked and lag == 1 and contest.table.options.count is None and all(_is_of_neighbours(x) for x in found):
         rows = contest.rows[~contest.is_blank]
@@ -38,10 +42,16 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
 
 
 def _overlapping_times(contest: Contest, lag: int) -> Iterator[Clustering]:
-    """What the dates and horizons of quantiles show beyond the lag. No outcome is read, so a short table shows it."""
-    if contest.quantiles is not None and (line := timeline(contest.table)) and line.overlap > lag:
+    """What the dates and horizons show beyond the lag. No outcome is read, so a short table shows it.
+
+    Questions that stay open together, such as loans, are seldom one series. So probabilities need a column of horizons.
+    """
+    table = contest.table
+    if contest.quantiles is None and table.options.range is None and not horizons_of(table):
+        return
+    if (line := timeline(table)) and line.overlap > lag:
         recipe = {"by": "stretches", "of": line.clustering.recipe, "clusters": _HORIZONS_TO_A_BLOCK * line.overlap}
-        yield clustering_of(contest.table, recipe)
+        yield clustering_of(table, recipe)
 
 
 def _is_of_neighbours(way: Clustering) -> bool:
@@ -62,6 +72,13 @@ def _errors(contest: Contest, name: str, rows: Integers) -> Floats:
     return cast(Floats, (view.outcomes.positions[rows] == commonest) - said[:, commonest])
 
 
+def _gaps(contest: Contest, pair: Pair) -> tuple[Integers, Floats]:
+    """The places of the rows that have an outcome, and in each the first one's loss less the second's."""
+    entries = numpy.flatnonzero(~contest.is_blank)
+    gaps = [numpy.subtract(*x.scored.losses[list(pair)]) for x in blocks(contest, entries)]
+    return contest.rows[entries], numpy.concatenate(gaps)
+
+
 def _guesses(contest: Contest, pair: Pair, lag: int) -> Iterator[Clustering]:
     table = contest.table
     if contest.quantiles is None:
@@ -71,9 +88,8 @@ def _guesses(contest: Contest, pair: Pair, lag: int) -> Iterator[Clustering]:
         variety = {x: len(numpy.unique(table.columnar().forecasts(x).units[sample, -1])) for x in positions}
         yield from guesses(table, sorted(positions, key=variety.__getitem__, reverse=True), lag)
         return
-    entries = numpy.flatnonzero(~contest.is_blank)
-    rows, observed = contest.rows[entries], contest.quantiles.observed[contest.rows[entries]]
-    gaps = numpy.concatenate([numpy.subtract(*x.scored.losses[list(pair)]) for x in blocks(contest, entries)])
+    rows, gaps = _gaps(contest, pair)
+    observed = contest.quantiles.observed[rows]
     middles = numpy.nanmean(contest.quantiles.quantiles[contest.names[pair[0]]][rows], axis=1)
     # A number has no wins, so two questions stand in: was it above the forecast, and did the leader lose?
     for answers in (observed > middles, gaps > 0):

@@ -20,12 +20,12 @@ class Comparison(Game):
         require_no_spec(subject)
         records: list[Record] = []
         verdict = certificate.check(records.append)
-        rows = NO_TABLE
+        statement, boards, rows = verdict.statement, leaderboards(verdict), NO_TABLE
         if subject.table is not None:
             from verify.games.comparison.matching import summed_again  # without a table, NumPy is not needed
 
-            rows = summed_again(certificate, records, subject.table)
-        statement, boards = verdict.statement, leaderboards(verdict)
+            has_winner = any(gap.better for board in boards for gap in board.gaps.values())
+            rows = summed_again(certificate, records, subject.table, has_winner)
         summary = f"{wording.summary(statement, boards)} {rows}"
         return Result.of_check(verdict, summary, **wording.figures(statement, boards))
 

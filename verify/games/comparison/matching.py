@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from verify.games.comparison.clustering import clusterings_of, pairs_by_way
 from verify.games.comparison.contest import read_contest
 from verify.games.comparison.records import board_sums, pair_record, scored_boards, statement_of
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
-from verify.kernel.errors import BadInput, FalseRecord
+from verify.kernel.errors import BadInput, FalseRecord, Undecided
 from verify.kernel.ranking.referee import INFINITE
 from verify.kernel.ranking.terms import ComparisonTerms
 from verify.kernel.referee import Record
@@ -19,7 +20,7 @@ from verify.tables.dependence import clustering_of, described, named_clusterings
 _TOLERANCE = 1e-10  # for another machine's logarithms, or another order of the rows. The kernel allows far more.
 
 
-def summed_again(certificate: Certificate, records: Sequence[Record], source: object) -> str:
+def summed_again(certificate: Certificate, records: Sequence[Record], source: object, has_winner: bool) -> str:
     """Sums the table in the ways of a certificate that the kernel has accepted. Returns the sentence that says so."""
     if certificate.table is None:
         raise BadInput("it was not made from a table")
@@ -36,6 +37,8 @@ def summed_again(certificate: Certificate, records: Sequence[Record], source: ob
 
     boards, length = list(scored_boards(contest)), 1 + len(terms.pairs)
     mismatch = FalseRecord(f"its sums are not those of {table.name}")
+    # Guesses are no part of the format and may improve, so a certificate that lacks one is undecided, not false.
+    doubt = Undecided(f"{table.name} shows a dependence that it does not allow for; run the comparison again")
     if len(records) != length * len(boards):
         raise mismatch
     for board, start in zip(boards, range(0, len(records), length), strict=True):
@@ -50,6 +53,12 @@ def summed_again(certificate: Certificate, records: Sequence[Record], source: ob
         is_same = totals["group"] == board.group and _agree(totals, sums.totals)
         if not (is_same and all(_agree(stated[pair], pair_record(sums, pair, bettors)) for pair in bounded)):
             raise mismatch
+        if has_winner:
+            needs = pairs_by_way(contest, board.entries, clusterings, terms.pairs, terms.lag)
+            if not all(stated[pair]["ways"][way] for way in ways for pair in needs[way]):
+                raise doubt
+    if has_winner and any(way.recipe not in recipes for way in clusterings_of(contest, terms.lag)):
+        raise doubt
     return read_with(table, options)
 
 

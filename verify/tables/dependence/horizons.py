@@ -46,7 +46,7 @@ def timeline(table: Table) -> Timeline | None:
     """A table with no time takes its earliest column of dates, or else a number whose name speaks of time."""
     view, names = table.columnar(), list(keys.other_columns(table))
     dated = {name: days for name in names if (days := keys.days(table, name)) is not None and _varies(days)}
-    horizons = {x: y for x in names if _HORIZON_NAME.search(x.lower()) and (y := _numbers(table, x)) is not None}
+    horizons = horizons_of(table)
     if table.time_column is not None:
         name, recipe = table.time_column, {"by": "time"}
     else:
@@ -65,6 +65,12 @@ def timeline(table: Table) -> Timeline | None:
         overlaps = [x for other in dated.values() if (x := _overlap(own, other, clustering.ids))] or overlaps
     step = float(numpy.nanmedian(numpy.diff(numpy.unique(own)))) if own is not None else 0
     return Timeline(clustering, min(max(overlaps), MAX_LAG), _UNITS.get(step, "time"))
+
+
+def horizons_of(table: Table) -> dict[str, Floats]:
+    """The columns of numbers whose names say how far ahead a forecast looks."""
+    names = [name for name in keys.other_columns(table) if _HORIZON_NAME.search(name.lower())]
+    return {name: numbers for name in names if (numbers := _numbers(table, name)) is not None}
 
 
 def _counts_times(table: Table, name: str) -> bool:

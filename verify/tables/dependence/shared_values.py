@@ -15,7 +15,7 @@ from verify.tables.dependence.scored import Allowance, Scored, inflation_within,
 
 _SURPRISE = 9  # the log of a likelihood ratio, which chance passes once in 8,000 times
 _MIXED = 1 / 4  # the share of an event column's values that may be shared by accident
-_FEW_VALUES, _MANY_VALUES = 8, 15
+_FEW_VALUES, MANY_VALUES = 8, 15
 _VALUES_TO_SHOW_A_BIAS = 100
 _LEAST_CORRELATION = 0.03  # a weaker one is a bias of the forecasts
 _MOST_PAIRED_COLUMNS, _MOST_PAIRED_ROWS = 5, 100_000
@@ -55,7 +55,7 @@ class SharedValues:
         if self.column is None or self._discord.any() or not self.has_like_forecasts:
             return False
         # A few grades, each with one forecast, are no events.
-        is_grade = len(self.sizes) < 2 * _MANY_VALUES and self._has_one_forecast_each()
+        is_grade = len(self.sizes) < 2 * MANY_VALUES and self._has_one_forecast_each()
         return not is_grade and len(self.sizes) >= _FEW_VALUES and self._surprise(self.scored.said) >= _SURPRISE
 
     def _has_one_forecast_each(self) -> bool:
@@ -89,7 +89,7 @@ class SharedValues:
 
     def shares_errors(self, allowances: Sequence[Allowance]) -> bool:
         """Whether the errors of a value's rows are correlated, in many values and not just the worst."""
-        if not self.repeats or len(self.codes) ** 2 < _MANY_VALUES * (self.sizes**2).sum():
+        if not self.repeats or len(self.codes) ** 2 < MANY_VALUES * (self.sizes**2).sum():
             return False
         for terms in self.scored.errors:
             if self._correlation(terms) >= _LEAST_CORRELATION:
@@ -108,7 +108,7 @@ class SharedValues:
         order = self._order()
         sizes = self.sizes[order]
         ranks, scores = sizes.cumsum() - sizes / 2, self._sums(residuals)[order] / numpy.sqrt(sizes)
-        degree = 1 if len(sizes) < _MANY_VALUES else 3
+        degree = 1 if len(sizes) < MANY_VALUES else 3
         curves = numpy.vander(ranks / ranks[-1], degree + 1) * numpy.sqrt(sizes)[:, None]
         left, chance = numpy.linalg.lstsq(curves, scores)[1].sum(), len(sizes) * residuals.var()
         return bool(left - chance <= ((scores**2).sum() - chance) / 3)
