@@ -42,8 +42,7 @@ def against_peer(run: Run, size: int, coordinates: int, is_tight: bool = False) 
 
 def section(run: Run) -> Iterator[str]:
     yield paragraph(f"""Rounds a second in random games of {run.scaled(1_000):,} rounds, beside pyblackwell, which
-        certifies nothing. In a tight game the uniform action will not do, so both must solve for theirs. The target
-        is twice its speed.""")
+        certifies nothing. In a tight game the uniform action will not do, so both must solve for theirs.""")
     yield table(
         ["our actions, theirs, coordinates", "`verify`", "pyblackwell", "ratio", "`verify`, ten times the rounds"],
         (

@@ -126,7 +126,7 @@ def with_features() -> Iterator[list[object]]:
 def section(run: Run) -> Iterator[str]:
     yield paragraph("""Each score is on the second half of the rows, as a percentage above the best of sigmoid,
         isotonic, temperature and Venn-Abers calibration fitted on the first half. The best is picked afterwards, for
-        each score. The goal is at most +1% on each, and below 0 on average. `certify` learns as it goes; `Calibrated`
+        each score. `certify` learns as it goes; `Calibrated`
         is fitted on the first half. The last two columns are log10 of the capital that `audit` ends with, on all the
         rows; 1.3 is evidence. The data do not depend on the seed.""")
     header = ["predictions", "rows", "classes", "`certify`: log loss", "Brier", "`Calibrated`: log loss", "Brier"]
@@ -135,12 +135,13 @@ def section(run: Run) -> Iterator[str]:
     yield "No setting of the learners was chosen for these:"
     yield table(header, against_calibrators(HELD_BACK))
     if NFL_GAMES.exists():
-        yield paragraph("""Brier scores on FiveThirtyEight's NFL games, without ties. The goal is to be at or below
-            online Platt scaling. The drift filters' settings were chosen on these columns.""")
+        yield paragraph(
+            """Brier scores on FiveThirtyEight's NFL games, without ties. The drift filters' settings were chosen on these columns."""
+        )
         yield table(["forecast", "given", "online Platt", "certified"], on_football())
-    yield f"Brier scores with labels {DELAY:,} rows late, through `Forecaster`. The goal is at most +2%."
+    yield f"Brier scores with labels {DELAY:,} rows late, through `Forecaster`."
     yield table(["predictions", "online Platt", "certified", "difference"], with_late_labels())
     yield paragraph("""With the model's own columns as features, against gradient boosting on them and on the given
         forecast: the better of scikit-learn's with and without early stopping, fitted on the first half and scored on
-        the second. The goal is at most +0.5%.""")
+        the second.""")
     yield table(["predictions", "features", "log loss", "Brier"], with_features())

@@ -85,8 +85,7 @@ def section(run: Run) -> Iterator[str]:
     rows.append(row("`verify.certify`: polynomial, random", rounds / in_process))
     yield paragraph(f"""Whole commands with `--no-report`, start-up included; the best of three runs of {rounds:,}
         rounds. The baseline plays the same polynomial Sceptic in floats with NumPy and `brentq`, and certifies and
-        writes nothing. For formulas, the goal is 2 times the baseline and 200 times z3. The standard Sceptic does
-        more: its goals are the baseline's rate, and 5,000 rounds a second with 10 classes.""")
+        writes nothing.""")
     larger = [f"rounds a second at {10 * rounds:,}", "peak MB"]
     yield table(["job", "rounds a second", "times the baseline", "times z3", *larger], rows)
     yield f"`verify --help` takes {run_command(['--help'])[0]:.2f} s."

@@ -65,6 +65,6 @@ def measure(run: Run, size: int) -> list[object]:
 
 def section(run: Run) -> Iterator[str]:
     yield paragraph("""Seconds for random square games, solved and checked in process. SCIP's are by its own clock,
-        without start-up or a certificate. The target is twice the speed of the better peer.""")
+        without start-up or a certificate.""")
     header = ["actions", "`verify`", "pplpy", "exact SCIP", "times the better"]
     yield table(header, (measure(run, size) for size in (30, 60, 100, 200)))

@@ -5,21 +5,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from forecasting import float_baseline
-from timing import Run, best_time, figure, paragraph, table
+from timing import Run, figure, paragraph, table
 
 import verify
 
 Stakes = Callable[[Sequence[Fraction]], list[Fraction]]
 SLACK = Fraction(1, 10**6)
 SIZES = (2, 3, 5, 8, 12)
-# Milliseconds at each size, on a machine where the float baseline plays 24,600 rounds a second.
-TARGETS = {
-    ("smooth", None): (1, 6, 17, 270, 700),
-    ("binned", None): (1, 2, 7, 35.5, 8.5),
-    ("smooth", Fraction(1, 1000)): (0.2, 0.45, 2.5, 10.5),
-    ("binned", Fraction(1, 1000)): (0.35, 1.2),
-}
 
 
 def small(chance: random.Random) -> Fraction:
@@ -54,34 +46,31 @@ SORTS: dict[str, Callable[[random.Random, int], Stakes]] = {
 }
 
 
-def fair_move(stakes: Stakes, clock: list[float]) -> Callable[[Sequence[Fraction]], list[Fraction]]:
+def fair_move(stakes: Stakes) -> Callable[[Sequence[Fraction]], list[Fraction]]:
     def move(p: Sequence[Fraction]) -> list[Fraction]:
-        start, bets = time.perf_counter(), stakes(p)
+        bets = stakes(p)
         price = sum(bet * q for bet, q in zip(bets, p, strict=True))
-        gains = [bet - price for bet in bets]
-        clock[0] += time.perf_counter() - start
-        return gains
+        return [bet - price for bet in bets]
 
     return move
 
 
 def measure(sort: str, size: int, diameter: Fraction | None, count: int, seed: int) -> str:
-    seconds, in_move, solved = 0.0, [0.0], 0
+    seconds, solved = 0.0, 0
     for number in range(count):
-        clock = [0.0]
-        move = fair_move(SORTS[sort](random.Random(f"{seed} {sort} {size} {number}"), size), clock)
+        move = fair_move(SORTS[sort](random.Random(f"{seed} {sort} {size} {number}"), size))
         start = time.perf_counter()
         try:
             verify.defend(move, size, SLACK, diameter)
         except verify.Undecided:
             continue
-        seconds, in_move[0], solved = seconds + time.perf_counter() - start, in_move[0] + clock[0], solved + 1
+        seconds, solved = seconds + time.perf_counter() - start, solved + 1
     share = "" if solved == count else f", {solved}/{count} solved"
-    return f"{figure(1000 * seconds / max(solved, 1))} ({1 - in_move[0] / max(seconds, 1e-9):.0%}){share}"
+    return f"{figure(1000 * seconds / max(solved, 1))}{share}"
 
 
 def section(run: Run) -> Iterator[str]:
-    count, slowness = run.scaled(200), 24_600 * best_time(lambda: float_baseline(20_000)) / 20_000
+    count = run.scaled(200)
     for size in SIZES:
         measure("binned", size, None, 10, -1)  # the rules are compiled once for each size of support
 
@@ -89,11 +78,8 @@ def section(run: Run) -> Iterator[str]:
         for diameter in (None, Fraction(1, 1000)):
             for sort in SORTS:
                 cells = [measure(sort, n, diameter, count, run.seed) if n < 12 or not diameter else "" for n in SIZES]
-                for i, target in enumerate(TARGETS.get((sort, diameter), ())):
-                    cells[i] += f"; {figure(target * slowness)}"
                 yield [sort, diameter or "any", *cells]
 
-    yield paragraph(f"""Mean milliseconds of `verify.defend` on {count} generated Sceptics, at a slack of 10⁻⁶. In
-        brackets is the share that is ours, and not the Sceptic's own function. After the semicolon is the target,
-        scaled by the float baseline's speed in this run.""")
+    yield paragraph(f"""Mean milliseconds of `verify.defend` on {count} generated Sceptics, at a slack of 10⁻⁶. They
+        include the time in the Sceptic's own function.""")
     yield table(["move", "diameter", *(f"{size} outcomes" for size in SIZES)], rows())

@@ -17,40 +17,50 @@ import verify
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 OPENING = """# Performance
 
-`python benchmarks/run.py` times everything and rewrites this page, in about 30 minutes. Name sections to run only
-those. It needs `pip install -e ".[test,benchmark]"`. Inputs come from a new seed each time. Peers run in the same
-section, so ratios carry over to other machines better than times. The sections from the one on other calibrators
-onward measure quality, take about as long again, and run only by name or with `--all`. For the peers of matrix games,
-add `--exact-peers PREFIX`, after `micromamba create -p PREFIX -c conda-forge pplpy scip`.
-"""
+| you want to know | in short | see |
+|---|---|---|
+| How long will my job take? | Most small jobs take under a second, and time grows in step with the input. | [each job](#how-long-each-job-takes) |
+| Can it audit a large table? | A million rows take about as long as a pandas script that certifies nothing. | [audits](#audits) |
+| Can it run in a service? | A logged forecast and its label take well under a millisecond. | [services](#services) |
+| Will it accuse good forecasts? | Less often than the level that you ask for, in every layout that was tried. | [false alarms](#false-alarms-in-awkward-tables) |
+| Will it find a real fault? | It gets most of the evidence that someone who knew the fault would get. | [power](#the-power-of-audits) |
+| Are its forecasts any good? | On average they beat the usual calibrators. On small tables they can lose. | [calibrators](#certified-forecasts-beside-other-calibrators) |
+| Will it prove my lemma? | Most standard inequalities take under a second. Many claims about sums stay `unknown`. | [lemmas](#lemmas-of-the-field), [sums](#generated-claims-about-sums) |
+
+Each section ends with the command that measured it. Peers run in the same section, so ratios carry over to other
+machines better than times. To measure again, install `".[test,benchmark]"` and run `python benchmarks/run.py`. It rewrites
+the sections on speed in about 30 minutes, on inputs from a new seed. Name sections to run only those, or give `--all` to
+measure quality too. For the peers of matrix games, add `--exact-peers PREFIX`, after
+`micromamba create -p PREFIX -c conda-forge pplpy scip`.
+"""  # noqa: E501
 TIMES = {
+    "verbs": ("How long each job takes", "verbs.section"),
+    "audits": ("Audits", "audits.speed"),
+    "services": ("Services", "services.section"),
     "forecasts": ("Certified forecasts", "forecasting.section"),
     "spellings": ("Formula Sceptics, however spelled", "spellings.section"),
-    "services": ("Services", "services.section"),
-    "verbs": ("Every verb and kind", "verbs.section"),
     "proofs": ("Proofs", "simplex_inequalities.section"),
+    "reports": ("Reports and the theorem library", "reports.section"),
+    "limits": ("Refusals", "refusals.section"),
+    "kernels": ("Kernel Sceptics", "universal.section"),
     "round": ("One round with many outcomes", "one_round.section"),
     "matrix": ("Matrix games", "matrix_games.section"),
     "approach": ("Blackwell's strategy", "approach.section"),
-    "audits": ("Audits", "audits.speed"),
-    "kernels": ("Kernel Sceptics", "universal.section"),
-    "reports": ("Reports and the theorem library", "reports.section"),
-    "limits": ("Refusals", "refusals.section"),
 }
 QUALITY = {
-    "calibration": ("Certified forecasts beside other calibrators", "calibration.section"),
-    "decisions": ("The regret of decisions", "universal.decisions"),
     "validity": ("False alarms", "audits.validity"),
     "layouts": ("False alarms in awkward tables", "audit_layouts.section"),
     "power": ("The power of audits", "audits.power"),
-    "comparisons": ("Wrong winners, and the power of comparisons", "comparisons.section"),
     "quantiles": ("Audits of quantiles", "quantiles.section"),
+    "comparisons": ("Wrong winners, and the power of comparisons", "comparisons.section"),
     "means": ("Forecasts of a mean", "means.section"),
+    "calibration": ("Certified forecasts beside other calibrators", "calibration.section"),
+    "decisions": ("The regret of decisions", "universal.decisions"),
     "lemmas": ("Lemmas of the field", "field_lemmas.section"),
     "claims": ("Generated claims", "generated_claims.section"),
-    "exports": ("Exports to Coq", "exports.section"),
     "sums": ("Generated claims about sums", "generated_sums.section"),
     "misses": ("Near misses with exp and log", "near_misses.section"),
+    "exports": ("Exports to Coq", "exports.section"),
     "faults": ("Planted faults", "planted_faults.section"),
 }
 SECTIONS = TIMES | QUALITY

@@ -64,7 +64,7 @@ def section(run: Run) -> Iterator[str]:
     yield paragraph(f"""{len(times)} polynomial inequalities on simplices of 3 to 10 outcomes, with {SECONDS} s for each
         prover. `verify.prove` decides {decided}: it misses {missed} that z3 or cvc5 decides, and decides {alone} that
         neither does. {grades.count("kernel")} of its {len(grades)} proofs have grade `kernel`. Times are geometric
-        means, in which a timeout counts as {SECONDS} s. The goal is ten times z3's speed.""")
+        means, in which a timeout counts as {SECONDS} s.""")
     parts = {"under 1 s": [x for x in times if x[1] <= 1], "over 1 s": [x for x in times if x[1] > 1], "all": times}
     header = ["where z3 needs", "inequalities", "`verify`, s", "its slowest, s", "z3, s", "times z3"]
     yield table(header, [row(name, pairs) for name, pairs in parts.items() if pairs])

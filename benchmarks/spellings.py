@@ -129,6 +129,6 @@ def section(run: Run) -> Iterator[str]:
 
     yield paragraph(f"""Whole `certify` commands with `--no-report`, start-up included; the best of three runs of
         {rounds:,} rounds. Each baseline plays the same Sceptic in floats with NumPy and `brentq`, and certifies and
-        writes nothing. The goal is 2 times the baseline.""")
+        writes nothing.""")
     header = ["spelling", "rounds a second", "times the baseline: random", "adversary", "table"]
     yield table(header, (row(name, spelling) for name, spelling in SPELLINGS.items()))

@@ -2,12 +2,12 @@
 
 import json
 
+import limits
 import polars
 import pytest
+from capped import refusal, run_capped
+from limits import COLUMNS, grouped, staking, with_forecasters, with_outcomes
 from support import SPECS
-
-from benchmarks import limits
-from benchmarks.limits import COLUMNS, grouped, staking, with_forecasters, with_outcomes
 
 FEW_ROUNDS = "certify spec.toml --rounds 2"
 SERVED = {
@@ -26,20 +26,20 @@ SERVED = {
 
 
 def verdict(folder, command, files):
-    run = limits.run_capped(folder, f"{command} --json", files)
+    run = run_capped(folder, f"{command} --json", files)
     assert not run.errors
     return json.loads(run.output)["verdict"]
 
 
 @pytest.mark.parametrize("case", list(limits.small_cases()), ids=lambda case: case.what)
 def test_past_a_limit(tmp_path, case):
-    limits.refusal(tmp_path, case)
+    refusal(tmp_path, case)
     assert not (tmp_path / "verify-out").exists()
 
 
 def test_too_many_rows_are_refused_before_they_are_held(tmp_path):
     for case in limits.long_tables(tmp_path):
-        assert limits.refusal(tmp_path, case).megabytes < 150, case.what
+        assert refusal(tmp_path, case).megabytes < 150, case.what
 
 
 @pytest.mark.parametrize("what", SERVED)
