@@ -135,9 +135,8 @@ def section(run: Run) -> Iterator[str]:
     yield "No setting of the learners was chosen for these:"
     yield table(header, against_calibrators(HELD_BACK))
     if NFL_GAMES.exists():
-        yield paragraph(
-            """Brier scores on FiveThirtyEight's NFL games, without ties. The drift filters' settings were chosen on these columns."""
-        )
+        yield paragraph("""Brier scores on FiveThirtyEight's NFL games, without ties. The drift filters' settings were
+            chosen on these columns.""")
         yield table(["forecast", "given", "online Platt", "certified"], on_football())
     yield f"Brier scores with labels {DELAY:,} rows late, through `Forecaster`."
     yield table(["predictions", "online Platt", "certified", "difference"], with_late_labels())
