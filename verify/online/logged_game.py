@@ -1,7 +1,8 @@
 """What a Forecaster and a Monitor share: a referee that is always just where its log says.
 
 A move changes the referee and then writes its record. Whatever stops it on the way, from a full disk to Ctrl-C,
-leaves the game marked as stale, and the next call starts by reading the log again.
+leaves the game marked as stale. The next call goes back to the last snapshot, reads the log from there, and makes a
+new snapshot. So however many moves are stopped, no line is read twice.
 """
 
 import io
@@ -11,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
@@ -176,12 +178,14 @@ class LoggedGame(ABC):
     # One move. The caller holds the guard.
 
     def _get_ready(self) -> None:
-        if not (self._is_current and self._log.is_held):
+        self._catch_up()
+        if not self._log.is_held:
             self._resume()
 
     def _catch_up(self) -> None:
         if not self._is_current:
             self._resume()
+            self._ledger.save()
 
     def _read_call(self, read: Callable[[Arguments], Values], **names: Collection[str]) -> Values:
         """The first call also names the forecasters and groups that the constructor has not, unless it is refused."""
@@ -258,7 +262,8 @@ class LoggedGame(ABC):
         if len(waiting) == 1 and not self._left_waiting:
             [only] = waiting
             return only
-        candidates = [bet for bet in waiting if bet not in self._left_waiting or bet == self._ledger.latest]
+        possible = (bet for bet in waiting if bet not in self._left_waiting or bet == self._ledger.latest)
+        candidates = list(islice(possible, 2))
         if len(candidates) == 1 and (len(waiting) == 1 or candidates[0] not in self._left_waiting):
             return candidates[0]
         if len(waiting) == 1:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from zlib import crc32
 
 from verify.kernel.certificate import MAX_LINE_BYTES
@@ -20,6 +20,38 @@ def _encoded(line: str) -> bytes:
     return line.encode()
 
 
+class Place(NamedTuple):
+    """A point in a log, which holds for as long as the log's `tenure` stays the same."""
+
+    tenure: int
+    length: int
+    checksum: int
+    lines: int
+
+
+class _MemoryFile(io.RawIOBase):
+    """Reads bytes where they lie. A BytesIO would first copy them all."""
+
+    def __init__(self, data: bytearray) -> None:
+        self._data, self._position = data, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: len(self._data)}[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._data[self._position : self._position + len(buffer)]
+        buffer[: len(block)] = block
+        self._position += len(block)
+        return len(block)
+
+
 class Log:
     """The first `length` bytes count. What follows, a closing record or a torn line, goes at the next write."""
 
@@ -27,6 +59,7 @@ class Log:
 
     def __init__(self, data: bytes = b"") -> None:
         self.data = bytearray(data)
+        self.tenure = 0  # it rises whenever bytes that counted may have changed
         self.rewind()
 
     @property
@@ -41,10 +74,19 @@ class Log:
         """Let another writer have it."""
 
     def reader(self) -> BinaryIO:
-        return io.BytesIO(self.data)
+        return io.BufferedReader(_MemoryFile(self.data))
 
     def rewind(self) -> None:
         self.length = self.checksum = self.lines = 0
+
+    @property
+    def place(self) -> Place:
+        """The end of what counts."""
+        return Place(self.tenure, self.length, self.checksum, self.lines)
+
+    def skip_to(self, place: Place) -> None:
+        """All up to there counts, without being read again."""
+        self.length, self.checksum, self.lines = place.length, place.checksum, place.lines
 
     def count(self, data: bytes) -> None:
         """These bytes are the next in the log, and count."""
@@ -61,6 +103,7 @@ class Log:
 
     def replace(self, line: str) -> None:
         """Start again with this header. The log must then be read again."""
+        self.tenure += 1
         self.data[:] = line.encode()
 
     @contextmanager
@@ -96,6 +139,7 @@ class LogFile(Log):
         if self.is_held and self._is_in_place():
             return
         self.release()
+        self.tenure += 1
         try:
             if (self.path.exists() or not self.may_create) and not self.path.is_file():
                 raise LogError(f"{self.name} is not a regular file, or has been removed")
@@ -150,6 +194,7 @@ class LogFile(Log):
 
     def replace(self, line: str) -> None:
         """The room is taken first, and blanks count as a torn line. So there is a header at every moment."""
+        self.tenure += 1
         self.put(b" " * len(data := line.encode()))
         with self.blamed():
             self.file.seek(0)

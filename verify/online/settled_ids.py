@@ -36,13 +36,27 @@ class SettledIds:
     def __init__(self, entries: bytes = b"") -> None:
         self.buckets: dict[bytes, bytearray] = defaultdict(bytearray)
         self.unsaved = bytearray()
+        self.mark()
         for (entry,) in struct.iter_unpack(f"{_ENTRY.size}s", entries):
             self.buckets[entry[:2]] += entry
 
     def add(self, bet: BetId, outcome: int, forecast: int) -> None:
         entry = _ENTRY.pack(_key(bet), outcome, forecast)
-        self.buckets[entry[:2]] += entry
+        bucket = self.buckets[entry[:2]]
+        self._marked_lengths.setdefault(entry[:2], len(bucket))
+        bucket += entry
         self.unsaved += entry
+
+    def mark(self) -> None:
+        """Remember this moment, for `go_back`."""
+        self._marked_lengths: dict[bytes, int] = {}  # of the buckets that have grown since
+        self._marked_unsaved = len(self.unsaved)
+
+    def go_back(self) -> None:
+        """Forget the ids that were added since the mark."""
+        for prefix, length in self._marked_lengths.items():
+            del self.buckets[prefix][length:]
+        del self.unsaved[self._marked_unsaved :]
 
     def find(self, bet: BetId) -> Digests | None:
         """The digests of the last outcome and forecast with this id."""

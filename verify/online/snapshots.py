@@ -2,6 +2,8 @@
 
 It has two parts: the state, which is replaced whole, and the settled ids, which are only added to. One checksum
 covers both, the log up to there, and the code that made the state.
+
+The last one is also kept at hand. While no one else can have written to the log, going back to it reads nothing.
 """
 
 import io
@@ -11,13 +13,13 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from zlib import crc32
 
 import gmpy2
 
 from verify.kernel.betting.snapshots import SNAPSHOT_CLASSES
-from verify.online.logs import Log, LogFile
+from verify.online.logs import Log, LogFile, Place
 from verify.online.settled_ids import SettledIds
 from verify.system.locks import open_or_create
 
@@ -49,18 +51,31 @@ def thaw(state: bytes) -> tuple[Any, ...]:
     return tuple(_DataUnpickler(io.BytesIO(state)).load())
 
 
+class _AtHand(NamedTuple):
+    """The last snapshot that was read or made. The ids have a mark at that place."""
+
+    place: Place
+    state: bytes
+    settled: SettledIds
+
+
 class SnapshotStore:
     """The snapshot of a log, kept in memory."""
 
     def __init__(self, log: Log) -> None:
         self.log, self.parts = log, {STATE: bytearray(), IDS: bytearray()}
-        self.ids_length = self.ids_checksum = 0
+        self.forget()
 
     def _checksum(self, state: bytes) -> int:
         return crc32(state, crc32(struct.pack("<III", self.log.checksum, self.ids_checksum, _CODE)))
 
     def read(self, file: BinaryIO) -> tuple[bytes, SettledIds] | None:
         """If the log starts with the very bytes that led to it. Those then count, and have been read."""
+        if (last := self._at_hand) and last.place.tenure == self.log.tenure:
+            last.settled.go_back()
+            self.log.skip_to(last.place)
+            file.seek(last.place.length)
+            return last.state, last.settled
         whole = self._load(STATE)
         (length, self.ids_length, checksum), state = _HEAD.unpack_from(whole), whole[_HEAD.size :]
         entries = self._load(IDS)[: self.ids_length]
@@ -68,13 +83,26 @@ class SnapshotStore:
         while block := file.read(min(_BLOCK, length - self.log.length)):
             self.log.count(block)
         is_right = (length, self.ids_length, checksum) == (self.log.length, len(entries), self._checksum(state))
-        return (state, SettledIds(entries)) if is_right else None
+        if not is_right:
+            return None
+        self._keep_at_hand(state, settled := SettledIds(entries))
+        return state, settled
 
     def forget(self) -> None:
+        self._at_hand: _AtHand | None = None
         self.ids_length = self.ids_checksum = 0
 
     def write(self, state: bytes, settled: SettledIds) -> bool:
         """Says whether it worked: the log can do without."""
+        is_stored = self._store(state, settled)
+        self._keep_at_hand(state, settled)
+        return is_stored
+
+    def _keep_at_hand(self, state: bytes, settled: SettledIds) -> None:
+        settled.mark()
+        self._at_hand = _AtHand(self.log.place, state, settled)
+
+    def _store(self, state: bytes, settled: SettledIds) -> bool:
         start, checksum = self.ids_length, self.ids_checksum
         self.forget()  # so that all ids are written next time, if this is cut short
         with suppress(OSError):
