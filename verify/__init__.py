@@ -18,6 +18,17 @@ if TYPE_CHECKING:
     from verify.results.exact_forecast import ExactForecast as ExactForecast
     from verify.results.result import Refuted as Refuted
     from verify.results.result import Result as Result
+    from verify.results.verb_results import AuditResult as AuditResult
+    from verify.results.verb_results import CertifyResult as CertifyResult
+    from verify.results.verb_results import CheckResult as CheckResult
+    from verify.results.verb_results import CompareResult as CompareResult
+    from verify.results.verb_results import ExportResult as ExportResult
+    from verify.results.verb_results import ForecasterResult as ForecasterResult
+    from verify.results.verb_results import FuzzResult as FuzzResult
+    from verify.results.verb_results import MonitorResult as MonitorResult
+    from verify.results.verb_results import ProveResult as ProveResult
+    from verify.results.verb_results import ReportResult as ReportResult
+    from verify.results.verb_results import SpecsResult as SpecsResult
     from verify.verbs.audit import audit as audit
     from verify.verbs.certify import certify as certify
     from verify.verbs.check import check as check
@@ -49,6 +60,17 @@ _HOMES = {
     "Monitor": "online",
     "Refuted": "results.result",
     "Result": "results.result",
+    "AuditResult": "results.verb_results",
+    "CertifyResult": "results.verb_results",
+    "CheckResult": "results.verb_results",
+    "CompareResult": "results.verb_results",
+    "ExportResult": "results.verb_results",
+    "ForecasterResult": "results.verb_results",
+    "FuzzResult": "results.verb_results",
+    "MonitorResult": "results.verb_results",
+    "ProveResult": "results.verb_results",
+    "ReportResult": "results.verb_results",
+    "SpecsResult": "results.verb_results",
 }
 __all__ = list(_HOMES)
 

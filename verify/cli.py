@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import inspect
 import re
 import signal
 import sys
@@ -264,10 +265,12 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
 
 
 def _run(command: str, options: dict[str, Any]) -> Result:
+    """The bare verb is called, whose messages name flags and lines."""
     if command == "schema":
         return Result("listed", "The JSON Schema of specs.", schema=verify.spec_schema())
     function = verify.shipped_specs if command == "specs" else getattr(verify, command)
-    return function(*options.pop("specs", []), **options)
+    result: Result = inspect.unwrap(function)(*options.pop("specs", []), **options)
+    return result
 
 
 def _result_of(arguments: Sequence[str]) -> Result:

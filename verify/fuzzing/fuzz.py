@@ -17,6 +17,7 @@ from verify.games.forecasting.spec import spec_or_standard
 from verify.kernel import fields
 from verify.kernel.errors import BadInput, at
 from verify.results.result import Result
+from verify.results.verb_results import FuzzResult
 from verify.results.wording import plural
 from verify.runs.output import JUNIT, USUAL_FILES, Folder, Output, staged_output
 from verify.runs.specs import SpecSource
@@ -24,12 +25,14 @@ from verify.system.progress import with_progress
 from verify.system.workers import in_order
 from verify.tables import cell_text
 from verify.tables.features import read_features
+from verify.verbs.python_calls import python_verb
 
 SPEC, TABLE = "reproducer.toml", "reproducer.csv"
 _SHARD, _FORECASTER_SHARD = 250, 50
 _WORST_CASE = " This is a worst case that was searched for, not statistical evidence about real outcomes."
 
 
+@python_verb
 def fuzz(
     spec: SpecSource | None = None,
     *,
@@ -43,7 +46,7 @@ def fuzz(
     scheduler: str | None = None,
     out: Folder = None,
     report: bool = True,
-) -> Result:
+) -> FuzzResult:
     """Fuzz our solvers; or the spec; or a forecaster or a solver, each an object or "MODULE:NAME"."""
     if (solver is not None and (forecaster, spec) != (None, None)) or (data is not None and forecaster is None):
         raise BadInput("--solver goes alone, and --data goes with --forecaster")
@@ -68,7 +71,7 @@ def fuzz(
         result.expect(loaded.expects_refutation)
         output.write_junit("fuzz", [(f"seed {seed}", result)])
         output.publish(result, loaded.about)
-    return result
+    return FuzzResult.of(result)
 
 
 def _first_failure(campaign: Campaign, shards: list[Shard], jobs: int, scheduler: str | None) -> Hunt:
@@ -111,5 +114,5 @@ def _failed(finding: Finding, tried: Counter[str], output: Output) -> Result:
         verb, *options = finding.command
         result.keys["reproducer"] = path = str(output.folder / SPEC)
         result.keys["replay"] = shlex.join(["verify", verb, path, *options])
-        result.details = [f"To replay it: {result.replay}"]
+        result.details = [f"To replay it: {result.keys['replay']}"]
     return result

@@ -21,6 +21,7 @@ from verify.online.logged_game import LoggedGame
 from verify.online.settings import Outcomes, PlainSettings, RangeEnds, Settings, Statement
 from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
+from verify.results.verb_results import ForecasterResult
 from verify.runs.specs import SpecSource
 
 
@@ -116,6 +117,24 @@ class Forecaster(LoggedGame):
         with self._guard, self._alone():
             self._label(outcome, id)
 
+    def result(self) -> ForecasterResult:
+        """Give the verdict on the play so far.
+
+        Returns
+        -------
+        ForecasterResult
+        """
+        return cast(ForecasterResult, super().result())
+
+    def close(self) -> ForecasterResult:
+        """Give the verdict, and make the log a certificate that is free for another writer. The play can go on.
+
+        Returns
+        -------
+        ForecasterResult
+        """
+        return cast(ForecasterResult, super().close())
+
     def _advised(self, facts: Facts) -> Facts:
         return advising.advised(facts) if (advising := self._ledger.advising) else facts
 
@@ -141,4 +160,4 @@ class Forecaster(LoggedGame):
             pass  # `_end_move` reports it
 
     def _describe(self, verdict: Verdict) -> Result:
-        return Result(verdict, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))
+        return ForecasterResult(verdict, forecasting.summary(verdict, "id"), **forecasting.figures(verdict, "id"))

@@ -22,7 +22,7 @@ from verify.online.logged_game import LoggedGame
 from verify.online.settings import UNSTATED, Outcomes, PlainSettings, RangeEnds, Settings, Statement
 from verify.online.settled_ids import digest
 from verify.results.keys import Finding
-from verify.results.result import Result
+from verify.results.verb_results import MonitorResult
 from verify.runs.specs import SpecSource
 from verify.tables import cell_text
 
@@ -158,6 +158,24 @@ class Monitor(LoggedGame):
                 self._log.append(f'{{"restart":{run}}}\n')
                 self._end_move()
 
+    def result(self) -> MonitorResult:
+        """Give the verdict on the play so far.
+
+        Returns
+        -------
+        MonitorResult
+        """
+        return cast(MonitorResult, super().result())
+
+    def close(self) -> MonitorResult:
+        """Give the verdict, and make the log a certificate that is free for another writer. The play can go on.
+
+        Returns
+        -------
+        MonitorResult
+        """
+        return cast(MonitorResult, super().close())
+
     def _bet(self, forecast: object, outcome: object, inputs: Columns, groups: Columns, id: BetId | None) -> BetId:
         def read(arguments: Arguments) -> tuple[Facts, Forecast, Outcome | None]:
             if (p := arguments.forecast(forecast)) is None:
@@ -216,8 +234,10 @@ class Monitor(LoggedGame):
         self._referee.settle(bet, y)
         self._writer.settled(bet, y)
 
-    def _describe(self, verdict: Verdict) -> Result:
+    def _describe(self, verdict: Verdict) -> MonitorResult:
         figures = monitor_wording.figures(verdict)
         keys = monitor_wording.settings(verdict.statement) | monitor_wording.runs(verdict)
         forecasters = {self._arguments.game.given[0]: figures}
-        return Result(verdict, monitor_wording.summary(verdict), False, **keys, forecasters=forecasters, **figures)
+        return MonitorResult(
+            verdict, monitor_wording.summary(verdict), False, **keys, forecasters=forecasters, **figures
+        )

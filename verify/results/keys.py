@@ -1,12 +1,9 @@
-"""The types of a result's keys, for type checkers and editors. Which keys a result has depends on its verb.
+"""The types of a result's keys, for type checkers and editors. `verb_results.py` says which verb has which.
 
-`X | Any` is a key that is usually an X, and something else for some verb or kind.
+`X | Any` is a key that is usually an X, and something else in the case that its comment names.
 """
 
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
-
-if TYPE_CHECKING:
-    from verify.results.exact_forecast import ExactForecast
+from typing import Any, NotRequired, TypedDict
 
 
 class ComparedPair(TypedDict):
@@ -33,13 +30,13 @@ class Finding(TypedDict):
     rule: str
     direction: str
     p_value: float
-    outcome: str
-    p_range: list[float]
-    group: dict[str, str] | None
-    period: list[str | int]
-    rows: int
-    said: float
-    happened: float
+    outcome: NotRequired[str]
+    p_range: NotRequired[list[float]]
+    group: NotRequired[dict[str, str] | None]
+    period: NotRequired[list[str | int]]
+    rows: NotRequired[int]
+    said: NotRequired[float]
+    happened: NotRequired[float]
     levels: NotRequired[list[float]]
     intervals: NotRequired[list[float]]
 
@@ -47,7 +44,7 @@ class Finding(TypedDict):
 class AuditedForecaster(TypedDict):
     rows: int
     times: int
-    brier: float | None
+    brier: NotRequired[float | None]
     mean_squared_error: NotRequired[float | None]
     capital: str | None
     log10_e: float | str  # "inf" or "-inf", which JSON has no number for
@@ -114,18 +111,44 @@ class SkippedRow(TypedDict):
     cause: str
 
 
-class ResultKeys:
-    message: str
+class ProvedSpec(TypedDict):
+    spec: str
+    verdict: str
+    holds: bool
+    summary: str
+    best: NotRequired[BestValues]
+    invariants: NotRequired[list[str]]
+
+
+class ShippedSpec(TypedDict):
+    name: str
+    kind: str
+    title: str
+
+
+class ReportedCertificate(TypedDict):
+    certificate: str
     claim: str
-    is_false: bool
+    summary: str
+
+
+class FileKeys:
+    """Of a run that was given a folder to write in."""
+
     certificate: str
     files: list[str]
-    unchanged: list[str]
-    specs: list[dict[str, str | Any]]
-    witness: dict[str, Any]
 
-    # tables
-    outcomes: list[str]
+
+class RejectionKeys:
+    """Of a certificate that is not valid."""
+
+    message: str
+    is_false: bool
+
+
+class TableKeys:
+    """How a table was read."""
+
     ordering: str
     skipped: list[SkippedRow]
     warnings: list[str]
@@ -134,96 +157,123 @@ class ResultKeys:
     margin: dict[str, float]
     worst_miss: str
 
-    # forecasting games
-    rows: int | Any  # fuzz: the rows of the failing play
-    unscored: int
-    brier: float | Any  # None with no rows; compare: by column
-    brier_given: dict[str, float | None]
-    mean_squared_error: float | Any
-    mean_squared_error_given: dict[str, float | None]
+
+class ForecastingKeys:
+    """Of a game in which we make the forecasts."""
+
+    outcomes: list[str]
     range: list[str]
+    rows: int
+    unscored: int
+    brier: float | Any  # None with no rows
+    brier_given: dict[str, float | None]
+    mean_squared_error: float | Any  # None with no rows
+    mean_squared_error_given: dict[str, float | None]
     comparisons: dict[str, Comparison]
-    regret_bound: float | Any  # None if the Sceptic gives no bound; kind regret: exact, as text
+    regret_bound: float | Any  # None if the Sceptic gives no bound; of the kind regret: exact, as text
     log_loss: float | str | None
     log_loss_given: dict[str, float | str | None]
     log_regret_bound: float | None
-    covers_predict_proba: bool
-    not_as_served: int
     epsilon: str
+    max_open: int
     capital: str
     max_capital: str
     slack_used: str
     side_capital: str
     max_side_capital: str
     side_capital_nonnegative: bool
+    reserve: int
+    working_capital: str
     reported: dict[str, str]
+    witness: dict[str, Any]
+
+
+class OtherGameKeys:
+    """Of the other kinds of spec that `certify` plays."""
+
+    # decision
     loss: float
+    regrets: dict[str, dict[str, float]] | Any  # of the kind regret: a list of exact values
     lipschitz_bounds: dict[str, float]
     cells: int
 
-    # the other kinds
+    # matrix
     value: str
     row: list[str]
     column: list[str]
+
+    # approach and regret
     rounds: int
     distance_squared: str
     bound_squared: str
     average: list[str]
     regret: str
+
+    # experts
     minimax_regret: str
+    rademacher: str
     first_prediction: str
+    strategy: dict[str, str]
+    predictions: list[str]
     lower_bound: str
+    lower_bound_is_exact: bool
     upper_bound: str
+    ratio: str
+    class_known: str
+    best_class: list[str]
+    advice_online: str
+
+    # predictor
     errors: list[str]
     grades: list[str]
+    circuits: list[dict[str, Any]]
+    inequalities: list[dict[str, str]]
 
-    # audit and compare
+
+class ClaimKeys:
+    """The terms of a statistical claim."""
+
     assumption: str
     alpha: str
-    lag: int | None
+    lag: int | Any  # None for a Monitor
+
+
+class AuditKeys(ClaimKeys):
+    outcomes: list[str]
+    range: list[str]
+    forecasters: dict[str, AuditedForecaster]
+
+
+class TableAuditKeys(AuditKeys):
     side: str | None
     levels: list[float]
-    forecasters: dict[str, AuditedForecaster]
-    difference: float
-    interval: list[float]
-    better: str | None
-    clusters: list[dict[str, Any]]
-    blank: int
-    score: str
-    ranking: list[str]
-    scores: dict[str, float | str]  # "inf" for an infinite log score
-    pairs: list[ComparedPair]
-    left_out: list[str]
-    groups: list[dict[str, Any]]
 
-    # Monitor
-    log10_e: float | str
-    log10_e_max: float | str
-    p_value: float
-    first_crossing: int | str | None
-    open: int
-    cancelled: int
+
+class MonitorKeys(AuditKeys):
     independent: bool
     rounded_to: str
     run: int
     earlier_runs: list[dict[str, Any]]
     alpha_all_runs: str
 
-    # prove
+
+class RankingKeys(ClaimKeys):
+    score: str
+    rows: int
+    blank: int
+    ranking: list[str]
+    scores: dict[str, float | Any]  # "inf" for an infinite log score
+    pairs: list[ComparedPair]
+    groups: list[dict[str, Any]]
+    clusters: list[dict[str, Any]]
+
+    # with two forecasters
+    difference: float
+    interval: list[float]
+    better: str | None
+
+
+class ProofKeys:
     obligations: list[Obligation]
     best: BestValues
     invariants: list[str]
-
-    # export
-    theorems: list[ExportedTheorem]
-    axioms: list[str]
-
-    # fuzz
-    examples: int
-    reproducer: str | None
-    seed: int
-
-    if TYPE_CHECKING:
-
-        @property
-        def forecasts(self) -> list[ExactForecast | Any | None]: ...

@@ -36,7 +36,7 @@ def _print(result: Result, as_json: bool, stream: TextIO | None) -> None:
     if as_json:
         text = json.dumps(result.to_dict())
     elif "schema" in result.keys:
-        text = json.dumps(result.schema, indent=2)
+        text = json.dumps(result.keys["schema"], indent=2)
     else:
         text = "\n".join(_lines(result, is_wrapped=stream.isatty()))
     encoding = stream.encoding or "utf-8"

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from verify.games.forecasting.advice import Calibration, calibration
 from verify.kernel.errors import BadInput
 from verify.online.defence import Defence
-from verify.results.result import Result
+from verify.results.verb_results import ForecasterResult
 from verify.results.wording import plural
 from verify.sklearn.scores import Floats, Link, by_class, fitted_link, response_method
 from verify.sklearn.wrapper import Wrapper, is_frozen, positions, refuse_unused, require_class_count, shuffled_rows
@@ -87,7 +87,7 @@ class Calibrated(Wrapper):
         scores = by_class(getattr(self.estimator_, self._method)(X), self._method, len(self.classes_))
         return self._calibration.apply(Link(**self._link).apply(scores) if self._link else scores)
 
-    def result(self) -> Result:
+    def result(self) -> ForecasterResult:
         """The verdict on the game over the held-out rows, which is played when it is first asked for."""
         result = self._game().result()
         result.keys["covers_predict_proba"] = False

@@ -13,6 +13,7 @@ from verify.kernel.errors import BadInput, quoted
 from verify.tables.cells import folded, marks_shown, may_be_local, plain_number, plain_text
 from verify.tables.columns import BLOCK_ROWS, Column, TextColumn, in_blocks, is_long
 
+FIRST_LINE = 2  # of a source that has no lines, as if it were below a header
 _SAMPLE_BLOCKS = 3
 
 
@@ -111,9 +112,9 @@ class Sheet:
             self.lines.extend(lines)
 
     def hold(self, size: int, columns: list[Column]) -> None:
-        """All the rows of a source that has no lines. The first is line 2, as if below a header."""
+        """All the rows of a source that has no lines."""
         require_row_count(size)
-        self.lines, self.columns = range(2, size + 2), columns
+        self.lines, self.columns = range(FIRST_LINE, FIRST_LINE + size), columns
 
     def set_aside(self, position: int, cause: str) -> None:
         """A column whose cells are not its true values. Only its use is refused."""

@@ -18,6 +18,7 @@ from typing import IO, Any, cast
 
 from verify.kernel.errors import BadInput, at
 from verify.tables import arrow, delimited, frames, json_tables
+from verify.tables.given_table import note_table
 from verify.tables.layout import Wanted
 from verify.tables.options import TableOptions
 from verify.tables.sheet import Sheet
@@ -59,6 +60,7 @@ def loaded(source: object, options: TableOptions, inputs: Iterable[str] = ()) ->
                 sheet = _from_file(name, path, Wanted(options, inputs))
         except BadInput as error:
             raise UnreadableTable(f"{name}: {error}") from None
+        note_table(source, sheet, options.outcome)
         with at(name):
             if len(sheet) == len(sheet.empty):
                 raise BadInput("it has no rows")

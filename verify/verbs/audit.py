@@ -15,10 +15,12 @@ from verify.kernel.audit.replay import read_alpha
 from verify.kernel.errors import BadInput, at
 from verify.kernel.tallies.records import SIDES
 from verify.results.result import Result
+from verify.results.verb_results import AuditResult
 from verify.runs import sources
 from verify.runs.output import Folder, Output, staged_output
 from verify.tables import Table, TableKeywords, TableOptions, cell_text, read_quantiles
 from verify.verbs.lags import steps_ahead
+from verify.verbs.python_calls import python_verb
 
 Level = str | float | Fraction
 
@@ -32,6 +34,7 @@ def _read(spec: Any, table: Any, flags: dict[str, Any]) -> tuple[ForecastingSpec
     return game, source, game.table_options(flags)
 
 
+@python_verb
 def audit(
     spec: Any = None,
     table: Any = None,
@@ -43,7 +46,7 @@ def audit(
     out: Folder = None,
     report: bool = True,
     **options: Unpack[TableKeywords],
-) -> Result:
+) -> AuditResult:
     """Bet against each forecast column, with the spec's Sceptic or the standard one.
 
     `lag` is how many times ahead the forecasts were made. `side` tests only for forecasts that are too "low", or too
@@ -56,7 +59,7 @@ def audit(
 
         if side is not None or scheduler is not None:
             raise BadInput(f"{game.spec.name}: --side and --scheduler are for the standard Sceptic, not for this one")
-        return audit_by_rows(game, source, chosen, level, steps, out, report)
+        return AuditResult.of(audit_by_rows(game, source, chosen, level, steps, out, report))
     with at("--side"):
         settings = Settings(level, steps, None if side is None else fields.choice(side, SIDES))
     run = _prepared(source, chosen, settings, scheduler)
@@ -64,7 +67,7 @@ def audit(
         result = run(output)
         result.expect(game.spec.expects_refutation)
         output.publish(result, game.spec.about)
-    return result
+    return AuditResult.of(result)
 
 
 def _prepared(

@@ -6,13 +6,15 @@ from typing import Any, Unpack
 from verify.games.forecasting.spec import spec_or_standard
 from verify.games.table import game_of
 from verify.kernel.errors import Undecided, at
-from verify.results.result import Result
+from verify.results.verb_results import CertifyResult
 from verify.runs import sources
 from verify.runs.output import Folder
 from verify.runs.request import Request
 from verify.tables import TableKeywords, cell_text
+from verify.verbs.python_calls import python_verb
 
 
+@python_verb
 def certify(
     spec: Any = None,
     table: Any = None,
@@ -25,7 +27,7 @@ def certify(
     out: Folder = None,
     report: bool = True,
     **options: Unpack[TableKeywords],
-) -> Result:
+) -> CertifyResult:
     """Play the spec's game, or the standard Sceptic, against a table or for so many simulated rounds.
 
     `options` are the table options. Files are written only if `out` names a folder.
@@ -37,6 +39,6 @@ def certify(
     slack = None if epsilon is None else cell_text(epsilon)
     request = Request(loaded, table, dict(options), slack, as_given, rounds, reality, seed, out, report)
     try:
-        return game.certify(request)
+        return CertifyResult.of(game.certify(request))
     except Undecided as error:
-        return Result("unknown", f"Stopped: {error}.")
+        return CertifyResult("unknown", f"Stopped: {error}.")

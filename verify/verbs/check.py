@@ -12,12 +12,14 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, FalseRecord, Undecided, at
 from verify.results.result import Result
 from verify.results.section import Section
+from verify.results.verb_results import CheckResult
 from verify.runs import sources
 from verify.runs.game import Subject
 from verify.runs.request import require_seconds
 from verify.runs.specs import load_spec
 from verify.tables import UnreadableTable, cell_text
 from verify.tables.sources import is_folder
+from verify.verbs.python_calls import python_verb
 
 
 def ask_solvers(seconds: float, text: str) -> str:
@@ -26,6 +28,7 @@ def ask_solvers(seconds: float, text: str) -> str:
     return Solvers(seconds)(text)
 
 
+@python_verb
 def check(
     certificate: str | os.PathLike[str],
     spec: Any = None,
@@ -33,10 +36,10 @@ def check(
     *,
     epsilon: str | float | Fraction | None = None,
     timeout: float = 60,
-) -> Result:
+) -> CheckResult:
     """`valid` or `invalid`. Given a spec or a table, also whether the certificate is about them."""
     slack = None if epsilon is None else cell_text(epsilon)
-    return checked(certificate, *sources.spec_and_table(spec, table), slack, timeout, is_drawn=False)
+    return CheckResult.of(checked(certificate, *sources.spec_and_table(spec, table), slack, timeout, is_drawn=False))
 
 
 def checked(

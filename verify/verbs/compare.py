@@ -13,14 +13,15 @@ from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.replay import read_alpha
 from verify.kernel.errors import BadInput
 from verify.results.pictures import Picture
-from verify.results.result import Result
 from verify.results.section import Trace
+from verify.results.verb_results import CompareResult
 from verify.results.wording import readings
 from verify.runs import sources
 from verify.runs.output import Folder, replaying, staged_output
 from verify.runs.table_notes import table_figures, table_notes
 from verify.tables import TableKeywords, TableOptions, cell_text
 from verify.verbs.lags import steps_ahead
+from verify.verbs.python_calls import python_verb
 
 
 class _WithItsRows(Comparison):
@@ -39,6 +40,7 @@ class _WithItsRows(Comparison):
         return pictures if len(self._contest.names) == 2 else from_sums
 
 
+@python_verb
 def compare(
     table: Any = None,
     *,
@@ -48,7 +50,7 @@ def compare(
     out: Folder = None,
     report: bool = True,
     **options: Unpack[TableKeywords],
-) -> Result:
+) -> CompareResult:
     """Ranks two or more forecasters on their common rows, with intervals that hold for all pairs and times at once.
 
     `score` is "brier" or "log" for probabilities, "wis" for quantiles, and "squared" for means within a range. By
@@ -72,7 +74,7 @@ def compare(
         # There is a reading for each forecaster, and many would bury the summary.
         (sentences if len(contest.names) == 2 else notes).extend(readings(contest.table))
         keys = wording.figures(verdict.statement, boards) | table_figures(contest.table)
-        result = Result(verdict, " ".join(sentences), left_out=contest.left_out, **keys)
+        result = CompareResult(verdict, " ".join(sentences), left_out=contest.left_out, **keys)
         result.details = [*wording.table_lines(boards), *notes]
         output.publish(result, {})
     return result

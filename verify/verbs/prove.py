@@ -23,10 +23,12 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.theorems.replay import against_expectations, joined
 from verify.kernel.verdict import Verdict
 from verify.results.result import Result
+from verify.results.verb_results import ProveResult
 from verify.runs.output import CERTIFICATE, JUNIT, PROOF, REPORT, Folder, Output, staged_output, writing
 from verify.runs.request import require_seconds
 from verify.runs.specs import SHIPPED_SPECS, Spec, SpecSource, load_spec
 from verify.system.workers import in_order
+from verify.verbs.python_calls import python_verb
 
 if TYPE_CHECKING:
     from sympy.logic.boolalg import Boolean
@@ -46,6 +48,7 @@ class _Attempt:
     proofs: list[CheckedProof] = field(default_factory=list)  # two for a best constant; none if nothing is claimed
 
 
+@python_verb
 def prove(
     *specs: "Provable | Sequence[Provable]",
     assume: "Boolean | Iterable[Boolean]" = (),
@@ -54,7 +57,7 @@ def prove(
     scheduler: str | None = None,
     out: Folder = None,
     report: bool = True,
-) -> Result:
+) -> ProveResult:
     """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec.
 
     A sympy relation stands for the lemma that it holds under `assume`:
@@ -78,7 +81,7 @@ def prove(
             output.publish(result, theorems[0].about if len(attempts) == 1 else {}, theorems)
         else:
             output.move_into_place(result)  # an earlier run's files must not pass for this one's
-    return result
+    return ProveResult.of(result)
 
 
 def _spec_sources(given: Sequence[Any]) -> Iterator[Provable]:
@@ -203,7 +206,9 @@ def _combined(attempts: list[_Attempt]) -> Result:
     result = Result(
         verdict,
         " ".join([summary, *wording.all_conditions([proof.theorem for proof in proofs]) * (not code)]),
-        obligations=[entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.obligations],
+        obligations=[
+            entry | {"spec": attempt.name} for attempt in attempts for entry in attempt.result.keys["obligations"]
+        ],
         specs=[
             {"spec": x.name, "verdict": x.result.verdict, "holds": bool(x.result), "summary": x.result.summary}
             | {key: x.result.keys[key] for key in _FINDINGS if key in x.result.keys}

@@ -4,23 +4,18 @@ import os
 from collections.abc import Sequence
 
 from verify.kernel.errors import BadInput
-from verify.results.result import Result
+from verify.results.verb_results import ReportResult
 from verify.runs.output import REPORT, Folder, staged_output
 from verify.verbs.check import checked
+from verify.verbs.python_calls import python_verb
 
 CertificatePath = str | os.PathLike[str]
 
 
-class _Drawn(Result):
-    parts: list[Result]
-
-    def _repr_html_(self) -> str:
-        return "".join(part._repr_html_() for part in self.parts)
-
-
+@python_verb
 def report(
     *certificates: CertificatePath | Sequence[CertificatePath], timeout: float = 60, out: Folder = None
-) -> Result:
+) -> ReportResult:
     """Nothing is written unless the kernel accepts every certificate."""
     from verify.results.page import render
 
@@ -31,12 +26,12 @@ def report(
     for path in paths:
         results.append(checked(path, None, None, None, timeout, is_drawn=True))
         if "claim" not in results[-1].keys:
-            return results[-1]
+            return ReportResult.of(results[-1])
     listed = [
-        {"certificate": str(path), "claim": x.claim, "summary": x.summary}
+        {"certificate": str(path), "claim": x.keys["claim"], "summary": x.summary}
         for path, x in zip(paths, results, strict=True)
     ]
-    result = _Drawn.of_checks(results, certificates=listed)
+    result = ReportResult.of_checks(results, certificates=listed)
     result.parts = results
     with staged_output(out, True, paths, writes=[REPORT]) as output:
         if output.folder:

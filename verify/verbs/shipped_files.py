@@ -10,12 +10,13 @@ from verify.games.table import all_games
 from verify.games.theorems.spec import proof_body
 from verify.kernel.errors import BadInput, quoted
 from verify.kernel.fields import suggestion
-from verify.results.result import Result
+from verify.results.verb_results import SpecsResult
 from verify.results.wording import plural
 from verify.runs.output import Folder, staging_in
 from verify.runs.sources import table_of
 from verify.runs.spec_model import schema_of
 from verify.runs.specs import SHIPPED_SPECS, Spec, load_spec
+from verify.verbs.python_calls import python_verb
 
 
 def spec_schema() -> dict[str, Any]:
@@ -23,7 +24,8 @@ def spec_schema() -> dict[str, Any]:
     return schema_of([model for game in all_games() for model in game.spec_models()])
 
 
-def shipped_specs(*names: str, out: Folder = None) -> Result:
+@python_verb
+def shipped_specs(*names: str, out: Folder = None) -> SpecsResult:
     """List the shipped specs and folders of these names, or all. With `out`, copy them there, with what they need."""
     chosen = sorted({path for name in names or [""] for path in _named(name)}, key=lambda path: (path.parent, path))
     specs = {_relative(path).with_suffix("").as_posix(): load_spec(path) for path in chosen}
@@ -33,7 +35,7 @@ def shipped_specs(*names: str, out: Folder = None) -> Result:
         result.keys["specs"] = listed
         return result
     summary = f"{plural(len(specs), 'shipped spec')}. To copy one, or a folder: verify specs NAME --out FOLDER"
-    result, width = Result("listed", summary, specs=listed), max(map(len, specs))
+    result, width = SpecsResult("listed", summary, specs=listed), max(map(len, specs))
     result.details = [f"  {entry['name']:{width}}  {entry['kind']:10}  {entry['title']}" for entry in listed]
     return result
 
@@ -66,7 +68,7 @@ def _with_needs(spec: Spec) -> Iterator[Path]:
             yield from _with_needs(load_spec(spec.beside(use["name"])))
 
 
-def _copy(places: Iterable[Path], folder: Path) -> Result:
+def _copy(places: Iterable[Path], folder: Path) -> SpecsResult:
     """The layout is kept, since specs name their files by relative paths. The copies are the user's, and no run."""
     with staging_in(folder) as staging:
         present = {place: _is_present(place, folder) for place in sorted(places)}
@@ -78,7 +80,7 @@ def _copy(places: Iterable[Path], folder: Path) -> Result:
     unchanged = [str(folder / place) for place in present if present[place]]
     summary = f"{plural(len(copied), 'file')} copied to {folder}"
     summary += f", and {len(unchanged)} already there." if unchanged else "."
-    return Result("copied", summary, files=copied, unchanged=unchanged)
+    return SpecsResult("copied", summary, files=copied, unchanged=unchanged)
 
 
 def _is_present(place: Path, folder: Path) -> bool:

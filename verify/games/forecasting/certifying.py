@@ -1,6 +1,6 @@
 """Certifies a forecasting game: forecasts against which the Sceptic wins nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,10 +17,11 @@ from verify.kernel.errors import BadInput, Undecided, at
 from verify.kernel.forecasting.continuous import ContinuousReferee
 from verify.kernel.forecasting.decisions import with_regret_bounds
 from verify.kernel.forecasting.randomized import MAX_HALVING_ROUNDS
-from verify.results.exact_forecast import ExactForecast
+from verify.results.exact_forecast import ExactForecast, Forecasts
 from verify.results.means import ExactMean
 from verify.results.result import Result
 from verify.results.section import Presenter
+from verify.results.verb_results import CertifyResult
 from verify.runs import sources
 from verify.runs.output import FORECASTS, USUAL_FILES, staged_output
 from verify.runs.recording import Write
@@ -28,18 +29,14 @@ from verify.runs.request import Request
 from verify.tables import TableOptions, read_table
 
 
-class ForecastsResult(Result):
-    played: TableReality | SimulatedReality
-
-    @property
-    def forecasts(self) -> list[ExactForecast | Any | None]:
-        """One per row of the input, in the input's order; None for a row that was not played."""
-        forecasts: Iterator[Forecast | None] = iter(self.played.forecasts)
-        if isinstance(self.played, TableReality):
-            forecasts = self.played.table.in_input_order(self.played.forecasts)
-        if span := self.played.range:
-            return [None if p is None else ExactMean(p, span) for p in forecasts]
-        return [None if p is None else ExactForecast(p, self.outcomes) for p in forecasts]
+def _exact_forecasts(played: TableReality | SimulatedReality, outcomes: Sequence[str]) -> Forecasts:
+    """One per row of the input, in the input's order; None for a row that was not played."""
+    forecasts: Iterator[Forecast | None] = iter(played.forecasts)
+    if isinstance(played, TableReality):
+        forecasts = played.table.in_input_order(played.forecasts)
+    if span := played.range:
+        return Forecasts((None if p is None else ExactMean(p, span) for p in forecasts), None)
+    return Forecasts((None if p is None else ExactForecast(p, outcomes) for p in forecasts), outcomes)
 
 
 def certify(presenter: Presenter, request: Request) -> Result:
@@ -94,14 +91,15 @@ def certify(presenter: Presenter, request: Request) -> Result:
                 played.write(file)
         if is_decision and verdict.word == "certified":
             verdict = with_regret_bounds(verdict)
-        result = ForecastsResult(
+        result = CertifyResult(
             verdict,
             " ".join([forecasting.summary(verdict, played.row_word), *played.readings()]),
             expects_refutation=game.spec.expects_refutation,
             **forecasting.figures(verdict, played.row_word),
             **played.figures(),
         )
-        result.played, result.details = played, [*forecasting.details(verdict), *played.notes()]
+        result.details = [*forecasting.details(verdict), *played.notes()]
+        result.offer_forecasts(partial(_exact_forecasts, played, statement["outcomes"]))
         if is_decision and verdict.word == "certified":
             add_actions(request, result, statement, output)
         output.publish(result, game.spec.about)
