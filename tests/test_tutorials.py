@@ -1,43 +1,54 @@
-"""Follows each tutorial in an empty folder.
+"""The README and the tutorials print what they show. `python tools/follow_pages.py --rewrite` updates them."""
 
-A block with a title is a file. Other `sh` and `python` blocks are run. A `text` block is how the output of the one
-before starts, with … for anything.
-"""
-
-import os
-import re
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-TUTORIALS = Path(__file__).parent.parent / "docs" / "tutorials"
-BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
+from tools.follow_pages import PAGES, ROOT, CommandError, Reader, agrees, differences, rewrite, stale_steps
+
+READER = Reader(Path(sys.executable), ROOT)
 
 
-def printed(arguments, exit_code, folder):
-    environment = os.environ | {"PYTHONPATH": str(TUTORIALS.parent.parent)}
-    run = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True, timeout=300
-    )
-    assert run.returncode == exit_code, (arguments, run.stdout, run.stderr)
-    return run.stdout
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_prints_what_it_shows(name):
+    stale = stale_steps(READER, ROOT / PAGES[name])
+    assert not stale, differences(stale)
 
 
-@pytest.mark.parametrize("name", ["researcher", "auditor", "engineer"])
-def test_it_goes_as_written(name, tmp_path):
-    output, shown = "", 0
-    for language, title, text in BLOCK.findall((TUTORIALS / f"{name}.md").read_text("utf-8")):
-        if title:
-            (tmp_path / title).write_text(text)
-        elif language == "python":
-            output = printed(["-c", text], 0, tmp_path)
-        elif language == "sh":
-            commands = [line.partition("# exit") for line in text.splitlines()]
-            output = "".join(printed(["-m", *shlex.split(x)], int(code or 0), tmp_path) for x, _, code in commands)
-        else:
-            assert re.match(".*".join(map(re.escape, text.strip().split("…"))), output, re.S), output
-            shown += 1
-    assert shown >= 4
+@pytest.mark.parametrize(
+    ("shown", "printed", "is_same"),
+    [
+        ("Brier 0.195553 in\n1,461 rows", "Brier 0.195561 in 1,461 rows\n", True),
+        ("p = 6.7e-48", "p = 6.8e-48", True),
+        ("1 failed in 0.52s", "1 failed in 13.07s", True),
+        ("Brier 0.195553", "Brier 0.196553", False),
+        ("p = 6.7e-48", "p = 6.7e-47", False),
+        ("level 0.05", "level 0.06", False),
+        ("1,461 rows", "1,462 rows", False),
+        ("x = 0.25", "x = -0.25", False),
+        ("proved", "refuted", False),
+        ("proved", "proved\nWarning", False),
+        ("0.25", "0.25 0.25", False),
+    ],
+)
+def test_only_spacing_durations_and_last_digits_may_differ(shown, printed, is_same):
+    assert agrees(shown, printed) == is_same
+
+
+def test_a_stale_page_is_noticed_and_rewritten(tmp_path):
+    page = tmp_path / "page.md"
+    script = '```python title="a.py"\nprint("new")\n```\nRun it:\n```sh\npython a.py\n```\n```text\n{}\n```\n'
+    program = "<!-- not run -->\n```sh\nfalse\n```\n```python\nprint(2)\n```{}\nThe end.\n"
+    page.write_text(script.format("old") + program.format(""))
+    stale = stale_steps(READER, page)
+    assert [step.printed for step in stale] == ["new\n", "2\n"]
+    rewrite(page, stale)
+    assert page.read_text() == script.format("new") + program.format("\n```text\n2\n```")
+    assert stale_steps(READER, page) == []
+
+
+def test_a_wrong_exit_code_is_an_error(tmp_path):
+    with pytest.raises(CommandError, match="exited with 0, not 1"):
+        list(READER.follow("```sh\npython -c pass    # exit 1\n```", tmp_path))

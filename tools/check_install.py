@@ -1,6 +1,7 @@
-"""Installs the last commit outside the checkout, with no extras, and uses it there. With --oldest, the extras follow.
+"""Installs the last commit outside the checkout, with no extras, and uses it there. Then it follows the tutorials.
 
-Run it from an environment that has the extra `lint`, with the interpreters to try as arguments.
+With --oldest, the extras come last. Run it from an environment that has the extra `lint`, with the interpreters to try
+as arguments.
 """
 
 import argparse
@@ -15,9 +16,12 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from follow_pages import TUTORIALS, CommandError, Reader, differences, stale_steps
+
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 900  # for any one command
 DEVELOPERS_EXTRAS = ("test", "benchmark", "lint")
+TUTORIALS_NEED = ["pytest"]
 SOME_THEOREMS = ["hoeffding", "hoeffding.too-sharp", "kosoy.a5", "vovk.thm1", "blackwell.thm"]
 
 
@@ -97,6 +101,16 @@ def use(python: Path, project: Path, folder: Path, *, is_quick: bool) -> None:
     run(folder, sys.executable, "-m", "mypy", "--strict", "--python-executable", python, program)
 
 
+def follow_tutorials(python: Path, project: Path, *, compares_output: bool) -> None:
+    for name, page in TUTORIALS.items():
+        try:
+            stale = stale_steps(Reader(python), project / page)
+        except CommandError as error:
+            sys.exit(f"failed: the {name}'s tutorial: {error}")
+        if compares_output:
+            require(not stale, f"the {name}'s tutorial does not print what it shows\n{differences(stale)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -122,6 +136,9 @@ def main() -> None:
                     python = new_environment(interpreter, folder)
                     install(python, [requirement, *pins], folder, with_uv=options.uv)
                     use(python, project, folder, is_quick=options.quick)
+                    install(python, TUTORIALS_NEED, folder, with_uv=options.uv)
+                    # The pages show what the newest libraries print.
+                    follow_tutorials(python, project, compares_output=not options.oldest)
                     if options.oldest:  # only now, since an extra may need more than our oldest dependencies
                         install(python, oldest(project, of_extras=True), folder, with_uv=options.uv)
                         run(folder, python, shutil.copy(project / "tests" / "extras_program.py", folder))
