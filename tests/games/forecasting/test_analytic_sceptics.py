@@ -132,6 +132,33 @@ def test_narrowed_weights_keep_to_the_real_capital(tmp_path):
         assert 1 - mpmath.mpf("1e-24") < mpmath.ldexp(int(mantissa), int(exponent)) / real < 1
 
 
+POSTERIOR = {  # near 1 it loses its last digits, and on the way back that error is magnified
+    "state": {"w": "1/2", "s": 0},
+    "let": {"f": "exp(2*y - 1)"},
+    "move": "(w - 1/2) * (y - p)",
+    "update": {"w": "w*f / (w*f + 1 - w)", "s": "s + 2*y - 1"},
+}
+
+
+def there_and_back(rounds):
+    return {"y": [1] * rounds + [0] * min(rounds, 150) + [1, 0] * 150}
+
+
+@pytest.mark.parametrize("claims", [{}, {"invariant": "w * (1 + exp(s)) == exp(s)"}])
+def test_a_state_that_loses_the_real_one_gives_no_verdict(claims):
+    """The real Sceptic beats forecasts that defend against the state as it is rounded, and the invariant is true."""
+    spec = game(**POSTERIOR, **claims)
+    assert verify.certify(spec, there_and_back(40), outcome="y", dependence="named").verdict == "certified"
+    with pytest.raises(BadInput, match=r"sceptic\.state\.w: .* magnifies rounding errors"):
+        verify.certify(spec, there_and_back(300), outcome="y", dependence="named")
+
+
+def test_a_guide_outside_the_domain_is_no_foul():
+    zero = "sqrt(2) * sqrt(2) - 2"
+    sceptic = {"state": {"x": zero, "r": 0}, "update": {"r": "sqrt(x)"}}
+    assert verify.certify(game("(1/2 - p) * (y - p)", **sceptic), rounds=3).verdict == "certified"
+
+
 def test_a_move_that_is_illegal_by_a_hair_is_refuted():
     assert audit(rows(100, 0.3, 0.9), move=f"{FAIR} + 1e-60").verdict == "refuted"
     assert verify.certify(game(f"{FAIR} + 1e-60"), rounds=2).witness["kind"] == "illegal"

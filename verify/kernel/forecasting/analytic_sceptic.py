@@ -4,7 +4,8 @@ Its real gains are only known to lie in enclosures. A referee is handed the ends
 ones where the capital is claimed to stay small, and the lower ones where it is claimed to be large.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +17,7 @@ from verify.kernel.errors import BadInput
 from verify.kernel.exact import enclosures
 from verify.kernel.exact.enclosures import Real, Unbounded, lower, upper
 from verify.kernel.exact.numbers import GRID, Rational, Scaled
-from verify.kernel.forecasting.enclosed_state import EnclosedClaims, kept
+from verify.kernel.forecasting.enclosed_state import EnclosedClaims, Guided, kept
 from verify.kernel.forecasting.formula_sceptic import FormulaSceptic, InputRanges, require_fixed_parameters
 from verify.kernel.forecasting.strategy import CAPITAL, N, Strategy
 from verify.kernel.formulas import terms
@@ -35,11 +36,15 @@ class Placed(NamedTuple):
 
     move: Move
     real_gains: Sequence[Real]
+    guide_gains: Sequence[Real]  # from the guides of the state
     handed: Gains  # to the referee
 
 
 class AnalyticSceptic(Sceptic[Move, Placed]):
     """A Strategy in play over the reals. Each bet has the given weight."""
+
+    _state: tuple[Real, ...]  # the capital is last
+    _guides: tuple[Real, ...]  # one for each of those; see `kept`
 
     def __init__(self, strategy: Strategy, weight: Rational) -> None:
         require_fixed_parameters(strategy)
@@ -52,7 +57,7 @@ class AnalyticSceptic(Sceptic[Move, Placed]):
         self._updates = [Enclosing(known, [terms.defined(*update), *update]) for update in strategy.updates]
         self._counts_capital = strategy.cuts_capital or CAPITAL in terms.variables(strategy.invariants.values())
         self._claims = EnclosedClaims(strategy, self.variables)
-        self._state: tuple[Real, ...] = (*(_opening(*entry) for entry in strategy.opening.items()), mpq(1))
+        self._keep([*(_opening(*entry) for entry in strategy.opening.items()), Guided(mpq(1), mpq(1))])
         self._settled = 0
         self._last_asked: tuple[Move, Forecast, list[Real]] | None = None
 
@@ -82,23 +87,28 @@ class AnalyticSceptic(Sceptic[Move, Placed]):
         if y is None:
             return
         _, inputs, n = placed.move
-        is_as_made = gains == placed.handed  # an audit may have priced the bet, or cut it down
-        won = placed.real_gains if is_as_made else [mpq(gain, self.scale) for gain in gains]
-        point = _point((self._state, inputs, n), p)
+        won, won_by_guides = placed.real_gains, placed.guide_gains
+        if gains != placed.handed:  # an audit has priced the bet, or cut it down
+            won = won_by_guides = [mpq(gain, self.scale) for gain in gains]
 
-        def state_after(outcome: int) -> list[Real]:
-            is_defined, *state = self._updates[outcome](point)
+        def updated(state: tuple[Real, ...], outcome: int, gain: Real) -> list[Any]:
+            """Whether the update is defined, and then the new values."""
+            gain = enclosures.mul(self._weight / batch, gain) if self._counts_capital else mpq(0)
+            return [*self._updates[outcome](_point((state, inputs, n), p)), enclosures.add(state[-1], gain)]
+
+        def state_after(outcome: int) -> list[Guided]:
+            is_defined, *values = updated(self._state, outcome, won[outcome])
             if is_defined is False:
                 raise Foul("undefined", formula="update")
-            gain = enclosures.mul(self._weight / batch, won[outcome]) if self._counts_capital else mpq(0)
-            return [*state, enclosures.add(self._state[-1], gain)]
+            guides = values
+            if self._guides != self._state or won_by_guides != won:
+                _, *guides = updated(self._guides, outcome, won_by_guides[outcome])
+            return list(map(_carried, self.variables, values, guides))
 
         if type(y) is int:
-            self._state = tuple(map(_carried, self.variables, state_after(y)))
+            self._keep(state_after(y))
         else:
-            lost, gained = (list(map(_carried, self.variables, state_after(outcome))) for outcome in (0, 1))
-            blended = [_blend(a, b, y) for a, b in zip(lost, gained, strict=True)]
-            self._state = tuple(map(_carried, self.variables, blended))
+            self._keep(map(partial(_blended, y), self.variables, state_after(0), state_after(1)))
         self._settled += 1
         self.require_invariants()
 
@@ -106,10 +116,21 @@ class AnalyticSceptic(Sceptic[Move, Placed]):
         return self._claims.reported([*self._state, mpq(self._settled + 1)])
 
     def learned(self) -> tuple[Any, ...]:
-        return self._state, self._settled
+        return self._state, self._guides, self._settled
 
     def resume(self, learned: tuple[Any, ...]) -> None:
-        self._state, self._settled = learned
+        self._state, self._guides, self._settled = learned
+
+    def _keep(self, state: Iterable[Guided]) -> None:
+        self._state, self._guides = zip(*state, strict=True)
+
+    def _placed(self, move: Move, p: Forecast, handed: Gains) -> Placed:
+        """The bet, with what it gains from the Sceptic's own state."""
+        state, inputs, n = move
+        real_gains = guide_gains = self.real_gains(move if state == self._state else (self._state, inputs, n), p)
+        if self._counts_capital and self._guides != self._state:
+            _, *guide_gains = self._gains(_point((self._guides, inputs, n), p))
+        return Placed(move, real_gains, guide_gains, handed)
 
 
 class RoundedUp(AnalyticSceptic):
@@ -124,7 +145,7 @@ class RoundedUp(AnalyticSceptic):
         return tuple([lower(gain) * self.scale for gain in self.real_gains(move, p)])
 
     def place(self, move: Move, p: Forecast) -> Placed:
-        return Placed(move, self.real_gains(move, p), self.gains(move, p))
+        return self._placed(move, p, self.gains(move, p))
 
 
 class RoundedDown(AnalyticSceptic):
@@ -141,7 +162,7 @@ class RoundedDown(AnalyticSceptic):
             return state, inputs, n
         with_free = (*state[:-1], free)
         if not self.strategy.invariants or abs(lower(state[-1]) - free) > free * _ROUNDING_OF_CAPITAL:
-            self._state = with_free
+            self._state, self._guides = with_free, (*self._guides[:-1], free)
         return with_free, inputs, n
 
     def gains(self, move: Move, p: Forecast) -> Gains:
@@ -153,11 +174,10 @@ class RoundedDown(AnalyticSceptic):
         return gains
 
     def place(self, move: Move, p: Forecast) -> Placed:
-        handed, (state, inputs, n) = self.gains(move, p), move
+        handed = self.gains(move, p)
         if not self.strategy.invariants:  # then nothing needs the real capital
-            return Placed(move, handed, handed)
-        own_move = move if state == self._state else (self._state, inputs, n)
-        return Placed(move, self.real_gains(own_move, p), handed)
+            return Placed(move, handed, handed, handed)
+        return self._placed(move, p, handed)
 
 
 class WithAnalyticClaims(FormulaSceptic):
@@ -182,20 +202,24 @@ def _point(move: Move, p: Forecast) -> list[Real]:
     return [*state, *[x * _PER_GRID for x in inputs], mpq(n), *[q * _PER_GRID for q in p]]
 
 
-def _opening(variable: Term, formula: Term) -> Real:
+def _opening(variable: Term, formula: Term) -> Guided:
     is_defined, value = Enclosing([], [terms.defined(formula), formula])([])
     if is_defined is False:
         raise BadInput(f"sceptic.state.{variable.value}: the opening value is undefined")
-    return _carried(variable, value)
+    return _carried(variable, value, value)
 
 
-def _carried(variable: Term, value: Real) -> Real:
+def _carried(variable: Term, value: Real, guide: Real) -> Guided:
     try:
-        return kept(value)
+        return kept(value, guide)
     except Unbounded as unbounded:
         name = "the capital" if variable is CAPITAL else f"sceptic.state.{variable.value}"
         raise BadInput(f"{name}: {unbounded}") from None
 
 
-def _blend(lost: Real, won: Real, y: Rational) -> Real:
-    return enclosures.add(enclosures.mul(1 - y, lost), enclosures.mul(y, won))
+def _blended(y: Rational, variable: Term, lost: Guided, won: Guided) -> Guided:
+    """After a partial win."""
+    value, guide = (
+        enclosures.add(enclosures.mul(1 - y, a), enclosures.mul(y, b)) for a, b in zip(lost, won, strict=True)
+    )
+    return _carried(variable, value, guide)

@@ -1,6 +1,7 @@
 """How a state of enclosures is kept short and narrow, and what invariants and reports make of one."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import gmpy2
 from gmpy2 import mpfr, mpq
@@ -20,24 +21,35 @@ in_snapshots(Enclosure)
 
 _MAX_EXACT_BITS = 4_096
 _KEPT_RADIUS = UP.exp2(-100)  # as a share of the value
+_MAX_DISAGREEMENT = UP.exp2(-116)  # between an enclosure's middle and its guide; likewise a share
 _MAX_WIDTH = UP.exp2(-64)
 _REPORTED = gmpy2.context(precision=64)
 
 
-def kept(value: Real) -> Real:
+class Guided(NamedTuple):
+    """A value, and its guide: the same value in a play that goes on from the lower end of each enclosure."""
+
+    value: Real
+    guide: Real
+
+
+def kept(value: Real, guide: Real) -> Guided:
     """A new value of the state, as it is carried to the next round.
 
     Enclosures forget that their errors are related, so feeding them back can double their width each round while the
-    real error stays as it was. One that has spread is therefore narrowed about its middle.
+    real error stays as it was. One that has spread is therefore narrowed about its middle. But a real error may grow
+    too, and narrowing would then lose the real state. That shows as a gap between the middle and the guide.
     """
     if type(value) is mpq and bits(value) <= _MAX_EXACT_BITS:
-        return value
+        return Guided(value, value)
     low, high = enclosure = _sharp(value)
-    if not _is_narrow(enclosure):  # near 0, where narrowing could lose most of the value
-        return enclosure
+    point = enclosures.ends(enclosures.within_limits(enclosures.ends(guide))).low
     middle = _middle(enclosure)
-    radius = UP.mul(UP.abs(middle), _KEPT_RADIUS)
-    return Enclosure(max(low, DOWN.sub(middle, radius)), min(high, UP.add(middle, radius)))
+    is_confirmed = UP.abs(UP.sub(middle, point)) <= UP.mul(UP.abs(middle), _MAX_DISAGREEMENT)
+    if is_confirmed and _is_narrow(enclosure):  # near 0, narrowing could lose most of the value
+        radius = UP.mul(UP.abs(middle), _KEPT_RADIUS)
+        enclosure = Enclosure(max(low, DOWN.sub(middle, radius)), min(high, UP.add(middle, radius)))
+    return Guided(enclosure, Enclosure(point, point))
 
 
 def _is_narrow(enclosure: Enclosure) -> bool:
@@ -51,7 +63,8 @@ def _sharp(value: Real) -> Enclosure:
     if UP.sub(high, low) > _MAX_WIDTH and not _is_narrow(enclosure):
         raise Unbounded(
             f"it is only known to lie from {float(low):.6g} to {float(high):.6g}: it jumps where two irrational "
-            "numbers cannot be told apart, or it subtracts large ones that are nearly equal"
+            "numbers cannot be told apart, or it subtracts ones that are nearly equal, or its update magnifies "
+            "rounding errors; keep a sum in the state, such as a log-odds, and work out the rest under let"
         )
     return enclosure
 
