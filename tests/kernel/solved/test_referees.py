@@ -109,3 +109,11 @@ def test_a_count_too_long_for_the_precision_is_rounded_down(monkeypatch):
         count = extra * 2 ** (n - 4) + 1
         total = FINE.fsum([FINE.pow(FINE.div(ways, 2**n), count) for ways in expert_counts._at_most(n)])
         assert expert_counts._half_expected_maximum_below(n, count) <= mpq(n, 2) - mpq(total)
+
+
+def test_a_count_may_be_any_power_within_the_limit():
+    assert experts.read_count("2**10000") == 2**10_000
+    assert experts.read_count("1^" + "9" * 5_000) == 1
+    for count in ("2**10001", "999999999**" + "9" * 5_000, "0**10001"):
+        with pytest.raises(BadInput, match="from 1 to"):
+            experts.read_count(count)

@@ -57,8 +57,9 @@ class ExpertsReplay:
 
 def read_count(value: object) -> int:
     """A number of experts, which may be written as a power: "2**100" or "2^100"."""
-    if isinstance(value, str) and (power := re.fullmatch(r" *([0-9]{1,9}) *(?:\*\*|\^) *([0-9]{1,4}) *", value)):
-        count = mpq(mpz(power[1], 10) ** int(power[2]))
+    if isinstance(value, str) and (power := re.fullmatch(r" *([0-9]{1,9}) *(?:\*\*|\^) *([0-9]+) *", value)):
+        base, exponent = (mpz(digits, 10) for digits in power.groups())
+        count = mpq(base ** min(exponent, MAX_COUNT_BITS + 1))  # a higher one is past the limit too, or changes nothing
     else:
         count = fields.number(value)
     if count < 1 or count.denominator != 1 or count > 2**MAX_COUNT_BITS:
