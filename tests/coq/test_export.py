@@ -3,11 +3,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import SPECS, run
+from support import SPECS, read_records, run, write_records
 
 import verify
 from verify.coq import compiling
 from verify.coq.general_theorems import GENERAL_THEOREMS
+from verify.kernel.theorems.replay import ProofReplay
 
 SQUARE = {"kind": "lemma", "variables": ["x", "y"], "claim": "x**2 + y**2 >= 2 * x * y"}
 
@@ -87,3 +88,49 @@ def test_coq_accepts_the_whole_library(coq, library_certificate, tmp_path):
     assert {theorem["spec"] for theorem in result.theorems} >= {path.name for path in (SPECS / "theorems").iterdir()}
     assert not [path.name for path in tmp_path.glob("*.v") if "Admitted" in path.read_text()]
     assert not [path.name for path in tmp_path.glob("*_statements.v") if "~ False" in path.read_text()]
+
+
+def algorithm_using(claim):
+    used = {"kind": "lemma", "variables": ["g"], "let": {"total": "g * g"}, "claim": claim}
+    rounds = {"inputs": ["g"], "require": ["g <= 1"], "state": {"total": 0}, "update": {"total": "total + g"}}
+    return {"kind": "algorithm", **rounds, "invariant": ["total <= n - 1"], "using": [{"lemma": used}]}
+
+
+def without_records_of(path, obligation):
+    """The certificate that a search would have written, had it not decided the obligation."""
+    header, *records, _ = read_records(path)
+    replay, kept = ProofReplay(header["statement"], None), [x for x in records if x["obligation"] != obligation]
+    assert len(kept) < len(records)
+    for record in kept:
+        replay.read(record)
+    return write_records(Path(path), [header, *kept, {"claims": replay.close().claims}])
+
+
+@pytest.mark.slow
+def test_the_refutation_of_a_lemma_that_an_algorithm_uses_is_exported(coq, tmp_path):
+    result = verify.export(certificate(tmp_path, algorithm_using("total >= g")))
+    assert result.verdict == "exported"
+    assert "counterexample_using_1_lemma" in [theorem["name"] for theorem in result.theorems]
+
+
+@pytest.mark.parametrize(
+    ("spec", "obligation"),
+    [
+        (algorithm_using("total >= 0"), "using 1 (lemma): defined"),
+        ({"kind": "regret", "loss": [[0, 1], [1, 0]]}, "approachable"),
+        ({"kind": "regret", "loss": [[0, 1], [1, 0]]}, "the target is not empty"),
+    ],
+)
+def test_no_undecided_obligation_is_passed_over(tmp_path, monkeypatch, spec, obligation):
+    path = without_records_of(certificate(tmp_path, spec), obligation)
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    assert [theorem["status"] for theorem in verify.export(path).theorems].count("unsupported") == 1
+
+
+@pytest.mark.slow
+def test_a_users_names_hide_nothing_in_the_condition_of_semicontinuity(coq, tmp_path, monkeypatch):
+    monkeypatch.setattr("verify.coq.certificates.GENERAL_THEOREMS", {})
+    state = {"greater": 0, "x": 1, "v_x": 1, "v_v_x": 1}
+    move = "max(x, v_x) * (greater + v_v_x) * (y - p) - (1 if p <= 1/2 else 0)"
+    spec = {"kind": "continuous", "sceptic": {"state": state, "move": move}}
+    assert verify.export(certificate(tmp_path, spec)).verdict == "exported"

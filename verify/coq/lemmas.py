@@ -31,14 +31,15 @@ def export_lemma(export: SpecExport) -> None:
     own = [Lemma(body, sizes, label(sizes), uses, 0) for sizes in size_choices(body.get("sizes", {}))]
     export.statement_modules = {MODULE: None}
     established, printer = Established(export, uses), Printer(export.statements)
-    for lemma in [*own, *dict.fromkeys(uses.lemmas)]:
-        theorems = _Theorems(export, established, printer, lemma)
-        try:
-            if lemma in own:
-                theorems.state_what_holds()
-            theorems.state_what_does_not()
-        except Unsupported as error:
-            export.leave_out(theorems.name("claim"), str(error))
+    for lemma in own:
+        _Theorems(export, established, printer, lemma).state(is_own=True)
+    export_used_lemmas(export, established, printer)
+
+
+def export_used_lemmas(export: SpecExport, established: Established, printer: Printer) -> None:
+    """One that holds is only a part of other proofs. One that does not decides its user's verdict, so it is stated."""
+    for lemma in dict.fromkeys(established.uses.lemmas):
+        _Theorems(export, established, printer, lemma).state(is_own=False)
 
 
 class _Theorems:
@@ -60,6 +61,14 @@ class _Theorems:
     def bridged(self, formula: Written) -> Folded:
         module = self.export.statements_module
         return bridged(self.export.proofs, formula, name_of=lambda x: f"{module}.{self.printer.definition(x)}")
+
+    def state(self, is_own: bool) -> None:
+        try:
+            if is_own:
+                self.state_what_holds()
+            self.state_what_does_not()
+        except Unsupported as error:
+            self.export.leave_out(self.name("claim"), str(error))
 
     def state_what_holds(self) -> None:
         written = WrittenLemma(self.lemma)

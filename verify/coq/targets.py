@@ -32,14 +32,18 @@ def export_target(export: SpecExport) -> None:
     if spec.verdicts[NOT_EMPTY] == "proved":
         script = partial(_point, game, spec.records[NOT_EMPTY])
         export.theorem("not_empty", "The target has a point.", "exists x, in_target this_game x", script)
+    else:
+        export.leave_out("not_empty", "the certificate gives no point of the target")
     if spec.verdicts[APPROACHABLE] == "proved":
         words = "Every mixed action of the opponent has a reply whose mean payoff is in the target."
         script = partial(_replies, game, spec.records[APPROACHABLE])
         export.theorem("approachable", words, "has_replies this_game", script)
-    if spec.verdicts[APPROACHABLE] == "refuted":
+    elif spec.verdicts[APPROACHABLE] == "refuted":
         words = "Against some mixed action of the opponent, every reply's mean payoff is outside the target."
         script = partial(_separation, game, spec.records[APPROACHABLE])
         export.theorem("not_approachable", words, "is_separated this_game", script)
+    else:
+        export.leave_out("approachable", "the certificate leaves it undecided")
     printer = Printer(export.statements, ["this_game", "not_empty", "approachable", "not_approachable"])
     export_rule_lemmas(export, Established(export, Uses()), printer, APPROACH)
 

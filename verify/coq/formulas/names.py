@@ -10,7 +10,7 @@ _KEYWORDS = """
 """
 _PRINTED = """
     R nat O pred True False INR IZR Rabs Rmin Rmax exp ln sqrt cosh sinh tanh xlogx kl kl_is_defined real_power
-    floor cut ite sum minimum maximum all any all_of any_of
+    floor cut ite sum minimum maximum all any all_of any_of absolute lesser greater
 """
 _RESERVED = frozenset([*_KEYWORDS.split(), *_PRINTED.split()])
 

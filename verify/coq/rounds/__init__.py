@@ -3,6 +3,7 @@
 from functools import partial
 
 from verify.coq.formulas.printing import MODULE, Printer
+from verify.coq.lemmas import export_used_lemmas
 from verify.coq.obligations import Established, Uses
 from verify.coq.rounds import claims, witnesses
 from verify.coq.rounds.claims import Claim
@@ -31,6 +32,7 @@ def export_algorithm(export: SpecExport) -> None:
         _export_first_round(ties)
         for claim in [*_definedness(horizons), *(claims.step(ties, k) for k in steps), *promises]:
             _export_claim(horizons, claim)
+    export_used_lemmas(export, established, printer)
 
 
 def export_sceptic(export: SpecExport) -> None:

@@ -163,8 +163,9 @@ def _no_drop(ties: ScepticTies, obligation: str) -> Claim:
     q = vector("q#", len(kernel.strategy.p))
     falls = drops(kernel.strategy.gains, kernel.strategy.p, q)
     condition = terms.not_(terms.and_(on_simplex(q), kernel.dynamics.move_defined, falls))
-    values = {x: text.replace(f"{defined.module}.", "") for x, text in ties.values(defined.fields).items()}
-    read = Unknowns([condition]).binders()
+    values, read = ties.values(defined.fields), Unknowns([condition]).binders()
+    if read.keys().isdisjoint(field.name for field in defined.fields.values()):  # or a `let` would hide a user's name
+        values = {x: text.replace(f"{defined.module}.", "") for x, text in values.items()}
     others = [name for name in read if name not in values]
     lets = "".join(f"let {name} := {values[name]} in\n  " for name in read if name in values)
     call = defined.define(
