@@ -72,6 +72,13 @@ def test_the_ends_of_the_range():
     assert (hard.verdict, hard.exit_code, hard.best) == ("refuted", 1, {"proved": None, "refuted": "10"})
 
 
+def test_a_claim_that_holds_where_the_search_did_not_look_is_not_refuted(tmp_path):
+    spec = lemma("(c - 2.3)**2 <= x*x + 1e-12")
+    result = verify.prove(spec, out=tmp_path)
+    assert (result.verdict, result.best) == ("unknown", {"proved": None, "refuted": "10"})
+    assert verify.check(result.certificate, spec).verdict == "unknown"
+
+
 def test_a_claim_that_holds_only_inside_the_range():
     assert verify.prove(lemma("x*x + (c - 4)*(5 - c) >= 0")).best["proved"] == "4"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from verify.games.theorems.best.escapes import has_escape
 from verify.games.theorems.best.goal import Goal, spelled, without_hints
 from verify.games.theorems.wording import point_text
 from verify.kernel.exact.numbers import Rational
@@ -47,8 +48,12 @@ class Bracket:
         if proved:
             is_best = proved.cost == goal.least_cost or (refuted and goal.is_narrow(refuted.cost, proved.cost))
             return proved if is_best else None
-        is_any_undecided = len(self.positions) > 1
-        return refuted if refuted and refuted.cost == goal.most_cost and not is_any_undecided else None
+        return refuted if refuted and self._is_refuted_at_worst and not has_escape(goal, refuted.theorem) else None
+
+    @property
+    def _is_refuted_at_worst(self) -> bool:
+        """With no value that is proved or undecided."""
+        return self.refuted is not None and self.refuted.cost == self.goal.most_cost and len(self.positions) == 1
 
     def values(self) -> dict[str, str | None]:
         """The result's key `best`."""
@@ -83,6 +88,11 @@ class Bracket:
             return f"{proviso} {best} lies between the two."
         if self.decisive:
             return f"That is the end of the range. {proviso} no value in the range will do."
+        if self._is_refuted_at_worst:
+            return (
+                f"That is the end of the range, but this counterexample was not shown to serve for every {goal.name} "
+                "in it. The claim may hold for a few values in between; try a narrower range."
+            )
         missing = "The two do not bracket it to one part in a million"
         if not (self.proved and self.refuted):
             missing = "No better value was refuted" if self.proved else "No value was proved"
