@@ -6,7 +6,14 @@ from contextlib import contextmanager
 
 
 class BadInput(ValueError):
-    """A spec, table, option or record that cannot be used. The message names the place and the cause."""
+    """A spec, table, option or record that cannot be used. The message names the place and the cause.
+
+    Examples
+    --------
+    >>> verify.audit(forecast=[0.5], outcome=[1], alpha=5)
+    Traceback (most recent call last):
+    verify.kernel.errors.BadInput: alpha: it must be above 0 and below 1, such as 0.05
+    """
 
     def __str__(self) -> str:
         return printable(super().__str__())
@@ -17,7 +24,14 @@ class FalseRecord(BadInput):
 
 
 class Undecided(Exception):
-    """A search ran out of methods or budget. Nothing follows from that."""
+    """A search ran out of methods or budget. Nothing follows from that.
+
+    Examples
+    --------
+    >>> verify.defend(lambda p: [-p[1], p[0]] if p[1] ** 2 < 0.5 else [p[1], -p[0]], slack=0, diameter=0.1)
+    Traceback (most recent call last):
+    verify.kernel.errors.Undecided: no mixture was found within the slack; allow a larger one
+    """
 
 
 @contextmanager
