@@ -10,7 +10,7 @@ from operator import mul, sub
 from verify.search.points import Point, nearest, power_of_ten_above
 from verify.search.simplex.oracle import ALLOWED, Oracle
 
-_PROBE = 10**5  # differences are taken over 1/_PROBE
+_PROBE = 10**5  # differences are taken over at most 1/_PROBE
 _STEPS = 60
 _SETBACKS = 3
 Slopes = Sequence[Sequence[float]]  # [outcome][probability]
@@ -22,13 +22,17 @@ def _relative(gains: list[int], unit: int) -> list[float]:
     return [(gain - first) / unit for gain in gains]
 
 
-def by_newton(oracle: Oracle, start: Point) -> bool:
-    """Raises Defended on success. Otherwise says whether the move looked smooth."""
+def by_newton(oracle: Oracle, start: Point, mesh: int = 1) -> bool:
+    """Raises Defended on success. Otherwise says whether the move looked smooth.
+
+    Slopes are taken within a cell of the mesh that gave the start, so a steep stake does not look like a jump for ever.
+    """
+    probe = max(_PROBE, mesh)
     gains = oracle.gains(start)
     unit = max(map(abs, gains))
-    point = nearest(start.counts, max(start.total, _PROBE, power_of_ten_above(unit // ALLOWED * 100)))
+    point = nearest(start.counts, max(start.total, probe, power_of_ten_above(unit // ALLOWED * 100)))
     values, slopes = _relative(gains, unit), []
-    largest, shift = point.counts.index(max(point.counts)), point.total // _PROBE
+    largest, shift = point.counts.index(max(point.counts)), point.total // probe
     for j in range(oracle.size):
         if j == largest:
             slopes.append([0.0] * oracle.size)
@@ -36,9 +40,12 @@ def by_newton(oracle: Oracle, start: Point) -> bool:
         counts = list(point.counts)
         counts[j], counts[largest] = counts[j] + shift, counts[largest] - shift
         moved = _relative(oracle.gains(Point(tuple(counts), point.total)), unit)
-        slopes.append([change * _PROBE for change in map(sub, moved, values)])
-        if j == (largest == 0) and not 3 * _PROBE / unit < max(map(abs, slopes[j])) < _PROBE / 50:
+        slopes.append([change * probe for change in map(sub, moved, values)])
+        if mesh <= _PROBE and j == (largest == 0) and not 3 * probe / unit < max(map(abs, slopes[j])) < probe / 50:
             return False  # flat, as inside a bin; or different at every point
+    if mesh > _PROBE:  # the steeper the move, the more digits a defensive forecast needs
+        finer = power_of_ten_above(int(max(abs(slope) for row in slopes for slope in row)))
+        point = Point(tuple(count * finer for count in point.counts), point.total * finer)
     _iterate(oracle, point, values, list(zip(*slopes, strict=True)), unit, max(gains))
     return True
 

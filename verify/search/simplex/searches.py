@@ -17,9 +17,9 @@ from verify.search.simplex.restarts import Cell, cells, shrunk
 _NEWTON_MESHES = 6
 
 
-def _smooth_search(oracle: Oracle, start: Point) -> bool:
+def _smooth_search(oracle: Oracle, start: Point, mesh: int = 1) -> bool:
     with suppress(OverflowError):  # the gains span more than floats do
-        return by_newton(oracle, start)
+        return by_newton(oracle, start, mesh)
     return False
 
 
@@ -28,7 +28,7 @@ def _cells_with_newton(oracle: Oracle, start: Point, is_smooth: bool) -> Iterato
     for count, cell in enumerate(cells(oracle, start)):
         yield cell
         if is_smooth and (count < _NEWTON_MESHES or count % _NEWTON_MESHES == 0):
-            _smooth_search(oracle, cell.near_centre())
+            _smooth_search(oracle, cell.near_centre(), cell.points[0].total)
 
 
 def _by_cells(oracle: Oracle, start: Point, is_smooth: bool, meshes: int | None) -> Mixture:

@@ -88,3 +88,12 @@ def test_every_outcome_is_left_possible(size, use, low, high):
     spec = game(outcomes=[f"o{w}" for w in range(size)], use=use)
     result = verify.certify(spec, outcome=["o0"] * 300 + ["o1"] * 300, dependence="named")
     assert low < min(map(min, result.forecasts)) < high
+
+
+@pytest.mark.parametrize("epsilon", ["1e-9", "1e-30"])
+def test_a_stake_that_turns_within_a_billionth_is_defended(epsilon):
+    stakes = ["p[0] * (1e-9 - p[0])", "p[1] * (0.32 - p[1])", "max(-1, min(1, 10**9 * (1/2 - p[2])))", "m - p[3] / 2"]
+    move = " + ".join(f"({stake}) * (y[{w}] - p[{w}])" for w, stake in enumerate(stakes))
+    sceptic = {"state": {"m": 0}, "move": move, "update": {"m": "m + y[3] - p[3]"}}
+    spec = {"kind": "continuous", "outcomes": list("abcd"), "epsilon": epsilon, "sceptic": sceptic}
+    assert verify.certify(spec, {"y": list("bad")}, outcome="y").verdict == "certified"
