@@ -29,7 +29,7 @@ BOTH = {"outcome": "won", "forecast": ["model", "market"]}
 PAGES = {
     "certify": (lambda out: verify.certify(None, table(), outcome="won", forecast="model", out=out), "before: model"),
     "randomized": (lambda out: verify.certify(THREE, rounds=200, out=out), "KKM sets"),
-    "audit": (lambda out: verify.audit(None, table(), **BOTH, out=out), "Reliability"),
+    "audit": (lambda out: verify.audit(None, table(), **BOTH, group="place", out=out), "Side by side"),
     "audit in time": (lambda out: verify.audit(None, table(), **BOTH, time="day", out=out), "threshold"),
     "compare": (lambda out: verify.compare(table(), **BOTH, out=out), "so far"),
     "approach": (lambda out: verify.certify(SPECS / "games/corner.toml", rounds=100, out=out), "payoff's path"),
@@ -89,13 +89,13 @@ def test_markup_stays_text(folders, browser, file):
     assert MARKUP in page.inner_text("body") and not page.query_selector("img, script")
 
 
-# These three are drawn from rows or examples that no certificate holds.
-@pytest.mark.parametrize("name", [name for name in PAGES if name not in ("audit in time", "compare", "fuzz")])
+# The others are drawn from rows or examples that no certificate holds.
+@pytest.mark.parametrize("name", [name for name in PAGES if not name.startswith(("audit", "compare", "fuzz"))])
 def test_a_certificate_alone_gives_the_same_pictures(folders, tmp_path, name):
     def pictures(folder):
         page = (folder / "report.html").read_text(encoding="utf-8")
         assert PAGES[name][1] in " ".join(page.replace("&#39;", "'").split())
-        return [part.partition("</figure>")[0] for part in page.split("<figure>")[1:]]
+        return [part.partition("</figure>")[0] for part in page.split("<figure ")[1:]]
 
     assert run("report", folders[name] / "certificate.jsonl", "--out", tmp_path)[0] == 0
     assert pictures(tmp_path) == pictures(folders[name])

@@ -1,36 +1,128 @@
-"""A picture's series as SVG. Users' names go in the page's legend, never in here, and the page's styles colour it."""
+"""Lays out a chart in the units of its SVG. chart.html writes it, and the page's styles colour it."""
 
-import math
-import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import pygal
-from markupsafe import Markup
+from verify.results.pictures import Panel, Picture, Point, Series
+from verify.results.scales import LARGEST, Scale, Tick, linear, tight
 
-from verify.results.pictures import Picture
-
-_NOT_DRAWING = re.compile(
-    r'<!--.*?-->|<defs>.*?</defs>|<(desc|title)\b[^>]*>[^<]*</\1>| id="[^"]*"| xmlns\S*="[^"]*"', re.S
-)
-_LONG_DECIMAL = re.compile(r"(?<=\d\.\d)\d{4,}(?=[ \",)])")
-_LARGEST = 1e100
+_LETTER = 6.8  # the width of one, in a label
+_LINE = 15
+_TOP, _RIGHT = 10, 22
+_BAR = 20  # the height of the tallest count
+_LONGEST_LABEL = 25
 
 
-def chart(picture: Picture) -> Markup:
-    plot = pygal.XY(
-        **{"width": 440, "height": 270, "margin": 8, "margin_right": 24, "max_scale": 6, "min_scale": 3},
-        **{"css": [], "js": [], "disable_xml_declaration": True, "show_legend": False, "truncate_label": -1},
-        **{"x_title": picture.axes[0], "y_title": picture.axes[1], "include_x_axis": True},
-        **dict.fromkeys(["value_formatter", "x_value_formatter"], _label),
-        style=pygal.style.Style(label_font_size=13, major_label_font_size=13, title_font_size=14),
+class Drawn(NamedTuple):
+    """A series, in the chart's units."""
+
+    colour: int
+    style: str
+    points: list[Point]
+    bands: list[tuple[float, float, float]]  # x, then the y of each end
+    dashes: list[tuple[float, float, float]]
+
+
+class Count(NamedTuple):
+    """A bar beneath the chart."""
+
+    middle: float
+    height: float
+    label: str
+
+
+class Layout(NamedTuple):
+    """All that chart.html needs. The y of a point grows downward."""
+
+    width: int
+    height: int
+    left: int
+    right: int
+    top: int
+    bottom: int
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    series: list[Drawn]
+    counts: list[Count]
+
+
+def layout(picture: Picture, panel: Panel | None = None) -> Layout:
+    """Of the picture's own series, or of one of its panels."""
+    series, counts = (panel.series, panel.counts) if panel else (picture.series, ())
+    across, up = scales_of(picture)
+    width, bottom = (340, 250) if panel else (460, 230)
+    left, right = round(28 + _LETTER * max(len(tick.label) for tick in up.ticks)), width - _RIGHT
+
+    def x_of(value: float) -> float:
+        return round(left + (right - left) * across.place(value), 1)
+
+    def y_of(value: float) -> float:
+        return round(bottom - (bottom - _TOP) * up.place(value), 1)
+
+    def drawn(position: int, one: Series) -> Drawn:
+        return Drawn(
+            position if one.colour is None else one.colour,
+            one.style,
+            [(x_of(x), y_of(y)) for x, y in _drawable(one)],
+            [(x_of(band.x), y_of(band.low), y_of(band.high)) for band in one.bands],
+            [
+                (x_of(x), y_of(min(max(reach, low), high)), y_of(reach))
+                for x, low, high, reach in one.bands
+                if reach is not None
+            ],
+        )
+
+    x_ticks = [Tick(x_of(value), label[:_LONGEST_LABEL]) for value, label in across.ticks]
+    y_ticks = [Tick(y_of(value), label) for value, label in up.ticks]
+    bars = [
+        Count(
+            round(left + (right - left) * (i + 0.5) / len(counts), 1), round(1 + _BAR * n / max(counts), 1), _brief(n)
+        )
+        for i, n in enumerate(counts)
+        if n
+    ]
+    return Layout(
+        *(width, bottom + (86 if counts else 42), left, right, _TOP, bottom),
+        x_ticks=list(_apart(x_ticks, width)),
+        y_ticks=list(_one_to_a_line(y_ticks)),
+        series=[drawn(position, one) for position, one in enumerate(series)],
+        counts=bars,
     )
-    for series in picture.series:
-        points = [(x, y) for x, y in series.points if math.isfinite(y) and max(abs(x), abs(y)) < _LARGEST]
-        plot.add("", [(x, float(f"{y:.7g}")) for x, y in points], show_dots=series.style == "dots", dots_size=3.5)
-    svg = _LONG_DECIMAL.sub("", _NOT_DRAWING.sub("", plot.render(is_unicode=True)))
-    for number, series in enumerate(picture.series):
-        svg = svg.replace(f"serie-{number} color-{number}", f"colour-{number} {series.style}")
-    return Markup(svg)
 
 
-def _label(value: float) -> str:
-    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e7 else f"{round(value, 12):.4g}"
+def scales_of(picture: Picture) -> tuple[Scale, Scale]:
+    series = [*picture.series, *(one for panel in picture.panels for one in panel.series)]
+    points = [point for one in series for point in _drawable(one)]
+    heights = [0, *(y for _, y in points), *(y for one in series for band in one.bands for y in (band.low, band.high))]
+    across, up = picture.scales
+    return across or tight(x for x, _ in points), up or linear(heights)
+
+
+def _drawable(series: Series) -> Iterator[Point]:
+    return ((x, y) for x, y in series.points if abs(x) < LARGEST and abs(y) < LARGEST)
+
+
+def _apart(ticks: Sequence[Tick], width: int) -> Iterator[Tick]:
+    """Those whose labels neither overlap nor leave the chart."""
+    free_from = 0.0
+    for tick in ticks:
+        half = _LETTER * len(tick.label) / 2
+        if free_from <= tick.value - half and tick.value + half <= width:
+            free_from = tick.value + half + 3
+            yield tick
+
+
+def _one_to_a_line(rising: Sequence[Tick]) -> Iterator[Tick]:
+    last = float("inf")
+    for tick in rising:
+        if last - tick.value >= _LINE:
+            last = tick.value
+            yield tick
+
+
+def _brief(count: float) -> str:
+    """In four characters at most."""
+    for unit, letter in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T"), (1e15, "P")):
+        if count < 999.5 * unit:
+            return f"{count / unit:.{int(unit > 1 and count < 9.95 * unit)}f}{letter}"
+    return f"{count:.0e}"

@@ -11,6 +11,7 @@ from verify.kernel.betting.protocol import BetId, Forecast, Mixture
 from verify.kernel.exact.numbers import GRID, Rational
 from verify.kernel.exact.ordered import Ordered
 from verify.kernel.ranges import Range
+from verify.results.acts_as_number import ActsAsNumber
 from verify.results.exact_forecast import as_fraction
 
 _RENAMED = {"brier": "mean_squared_error", "brier_given": "mean_squared_error_given"}
@@ -19,7 +20,7 @@ _VALUES = {"said", "happened", "p_range"}
 _OF_PROBABILITIES = {"log_loss", "log_loss_given", "log_regret_bound", "outcomes", "outcome"}
 
 
-class ExactMean:
+class ExactMean(ActsAsNumber):
     """A forecast of a mean. `mean` is its exact value, and `float` gives the nearest float."""
 
     __slots__ = ("_mixture", "_scaled", "_span", "id")
@@ -42,11 +43,8 @@ class ExactMean:
     def __float__(self) -> float:
         return float(self.mean)
 
-    def __eq__(self, other: object) -> bool:
-        return bool(self.mean == other.mean) if isinstance(other, ExactMean) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(float(self))
+    def _exact(self) -> Any:
+        return self.mean
 
     def __repr__(self) -> str:
         return f"ExactMean({float(self)})"

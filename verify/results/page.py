@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Protocol
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from verify.results.pictures import Picture
+from verify.results import library
+from verify.results.charts import layout
+from verify.results.pictures import Badge, Bar, Panel, Picture
 from verify.results.prose import lines_for_each, punctuated
 from verify.results.section import Section
 from verify.results.typesetting import typeset
@@ -27,10 +29,9 @@ class Article(Protocol):
     section: Section | None
 
 
-def _chart(picture: Picture) -> Markup:
-    from verify.results.charts import chart  # proofs need no pygal
-
-    return chart(picture)
+def _notes(details: Sequence[str]) -> list[str]:
+    """The lines that a brief's tables do not repeat."""
+    return [line for line in details if not line.startswith((" ", "- ", "Findings:", "What was tested:"))]
 
 
 def _typeset_entry(entry: object) -> Markup:
@@ -39,7 +40,7 @@ def _typeset_entry(entry: object) -> Markup:
 
 
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -47,13 +48,22 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"chart": _chart, "lines_for_each": lines_for_each, "punctuated": punctuated}
-    environment.filters |= {"typeset": _typeset_entry, "quote": shlex.quote, "short": short}
-    return environment.get_template("report.html")
+    environment.globals |= {"layout": layout, "library": library}
+    environment.globals |= {"lines_for_each": lines_for_each, "punctuated": punctuated}
+    environment.tests |= {"bar": lambda cell: isinstance(cell, Bar), "badge": lambda cell: isinstance(cell, Badge)}
+    environment.tests |= {"indented": lambda line: line.startswith(" ")}
+    environment.filters |= {"typeset": _typeset_entry, "quote": shlex.quote, "short": short, "notes": _notes}
+    return environment
 
 
 def render(results: Sequence[Article]) -> str:
-    return _template().render(sections=[(result, result.section or Section()) for result in results])
+    sections = [(result, result.section or Section()) for result in results]
+    return _environment().get_template("report.html").render(sections=sections)
+
+
+def standalone(picture: Picture, panels: Sequence[Panel]) -> str:
+    """Some of a picture's panels side by side, as an SVG file."""
+    return _environment().get_template("standalone.svg").render(picture=picture, panels=panels)
 
 
 def in_a_frame(result: Article) -> str:

@@ -1,100 +1,129 @@
 """Reliability diagrams: how often an outcome happened, against the probability that it was given."""
 
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from verify.kernel.betting.protocol import Forecast, Outcome
-from verify.kernel.exact.numbers import GRID
 from verify.kernel.ranges import Range
-from verify.results.pictures import Picture, Series
+from verify.results import scales
+from verify.results.bands import Allowance, Estimate, Totals
+from verify.results.pictures import Band, Panel, Picture, Point, Series
+from verify.results.scales import OddsScale, Scale
 
-_BINS = 10
-_NARROW_BINS = 2_000
-_ALL_COUNTED = 20_000
-
-
-class RowSample:
-    """Which rows a diagram counts: all at first, then a thinning sample. Gaps are random, as data cycle."""
-
-    def __init__(self) -> None:
-        self.next, self._last, self._chance = 1, 0, random.Random(0)
-
-    def take(self) -> int:
-        """How many rows the one at `next` stands for."""
-        weight, self._last = self.next - self._last, self.next
-        self.next += 1
-        if self._last >= _ALL_COUNTED:
-            self.next += self._chance.randint(0, 2 * (self._last // _ALL_COUNTED))
-        return weight
+BINS = 10
+_FEW = 5  # the band of so few would fill the picture
+_NEAR_AN_END, _OFTEN = 0.05, 0.4
+_OUTLYING = 0.01  # of the forecasts: so many may lie beyond either end of a stretched axis
+STRETCHED = (
+    " The scale is stretched near 0% and 100%, so that rare events can be seen; its ends hold all that lies beyond."
+)
+DASHED = " A dashed tail joins a band to the forecast where the audit does not confirm the gap."
 
 
-@dataclass(slots=True)
-class _Bin:
-    """Totals over the rows whose probability falls in one bin."""
+class Subject(NamedTuple):
+    """What one panel is about."""
 
-    rows: int = 0
-    said: int = 0
-    happened: Outcome = 0
-
-
-class Reliability:
-    """The points of one diagram. With more than two outcomes, all their probabilities are pooled."""
-
-    def __init__(self, span: Range | None = None) -> None:
-        """Means may keep to a small part of their range, so they are counted in narrow bins."""
-        self._span, self._width = span, GRID // (_NARROW_BINS if span else _BINS)
-        self.bins = [_Bin() for _ in range(GRID // self._width)]
-
-    def add(self, p: Forecast, y: Outcome, weight: int) -> None:
-        if len(p) != 2:
-            for w, q in enumerate(p):
-                self.add((0, q), int(w == y), weight)
-            return
-        said = p[1] if type(p[1]) is int else int(p[1] // 1)
-        totals = self.bins[said // self._width if said < GRID else -1]
-        totals.rows += weight
-        totals.said += weight * said
-        totals.happened += weight * y
-
-    def series(self, name: str) -> Series:
-        if self._span:
-            totals = [MeanTotals(x.rows, x.said / GRID, float(x.happened)) for x in self.bins if x.rows]
-            return series_of_means(name, totals, self._span)
-        enough = sum(x.rows for x in self.bins) / 200
-        points = [(x.said / GRID / x.rows, float(x.happened / x.rows)) for x in self.bins if x.rows > enough]
-        return Series(name, points, "dots")
+    title: str
+    note: str
+    pieces: Sequence[Totals]  # of rows with nearly equal forecasts, in ascending order
+    allowance: Allowance | None  # None: it has no bands
+    # From each piece's bin to the worth of each bin, if the rows are not independent.
+    worth_in_clusters: Callable[[Sequence[int]], Mapping[int, float]] | None = None
+    colour: int = 0
 
 
-class MeanTotals(NamedTuple):
-    """Rows with like forecasts, and the sums of their forecasts and outcomes as shares of the range."""
+class Units(NamedTuple):
+    """From shares to what an axis shows: themselves, or the values of a range."""
 
-    rows: float
-    said: float
-    happened: float
+    span: Range | None
+
+    def value(self, share: float) -> float:
+        return float(self.span.low) + share * float(self.span.width) if self.span else share
+
+    def point(self, estimate: Estimate) -> Point:
+        return self.value(estimate.said), self.value(estimate.happened)
+
+    def band(self, band: Band) -> Band:
+        reach = None if band.reach is None else self.value(band.reach)
+        return Band(self.value(band.x), self.value(band.low), self.value(band.high), reach)
+
+    def scale(self, values: Sequence[float], is_rare: bool) -> Scale:
+        return scales.linear(values) if self.span else scales.odds(values) if is_rare else scales.shares(values)
 
 
-def series_of_means(name: str, ascending: Sequence[MeanTotals], span: Range) -> Series:
-    """Neighbours are joined until each point has about a tenth of the rows."""
-    tenths: dict[int, list[MeanTotals]] = {}
-    all_rows, before = sum(x.rows for x in ascending), 0.0
-    for totals in ascending:
-        tenths.setdefault(int((before + totals.rows / 2) * _BINS / all_rows), []).append(totals)
-        before += totals.rows
-    sums = [MeanTotals(*map(sum, zip(*tenth, strict=True))) for tenth in tenths.values()]
-    low, width = float(span.low), float(span.width)
-    return Series(name, [(low + width * x.said / x.rows, low + width * x.happened / x.rows) for x in sums], "dots")
+def is_rare(pieces: Sequence[Totals]) -> bool:
+    """Whether an even scale would crowd the forecasts, or the outcomes, into its ends."""
+    whole = Totals.sum(pieces)
+    near = sum(x.trials for x in pieces if not _NEAR_AN_END < x.said / x.trials < 1 - _NEAR_AN_END)
+    return near > _OFTEN * whole.trials or not _NEAR_AN_END < whole.happened / whole.trials < 1 - _NEAR_AN_END
 
 
-def reliability_diagram(series: Sequence[Series], is_mean: bool = False) -> Picture:
-    if is_mean:
-        values = [value for one in series for point in one.points for value in point] or [0]
-        unbiased = Series("no bias", [(min(values),) * 2, (max(values),) * 2], "bound")
-        caption = "Rows are grouped by forecast, about a tenth of them to a point. Small groups stray by chance."
-        return Picture("Outcomes against forecasts", caption, ("mean forecast", "mean outcome"), [*series, unbiased])
+def reliability_diagram(subjects: Sequence[Subject], span: Range | None, remark: str, title: str = "") -> list[Picture]:
+    """A panel for each subject that has rows. `remark` ends the caption."""
+    if not (subjects := [subject for subject in subjects if subject.pieces]):
+        return []
+    units = Units(span)
+    across = _scale_of_forecasts([piece for subject in subjects for piece in subject.pieces], units)
+    panels = [_panel(subject, across, units) for subject in subjects]
+    dots = [series for panel in panels for series in panel.series]
+    heights = [across.ticks[0].value, across.ticks[-1].value, across.low, across.high]
+    heights += [y for series in dots for _, y in series.points]
+    if isinstance(across, OddsScale):
+        heights += [min(band.high, 0.9) for series in dots for band in series.bands]
+    agreement = [(x, x) for x in sorted({across.low, across.high, *(tick.value for tick in across.ticks)})]
+    line = Series("where right forecasts would lie", agreement, "bound")
+    what = "their mean outcome" if span else "how often the event then happened"
     caption = (
-        "Forecasts are grouped by tenths; groups with under 0.5% of them are left out. Small groups stray by chance."
+        f"Each dot is a set of similar forecasts, and its height is {what}. Above the dashed line the forecasts were "
+        "too low, and below it too high. The grey bars count the forecasts."
     )
-    diagonal = Series("perfect calibration", [(0, 0), (1, 1)], "bound")
-    return Picture("Reliability", caption, ("probability given", "how often it happened"), [*series, diagonal])
+    if any(series.bands for series in dots):
+        caption += " The band on a dot shows roughly how far chance could have moved it."
+    if any(series.style == "hollow" and series.points for series in dots):
+        caption += f" A hollow dot has fewer than {_FEW} forecasts, and says little."
+    caption += DASHED * any(band.reach is not None for series in dots for band in series.bands)
+    return [
+        Picture(
+            title or ("Outcomes against forecasts" if span else "Reliability: what was forecast, and what happened"),
+            f"{caption}{STRETCHED * isinstance(across, OddsScale)} {remark}".strip(),
+            ("mean forecast", "mean outcome") if span else ("probability given", "how often it happened"),
+            scales=(across, units.scale(heights, isinstance(across, OddsScale))),
+            panels=[panel._replace(series=[*panel.series, line]) for panel in panels],
+        )
+    ]
+
+
+def _scale_of_forecasts(pieces: Sequence[Totals], units: Units) -> Scale:
+    if units.span:
+        return scales.linear(units.value(piece.said / piece.trials) for piece in pieces)
+    if not is_rare(pieces):
+        return scales.shares()
+    ascending = sorted((piece.said / piece.trials, piece.trials) for piece in pieces)
+    between, before, usual = sum(trials for p, trials in ascending if 0 < p < 1), 0.0, []
+    for p, trials in ascending:
+        if 0 < p < 1:
+            is_outlying = before + trials < _OUTLYING * between or (p > 0.9 and before > (1 - _OUTLYING) * between)
+            usual.append(min(0.9, max(p, 0.1)) if is_outlying else p)
+            before += trials
+    return scales.odds([*usual, ascending[-1][0]] if ascending[-1][0] == 1 else usual)
+
+
+def _panel(subject: Subject, across: Scale, units: Units) -> Panel:
+    """A bin is a tenth of the axis."""
+    places = (across.place(units.value(piece.said / piece.trials)) for piece in subject.pieces)
+    bins = [min(BINS - 1, int(BINS * place + 1e-9)) for place in places]
+    estimates = {
+        number: Estimate.of_independent(Totals.sum(x for x, i in zip(subject.pieces, bins, strict=True) if i == number))
+        for number in sorted(set(bins))
+    }
+    if subject.worth_in_clusters:
+        worths = subject.worth_in_clusters(bins)
+        estimates = {number: x._replace(worth=worths[number]) for number, x in estimates.items()}
+    many, few = ([x for x in estimates.values() if (x.trials < _FEW) == is_few] for is_few in (False, True))
+    allowance = subject.allowance
+    bands = [units.band(allowance.band(x, len(many))) for x in many] if allowance else []
+    series = [
+        Series(subject.title, list(map(units.point, many)), "dots", bands, subject.colour),
+        Series(subject.title, list(map(units.point, few)), "hollow", colour=subject.colour),
+    ]
+    counts = [estimates[number].trials if number in estimates else 0 for number in range(BINS)]
+    return Panel(subject.title, series, subject.note, counts)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from verify.kernel.formulas.declarations import ANY
 from verify.kernel.referee import Statement
+from verify.results.brief import Brief, Origin
 from verify.results.pictures import Picture
 from verify.results.prose import WrittenProofs
 
@@ -88,6 +89,25 @@ class Presenter(Protocol):
 
     def trace(self, referee: Any) -> Trace: ...
 
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief | None: ...
+
+
+class GeneralTheorem(NamedTuple):
+    """One of the Coq library's, on which verdicts rest."""
+
+    name: str
+    file: str
+    says: str
+    is_checked: bool
+
+
+class CoqRun(NamedTuple):
+    """What Coq made of a certificate's theorems, in the run that a report is of."""
+
+    by_spec: Mapping[str, str]  # "checked", "partly checked" or "not checked"
+    reasons: Mapping[str, str]  # by spec, where it is not all checked
+    general: Sequence[GeneralTheorem]
+
 
 @dataclass
 class Section:
@@ -99,6 +119,8 @@ class Section:
     pictures: Sequence[Picture] = ()
     theorems: Sequence[Theorem] = ()
     certificate: str | None = None
+    brief: Brief | None = None
+    coq: CoqRun | None = None  # None: Coq has not been run
 
 
 def _named(role: str, name: str, text: object) -> Formula:

@@ -1,5 +1,7 @@
 """Numbers and counts, as they read in a sentence."""
 
+import math
+from collections.abc import Sequence
 from typing import Protocol
 
 from gmpy2 import mpq
@@ -20,6 +22,23 @@ def short(number: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def listed(names: Sequence[str], joint: str = "and", most: int = 5) -> str:
+    if not names:
+        return ""
+    *first, last = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} others"]
+    return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def percent(share: float, is_round: bool = False) -> str:
+    """With enough places to tell it from 0% and 100%. A round one has no zeros after the point."""
+    nearest_end = min(share, 1 - share)
+    if 0 < share < 1e-8:
+        return f"{100 * share:.2g}%"
+    places = min(8, max(1, -1 - math.floor(math.log10(nearest_end)))) if nearest_end > 0 else 0
+    text = f"{100 * share:.{places}f}"
+    return f"{text.rstrip('0').rstrip('.') if is_round and places else text}%"
 
 
 class _ReadTable(Protocol):

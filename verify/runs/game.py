@@ -1,7 +1,7 @@
 """What the verbs need of a game. Each game in `verify/games/` has a subclass, and overrides what it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from verify.kernel.errors import BadInput, at
 from verify.kernel.games import referee_class
 from verify.kernel.referee import AskSolver, Record, Statement
 from verify.kernel.verdict import Verdict
+from verify.results.brief import Brief, Origin
 from verify.results.result import Result
 from verify.results.section import Caveats, Terms, Trace
 from verify.runs.output import replaying, staged_output
@@ -53,6 +54,10 @@ class Game(ABC):
     def trace(self, referee: Any) -> Trace:
         """Starts to listen to the referee, for the report's pictures."""
         return list
+
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief | None:
+        """How the report opens, from a referee that has closed and the result's keys. None: with the summary."""
+        return None
 
 
 class SolvedGame(Game):

@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TextIO, TypeAlias
 
-from verify.kernel.errors import BadInput
+from verify.kernel.errors import BadInput, printable
 from verify.kernel.referee import Record, Referee, Statement
 from verify.kernel.verdict import Verdict
+from verify.results.brief import Brief, Origin
 from verify.results.result import Result
 from verify.results.section import Presenter, Section, Theorem, Trace
 from verify.runs.files import CERTIFICATE as CERTIFICATE
@@ -22,6 +23,9 @@ from verify.runs.files import REPORT as REPORT
 from verify.runs.folder import RunFolder
 from verify.runs.recording import Write, closing_line, header_line, record_line
 from verify.system.privacy import narrowest_mode
+
+if TYPE_CHECKING:
+    from verify.tables import Table
 
 USUAL_FILES = CERTIFICATE, FORECASTS, REPORT
 Folder: TypeAlias = str | os.PathLike[str] | None
@@ -68,12 +72,16 @@ def replaying(referee: Referee, records: Iterable[Record]) -> Player:
 class Output:
     """The files of one run, kept aside until it is published. With no folder, whatever is written is dropped."""
 
-    def __init__(self, destination: RunFolder | None, staging: Path | None, wants_report: bool) -> None:
+    def __init__(
+        self, destination: RunFolder | None, staging: Path | None, wants_report: bool, table_name: str | None = None
+    ) -> None:
+        self._table_name = table_name
         self._destination, self.staging, self.wants_report = destination, staging, wants_report
         self._written: set[str] = set()
         self.folder = destination.path if destination else None
         self._section = Section()
         self._trace: Trace = list
+        self._brief: Callable[[Mapping[str, Any]], Brief | None] = lambda _: None
 
     def open(self, name: str) -> TextIO:
         path = Path(os.devnull)
@@ -92,12 +100,22 @@ class Output:
         self._section = Section({}, game.caveats(referee.statement), partial(game.terms, referee.statement))
         if self.wants_report:
             self._trace = game.trace(referee)
+            origin = Origin() if table is None else Origin.of(self._table_name, table)
+            self._brief = lambda figures: game.brief(referee, figures, origin)
         with self.open(CERTIFICATE) as file:
             file.write(header_line(referee.statement, table))
             play(file.write if self.folder else _discard)
             verdict = referee.close()
             file.write(closing_line(verdict.claims))
         return verdict
+
+    def use_dates_of(self, table: "Table") -> None:
+        """After `record`: pictures of the play have this table's times on their axis, if it has any."""
+        if self.wants_report and table.time_column is not None:
+            from verify.runs.time_axis import dated
+
+            undated = self._trace
+            self._trace = lambda: [dated(picture, table) for picture in undated()]
 
     def write_junit(self, verb: str, results: Iterable[tuple[str, Result]]) -> None:
         if self.folder:
@@ -110,7 +128,12 @@ class Output:
         """Add the report and the written proofs, move everything into place, and list the files in the result."""
         certificate = CERTIFICATE if self.folder else None
         result.section = replace(
-            self._section, about=about, pictures=self._trace(), theorems=theorems, certificate=certificate
+            self._section,
+            about=about,
+            pictures=self._trace(),
+            theorems=theorems,
+            certificate=certificate,
+            brief=self._brief(result.keys),
         )
         if not self.folder:
             return
@@ -141,11 +164,13 @@ def staged_output(
     out: Folder, report: bool, sources: Sequence[object], writes: Sequence[str] = (CERTIFICATE, REPORT)
 ) -> Iterator[Output]:
     """`sources` are what the run reads: they stay where they are, and no output is less private than they are.
+    A table is the last of them.
 
     The places of `writes` are tested before the work starts. Those of all files are tested when it ends.
     """
+    table_name = _file_name(sources[-1]) if sources else None
     if out is None:
-        yield Output(None, None, report)
+        yield Output(None, None, report, table_name)
         return
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     inputs = [Path(path) for path in paths if path != "-" and os.access(path, os.F_OK)]
@@ -156,7 +181,12 @@ def staged_output(
                 statuses.append(os.fstat(0))
         destination = RunFolder(Path(out), inputs, narrowest_mode(statuses, staging.stat().st_gid))
         destination.require_room([name for name in writes if report or name not in (REPORT, PROOF)])
-        yield Output(destination, staging, report)
+        yield Output(destination, staging, report, table_name)
+
+
+def _file_name(source: object) -> str | None:
+    """Without its folder, which is no business of a report's readers."""
+    return printable(Path(source).name) or None if isinstance(source, str | os.PathLike) and source != "-" else None
 
 
 @contextmanager

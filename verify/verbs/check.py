@@ -10,6 +10,7 @@ from verify.games.table import find_game, game_of
 from verify.kernel import fields
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, FalseRecord, Undecided, at
+from verify.results.brief import Origin
 from verify.results.result import Result
 from verify.results.section import Section
 from verify.results.verb_results import CheckResult
@@ -80,6 +81,8 @@ def _replayed(file: BinaryIO, name: str, subject: Subject, timeout: float, is_dr
         return not_valid(name, error)
     theorems = result.section.theorems if result.section else ()
     result.section = Section({}, game.caveats(statement), partial(game.terms, statement), trace(), theorems, name)
+    if is_drawn:
+        result.section.brief = game.brief(certificate.replay, result.keys, Origin.of(None, certificate.table))
     return result
 
 

@@ -10,13 +10,14 @@ from verify.coq import compiling
 from verify.coq.certificates import Export, Listed, exported
 from verify.coq.compiling import CLASSICAL_REALS, Build, Failure
 from verify.coq.folder import folder_files, with_library
-from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput, Undecided
+from verify.results.page import render
 from verify.results.result import Result
 from verify.results.wording import plural
-from verify.runs.output import Folder, staged_output
+from verify.runs.output import REPORT, Folder, staged_output
 from verify.runs.request import require_seconds
 from verify.verbs.check import ask_solvers, not_valid
+from verify.verbs.coq_report import ReadOnce, section_of
 
 _NO_COQ = Failure("coqc is not installed", is_rejection=False)
 _MOST_NAMED = 3
@@ -27,7 +28,7 @@ def export(certificate: str | os.PathLike[str], *, out: Folder = None, timeout: 
     require_seconds(timeout)
     try:
         with Path(certificate).open("rb") as file:
-            found = exported(Certificate(file, partial(ask_solvers, timeout)))
+            found = exported(read := ReadOnce(file, partial(ask_solvers, timeout)))
     except OSError as error:
         raise BadInput(f"{error.filename}: cannot be read: {error.strerror}") from None
     except Undecided as error:
@@ -37,10 +38,15 @@ def export(certificate: str | os.PathLike[str], *, out: Folder = None, timeout: 
     proofs = found.proofs()
     modules = with_library(found.modules, ["Formulas", *proofs])
     files = folder_files(modules, proofs)
-    with staged_output(out, False, [certificate], list(files)) as output:
+    has_report = read.statement["kind"] == "proofs"
+    with staged_output(out, has_report, [certificate], [*files, REPORT]) as output:
         is_checked = compiling.is_installed()
         build = compiling.build(modules, proofs, timeout) if is_checked else Build(dict.fromkeys(modules, _NO_COQ), [])
         result = _result(found, build)
+        if has_report:
+            has_other_axioms = bool(set(build.axioms) - CLASSICAL_REALS)
+            result.section = section_of(read, str(certificate), result.keys["theorems"], has_other_axioms)
+            files |= {REPORT: render([result])} if output.folder else {}
         for name, text in files.items():
             with output.open(name) as written:
                 written.write(text)

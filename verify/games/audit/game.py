@@ -1,20 +1,20 @@
 """The standard audit, as `check` and the report meet it."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from verify.games.audit import pictures, wording
+from verify.games.audit import wording
 from verify.games.forecasting.caveats import IN_ADVANCE, ROWS
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
-from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
 from verify.kernel.tallies.counting import CellTally
 from verify.kernel.tallies.records import read_cell_tally
 from verify.kernel.tallies.referee import TallyReferee
 from verify.kernel.tallies.selections import Everywhere
 from verify.kernel.verdict import Verdict
+from verify.results.brief import Brief, Origin
 from verify.results.pictures import Picture
 from verify.results.result import Result
 from verify.results.section import Caveats, Terms, Trace
@@ -37,9 +37,9 @@ class CheckedAudit(NamedTuple):
 class StandardAudit(Game):
     """A witness over exact tallies."""
 
-    def __init__(self, more_pictures: Sequence[Picture] = ()) -> None:
-        """`more_pictures` are those that only the run itself can draw."""
-        self._more_pictures = more_pictures
+    def __init__(self, draw: Callable[[Verdict], list[Picture]] | None = None) -> None:
+        """A run has the rows, and so can `draw` more than a certificate shows."""
+        self._draw = draw
 
     def check(self, certificate: Certificate, subject: Subject) -> Result:
         if subject.spec and not is_standard(ForecastingSpec(subject.spec)):
@@ -66,21 +66,31 @@ class StandardAudit(Game):
     def terms(self, statement: Statement) -> Terms:
         return Terms(remark="The bettors are of the standard family. The certificate lists those that did well.")
 
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief:
+        from verify.games.audit.briefs import audit_brief
+
+        return audit_brief(referee.close(), figures, origin)
+
     def trace(self, referee: Any) -> Trace:
-        tallies: dict[str, CellTally] = {}
+        draw = self._draw or self._from_the_certificate(referee)
+        return lambda: draw(referee.close())
 
-        def keep_first_whole_tally(record: Record) -> None:
+    def _from_the_certificate(self, referee: TallyReferee) -> Callable[[Verdict], list[Picture]]:
+        from verify.games.audit.pictures import from_tallies
+
+        tallies: dict[int, dict[int, CellTally]] = {}
+
+        def keep_whole_tallies(record: Record) -> None:
             if "forecaster" in record:
-                tallies[referee.statement["given"][record["forecaster"]]] = read_cell_tally(
-                    record.get("cells", []), Everywhere()
-                )
-            elif record["until"] is None and not tallies[name := next(reversed(tallies))]:
-                whole = [x for x in record["tallies"] if x["selection"] is None and "cells" in x]
-                if whole:  # the top label, where there is one
-                    tallies[name] = read_cell_tally(min(whole, key=lambda x: x["target"])["cells"], Everywhere())
+                tallies[record["forecaster"]] = {}
+                whole = [{"target": 1, "cells": record["cells"]}] if "cells" in record else []
+            else:
+                whole = [x for x in record["tallies"] if x["selection"] is None and record["until"] is None]
+            for entry in (x for x in whole if "cells" in x):
+                tallies[len(tallies) - 1].setdefault(entry["target"], read_cell_tally(entry["cells"], Everywhere()))
 
-        cast(TallyReferee, referee).watch(keep_first_whole_tally)
-        return lambda: [*self._more_pictures, *pictures.reliability(tallies, stated_range(referee.statement))]
+        referee.watch(keep_whole_tallies)
+        return lambda verdict: from_tallies(verdict, tallies)
 
 
 def is_standard(spec: ForecastingSpec) -> bool:

@@ -23,6 +23,11 @@ def cannot_be_right(name: str, times: str, place: str, is_mean: bool) -> str:
     return f"{name} cannot be right: something to which it gave probability 0 happened {times}, first at {place}."
 
 
+def p_text(p_value: float) -> str:
+    """Floats end a little below that bound."""
+    return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.2g}"
+
+
 def could_hide(figures: Mapping[str, Any]) -> str:
     error = figures["hidden_error"]
     size = amount(error, 3) if "mean_squared_error" in figures else f"{error:.3f} in the probabilities"

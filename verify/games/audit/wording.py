@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from verify.games.audit.formulas import StatedFormulas
-from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, table_of_means, what_is_forecast
+from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, p_text, table_of_means, what_is_forecast
 from verify.kernel.errors import BadInput
 from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
@@ -44,7 +44,9 @@ def forecaster_figures(verdict: Verdict, position: int, describe: Describer | No
         "findings": list(_findings(verdict.statement, claim, describe))[:_MOST_FINDINGS],
     }
     figures = figures_in_units(figures, stated_range(verdict.statement))
-    return figures | ({"trials": claim["trials"]} if verdict.statement["settings"].get("count") else {})
+    return figures | (
+        {"trials": claim["trials"]} if verdict.statement["settings"].get("count") and "trials" in claim else {}
+    )
 
 
 def _capital(log10: float) -> str | None:
@@ -103,7 +105,7 @@ def finding_sentence(finding: Mapping[str, Any], outcomes: Sequence[str]) -> str
     if not is_mean and list(outcomes) != ["0", "1"]:
         subject += f" of {TOP if finding['outcome'] == TOP else repr(finding['outcome'])}"
     where = "overall" if finding["rule"] == "True" else f"where {finding['rule']}"
-    sentence = f"{subject} are {finding['direction']} {where} (p = {finding['p_value']:.2g})"
+    sentence = f"{subject} are {finding['direction']} {where} ({p_text(finding['p_value'])})"
     if "rows" not in finding:
         return f"{sentence}."
     if is_mean:
@@ -194,7 +196,7 @@ def _evidence(name: str, figures: Figures, statement: Statement) -> Iterator[str
         yield cannot_be_right(name, count, place, is_mean="range" in statement)
     else:
         passed = f", and had passed the threshold by {place}" if statement["ordered"] else ""
-        factor = f"{factor_text(figures['log10_e_max'])} (p = {figures['p_value']:.2g})"
+        factor = f"{factor_text(figures['log10_e_max'])} ({p_text(figures['p_value'])})"
         yield f"{name} can be beaten: fair bets against it multiplied their money by {factor}{passed}."
     yield from (finding_sentence(finding, statement["outcomes"]) for finding in figures["findings"][:1])
 
@@ -266,7 +268,7 @@ def _if_independent(claim: Record, verdict: Verdict) -> str:
     if (is_told and verdict.word == "unknown") or claim["is_refuted"] or alone <= max(least, 0) + 0.05:
         return ""
     return (
-        f"If all the rows were independent, the bets would have made {factor_text(alone)} (p = {p_value(alone):.2g})."
+        f"If all the rows were independent, the bets would have made {factor_text(alone)} ({p_text(p_value(alone))})."
     )
 
 
@@ -276,7 +278,7 @@ def details(forecasters: Mapping[str, Figures], outcomes: Sequence[str]) -> list
     lines = [
         f"- {name}: {finding_sentence(x, outcomes)}" for name, found in forecasters.items() for x in found["findings"]
     ]
-    lines = ["Findings:", *lines] if lines else []
+    lines = ["Findings:", *lines] if len(lines) > 1 else []  # the summary gives the first
     if any("mean_squared_error" in x for x in forecasters.values()):
         return [*lines, *table_of_means(forecasters)]
     digits = max(10, *(len(f" {x['rows']:,}") for x in forecasters.values()))

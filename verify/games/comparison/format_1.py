@@ -31,6 +31,9 @@ class RowByRow(Comparison):
         keys = wording.board_figures(board, "brier")
         return Result.of_check(verdict, f"{summary} {rows}", alpha=statement["alpha"], **keys)
 
+    def boards(self, verdict: Verdict) -> list[Leaderboard]:
+        return [_leaderboard(verdict)]
+
     def trace(self, referee: Any) -> Trace:
         from verify.games.comparison.pictures import RowTrace
 

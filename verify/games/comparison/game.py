@@ -1,13 +1,16 @@
 """Comparisons, as `check` and the report meet them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from verify.games.comparison import wording
-from verify.games.comparison.boards import leaderboards
+from verify.games.comparison.boards import Leaderboard, leaderboards
 from verify.games.forecasting.caveats import NO_TABLE, ROWS
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
 from verify.kernel.referee import Record, Statement
+from verify.kernel.verdict import Verdict
+from verify.results.brief import Brief, Origin
 from verify.results.result import Result
 from verify.results.section import Caveats, Trace
 from verify.runs.game import Game, Subject
@@ -32,6 +35,14 @@ class Comparison(Game):
     def caveats(self, statement: Statement) -> Caveats:
         assumed = "The forecasters, the score and the groups were picked before the outcomes were known."
         return Caveats(assumed, [ROWS, "anything about rounds that were not played"])
+
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief:
+        from verify.games.comparison.briefs import comparison_brief
+
+        return comparison_brief(referee.statement, self.boards(referee.close()), figures, origin)
+
+    def boards(self, verdict: Verdict) -> list[Leaderboard]:
+        return leaderboards(verdict)
 
     def trace(self, referee: Any) -> Trace:
         from verify.games.comparison.pictures import leaderboard_pictures

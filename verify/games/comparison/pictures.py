@@ -1,80 +1,111 @@
 """The pictures of a comparison."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from verify.games.comparison import wording
-from verify.games.comparison.boards import SCORE_NAMES, Leaderboard
+from verify.games.comparison.boards import SCORE_NAMES, Gap, Leaderboard
 from verify.kernel.audit.comparison import ComparisonReplay
 from verify.kernel.referee import Statement
-from verify.results.pictures import Picture, Series
+from verify.results import scales
+from verify.results.pictures import Badge, Band, Bar, Cell, Column, Grid, Picture, Series
 from verify.results.sampling import Samples
+from verify.results.scales import Scale
+from verify.results.wording import listed
 
 if TYPE_CHECKING:
     from verify.games.comparison.contest import Contest
 
 _POINTS = 400
 _HIDDEN_START = 20  # the first twentieth swings so widely that it would dwarf the rest
-_GROUPS_DRAWN = 20
-
-
-class Bar(NamedTuple):
-    """An interval and the gap that was seen, as shares of the picture's width."""
-
-    low: float
-    seen: float
-    high: float
-
-
-class Standing(NamedTuple):
-    """One forecaster's line in a leaderboard."""
-
-    name: str
-    score: str
-    interval: str
-    bar: Bar | None  # None for the leader, and for an unbounded interval
-    beaten: int
+_COLUMNS_DRAWN, _GROUPS_DRAWN, _SCORES_DRAWN = 3, 30, 3
 
 
 def leaderboard_pictures(statement: Statement, boards: Sequence[Leaderboard]) -> list[Picture]:
     """All that can be drawn from a certificate of sums."""
-    caption = (
-        f"Each forecaster's {SCORE_NAMES[statement['score']]}, and the interval for its expected gap to the leader. "
-        "A bar that clears the upright line at 0 shows that the leader is better. All the intervals hold at once, with "
-        f"{wording.confidence_of(statement)} confidence."
-    )
-    return [_leaderboard(board, caption) for board in boards[: 1 + _GROUPS_DRAWN]]
+    overall, *groups = boards
+    at_once = f"All the intervals in this report hold at once, with {wording.confidence_of(statement)} confidence."
+    pictures = [_leaderboard(overall, SCORE_NAMES[statement["score"]], at_once)]
+    by_column: dict[str, list[Leaderboard]] = {}
+    for board in groups:
+        by_column.setdefault((board.group or {})["column"], []).append(board)
+    return pictures + [_side_by_side(*item, overall, at_once) for item in list(by_column.items())[:_COLUMNS_DRAWN]]
 
 
-def _leaderboard(board: Leaderboard, caption: str) -> Picture:
+def _scale_for(gaps: Iterable[Gap]) -> Scale:
+    return scales.linear([0, *(x for gap in gaps for x in (gap.low, gap.difference, gap.high))])
+
+
+def _bar(gap: Gap, scale: Scale) -> Bar | str:
+    if not math.isfinite(gap.high - gap.low + gap.difference):
+        return ""
+    return Bar(scale.place(gap.difference), scale.place(gap.low), scale.place(gap.high), scale.place(0))
+
+
+def _leaderboard(board: Leaderboard, score: str, at_once: str) -> Picture:
     leader, *others = board.ranking
     gaps = {name: board.gap(name, leader) for name in others}
-    bounded = {name: gap for name, gap in gaps.items() if math.isfinite(gap.high - gap.low)}
-    left = min([0, *(gap.low for gap in bounded.values())])
-    width = max([0, *(gap.high for gap in bounded.values())]) - left or 1
-    bars = {
-        name: Bar(*((x - left) / width for x in (gap.low, gap.difference, gap.high))) for name, gap in bounded.items()
-    }
-    standings = [
-        Standing(
-            name,
-            wording.number(board.scores[name]),
-            wording.interval_text(gaps[name]) if name in gaps else "",
-            bars.get(name),
-            len(board.beaten_by(name)),
-        )
-        for name in board.ranking
+    scale = _scale_for(gaps.values())
+    columns = [
+        Column("", "number"),
+        Column("Forecaster"),
+        Column("Score", "number"),
+        Column("Gap to the leader", "bar", scale),
     ]
-    title = f"The leaderboard where {wording.group_name(board)}" if board.group else "The leaderboard"
-    return Picture(title, caption, diagram="leaderboard", data={"standings": standings, "zero": -left / width})
+    columns += [Column("Interval", "number extra"), Column("Worse than the leader?", "text extra")]
+    columns.append(Column("Shown better than", "number extra"))
+    rows: list[list[Cell]] = []
+    for place, name in enumerate(board.ranking, 1):
+        cells: list[Cell] = ["", "", ""]
+        if gap := gaps.get(name):
+            answer = (
+                Badge("yes", "bad") if gap.better == leader else Badge("no" if gap.better else "cannot say", "neutral")
+            )
+            cells = [_bar(gap, scale), wording.interval_text(gap), answer]
+        beaten = f"{len(board.beaten_by(name))} of {len(others)}"
+        rows.append([str(place), name, wording.number(board.scores[name]), *cells, beaten])
+    caption = (
+        f"The score is the {score}, and lower is better. A dot is the gap that was seen, and its band is the interval "
+        f"for the expected gap. Only a band that clears the upright line at 0 shows that the leader is better. "
+        f"{at_once}"
+    )
+    return Picture("The leaderboard", caption, grid=Grid(columns, rows))
+
+
+def _side_by_side(column: str, boards: Sequence[Leaderboard], overall: Leaderboard, at_once: str) -> Picture:
+    """If there are many groups: those that decide something, and the largest."""
+    by_interest = sorted(boards, key=lambda x: (not any(gap.better for gap in x.gaps.values()), -x.rows))
+    kept = set(map(id, by_interest[:_GROUPS_DRAWN]))
+    shown = [board for board in boards if id(board) in kept]
+    first, second, *_ = names = overall.ranking[:_SCORES_DRAWN]
+    scale = _scale_for(board.gap(second, first) for board in shown)
+    columns = [Column(column), Column("Rows", "number extra"), *(Column(name, "number extra") for name in names)]
+    columns += [Column(f"{second} less {first}", "bar", scale), Column("Shown here")]
+    rows: list[list[Cell]] = []
+    for board in shown:
+        winner = next((name for name in board.ranking if board.beaten_by(name)), None)
+        found = f"{winner} beats {listed(board.beaten_by(winner), most=2)}" if winner else "cannot say"
+        scores = [wording.number(board.scores[name]) for name in names]
+        rows.append(
+            [(board.group or {})["label"], f"{board.rows:,}", *scores, _bar(board.gap(second, first), scale), found]
+        )
+    caption = (
+        f"The scores of the first {len(names)} overall, in each group. A band wholly to the right of the line shows "
+        f"that {first} is better there, and one to the left that {second} is. {at_once}"
+    )
+    caption += f" Of {len(boards):,} groups, {len(shown)} are shown." * (len(shown) < len(boards))
+    return Picture(f"Side by side, by {column}", caption, grid=Grid(columns, rows))
 
 
 def running_difference(contest: "Contest", board: Leaderboard, unit: float) -> list[Picture]:
-    """Of two forecasters, down the table's order of play."""
+    """Of two forecasters, down the table's order of play. The interval is for all the rows, so it stands at the end."""
     import numpy  # a report from a certificate does without it
 
-    gap = board.gap(*contest.names)
+    from verify.runs.time_axis import time_axis
+
+    gap, axis = board.gap(*contest.names), time_axis(contest.table)
     if math.isinf(gap.low):
         return []
     entries = numpy.flatnonzero(~contest.is_blank)
@@ -82,16 +113,22 @@ def running_difference(contest: "Contest", board: Leaderboard, unit: float) -> l
     for part in numpy.array_split(entries, min(_POINTS, len(entries))):
         count += float(contest.trials[part].sum())
         total += float((numpy.subtract(*contest.scored(part).losses) * contest.trials[part]).sum())
-        points.append((count, unit * total / count))
-    series = [Series("the difference", points)]
-    for name, end in (("the interval's low end", gap.low), ("its high end", gap.high)):
-        series.append(Series(name, [(count, end) for count, _ in points], "bound"))
-    return [_so_far(contest.names, SCORE_NAMES[contest.score], series, " The interval is for all the rows.")]
+        points.append((float(axis.moments[contest.rows[part[-1]]]) if axis else count, unit * total / count))
+    end = points[-1][0]
+    interval = Series(
+        "at the end, with its interval", [(end, gap.difference)], "dots", [Band(end, gap.low, gap.high)], 0
+    )
+    picture = _so_far(contest.names, SCORE_NAMES[contest.score], [Series("the difference", points), interval])
+    return [replace(picture, axes=(axis.label, picture.axes[1]), scales=(axis.scale, None)) if axis else picture]
 
 
-def _so_far(names: Sequence[str], score: str, series: Sequence[Series], more: str = "") -> Picture:
+def _so_far(names: Sequence[str], score: str, series: Sequence[Series]) -> Picture:
     shown = [x._replace(points=x.points[len(x.points) // _HIDDEN_START :]) for x in series]
-    caption = f"The {score} of {names[0]} less that of {names[1]}. Below 0, the first is ahead.{more}"
+    shown.append(Series("no difference", [(shown[0].points[end][0], 0) for end in (0, -1) if shown[0].points], "bound"))
+    caption = (
+        f"The mean {score} of {names[0]} less that of {names[1]}, over the rows so far. Below 0, the first is ahead. "
+        "Only the interval shows whether a lead is more than chance."
+    )
     return Picture("The difference so far", caption, ("rows", "difference"), shown)
 
 

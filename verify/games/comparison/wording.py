@@ -8,10 +8,11 @@ from gmpy2 import mpq
 
 from verify.games.comparison.boards import SCORE_NAMES, Gap, Leaderboard
 from verify.kernel.referee import Statement
+from verify.results.wording import listed as listed
 from verify.results.wording import plural
 
 _OTHERWISE = "an outcome depends only on those that were known when it was forecast"
-_NAMES_SHOWN, _GROUPS_SHOWN = 5, 30
+_GROUPS_SHOWN = 30
 
 
 def figures(statement: Statement, boards: Sequence[Leaderboard]) -> dict[str, Any]:
@@ -111,11 +112,6 @@ def _of_many(board: Leaderboard, score: str, confidence: str) -> Iterator[str]:
         yield f"{leader} is better than {'all the others' if beaten == others else listed(beaten)}."
     if undecided := [name for name in others if name not in beaten]:
         yield f"These data cannot say that {leader} is better than {listed(undecided, 'or')}."
-
-
-def listed(names: Sequence[str], joint: str = "and", most: int = _NAMES_SHOWN) -> str:
-    *first, last = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} others"]
-    return f"{', '.join(first)} {joint} {last}" if first else last
 
 
 def number(value: float) -> str:

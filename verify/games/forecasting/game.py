@@ -1,6 +1,6 @@
 """The continuous game, the randomized game and decision problems, as the verbs meet them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from verify.games.forecasting import caveats
@@ -10,6 +10,7 @@ from verify.games.forecasting.sceptics import shipped_name
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.certificate import Certificate
 from verify.kernel.referee import Statement
+from verify.results.brief import Brief, Origin
 from verify.results.result import Result
 from verify.results.section import Caveats, Terms, Trace, formulas_of
 from verify.runs.game import Game, Subject
@@ -42,6 +43,11 @@ class Forecasting(Game):
 
     def terms(self, statement: Statement) -> Terms:
         return sceptic_terms(statement)
+
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief | None:
+        from verify.games.forecasting.briefs import forecasts_brief
+
+        return forecasts_brief(referee.statement, figures, origin)
 
     def trace(self, referee: Any) -> Trace:
         from verify.games.forecasting.pictures import ForecastTrace

@@ -1,17 +1,22 @@
 """Plays an audit of a table row by row."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from gmpy2 import mpq
 
+from verify.games.audit.averages import Clusters
+from verify.games.audit.bets import AuditedTable, Forecaster, Settings
 from verify.games.audit.played import wording as audits
 from verify.games.audit.played.descriptions import ScoredRows, time_labels
 from verify.games.audit.played.doubts import Doubts
 from verify.games.audit.played.game import Audit
 from verify.games.audit.played.layout import as_played, layout_of
+from verify.games.audit.played.pictures import AuditTrace, standings
 from verify.games.audit.played.records import Record, audit_statement, forecaster_records
 from verify.games.audit.scores import described_scores
+from verify.games.audit.table_pictures import TablePictures
 from verify.games.forecasting.arranging import leak_of, shuffle_sentence
 from verify.games.forecasting.spec import ForecastingSpec
 from verify.kernel.audit.replay import AuditReplay
@@ -21,12 +26,40 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.ranges import stated_range
 from verify.kernel.verdict import Verdict
 from verify.results.means import figures_in_units
+from verify.results.pictures import Picture
 from verify.results.result import Result
+from verify.results.section import Trace
 from verify.results.wording import plural, readings
 from verify.runs.output import Folder, replaying, staged_output
 from verify.runs.table_notes import table_figures, table_notes
+from verify.runs.time_axis import time_axis
 from verify.system.progress import with_progress
 from verify.tables import Table, TableOptions, read_table
+
+
+class _WithItsTable(Audit):
+    """An audit as it is played, when the rows are at hand to be drawn."""
+
+    def __init__(self, table: Table, doubts: Sequence[Doubts]) -> None:
+        self._table, self._doubts = table, doubts
+        self.figures: dict[str, dict[str, Any]] = {}  # by forecaster, once it is over
+
+    def trace(self, referee: Any) -> Trace:
+        return partial(self._pictures, referee, AuditTrace(referee))
+
+    def _pictures(self, replay: AuditReplay, watched: AuditTrace) -> list[Picture]:
+        if (verdict := replay.close()).word == "refuted":
+            return []
+        lag = verdict.statement["lag"]
+        audited = AuditedTable(self._table, Settings(replay.alpha, lag))
+
+        def clusters_at(position: int) -> list[Clusters]:
+            return [Clusters(x.ids, lag if x.is_in_order else 1) for x in self._doubts[position].clusterings]
+
+        forecaster_at = lru_cache(1)(partial(Forecaster, audited))
+        drawn = TablePictures(audited, forecaster_at, clusters_at, standings(verdict, replay), self.figures)
+        in_time = drawn.in_time(axis) if (axis := time_axis(self._table)) else []
+        return [*drawn.reliability(verdict.statement), *drawn.groups(), *in_time, *watched.evidence()]
 
 
 def audit_by_rows(
@@ -44,11 +77,13 @@ def audit_by_rows(
         replay = AuditReplay(statement)
     played = as_played(table, statement["layout"])
     doubts = [Doubts(table, played, statement, position) for position in range(len(table.forecasters))]
+    game = _WithItsTable(table, doubts)
     with staged_output(out, report, [spec.spec.path, source]) as output:
         with at(table.name):
             play = replaying(replay, with_progress(_records(played, replay, doubts), None, "records"))
-            verdict = output.record(Audit(), replay, play, options.to_mapping())
-        forecasters = {
+            verdict = output.record(game, replay, play, options.to_mapping())
+        output.use_dates_of(table)
+        game.figures = forecasters = {
             name: _figures(verdict, position, table, played) | {"clusters": doubts[position].clusters()}
             for position, name in enumerate(table.forecasters)
         }
@@ -64,7 +99,7 @@ def audit_by_rows(
         result = Result(verdict, " ".join(sentences), **settings, forecasters=forecasters, **table_figures(played))
         result.expect(spec.spec.expects_refutation)
         result.details = [
-            f"What was tested: {result.assumption}",
+            f"What was tested: {settings['assumption']}",
             *audits.table_of(forecasters),
             *table_notes(played)[1:],
         ]

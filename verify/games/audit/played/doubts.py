@@ -57,11 +57,13 @@ class Doubts:
             return _BLANKS
         return None
 
-    def clusters(self) -> list[dict[str, Any]]:
+    @property
+    def clusterings(self) -> list[Clustering]:
         """Each way in which rows were held dependent. Guesses are made only where there is evidence to lose."""
-        return [
-            x.recipe | {"lag": self._lag(x), "description": described(x.recipe)} for x in (*self._named, *self._guessed)
-        ]
+        return [*self._named, *self._guessed]
+
+    def clusters(self) -> list[dict[str, Any]]:
+        return [x.recipe | {"lag": self._lag(x), "description": described(x.recipe)} for x in self.clusterings]
 
     def _trials(self) -> Iterator[_Trial]:
         self._guessed = guesses(self._table, [self._position], self._statement["lag"])

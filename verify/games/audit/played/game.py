@@ -1,6 +1,6 @@
 """Audits played row by row, as `check` and the report meet them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, cast
 
 from verify.games.audit.played import monitor_wording, wording
@@ -14,6 +14,7 @@ from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
 from verify.kernel.referee import Record, Statement
 from verify.kernel.verdict import Verdict
+from verify.results.brief import Brief, Origin
 from verify.results.result import Result
 from verify.results.section import Caveats, Terms, Trace
 from verify.runs.game import Game, Subject
@@ -57,10 +58,15 @@ class Audit(Game):
     def terms(self, statement: Statement) -> Terms:
         return sceptic_terms(statement)
 
-    def trace(self, referee: Any) -> Trace:
-        from verify.games.audit.played.pictures import audit_trace
+    def brief(self, referee: Any, figures: Mapping[str, Any], origin: Origin) -> Brief:
+        from verify.games.audit.briefs import audit_brief
 
-        return audit_trace(referee)
+        return audit_brief(referee.close(), figures, origin)
+
+    def trace(self, referee: Any) -> Trace:
+        from verify.games.audit.played.pictures import AuditTrace
+
+        return AuditTrace(referee)
 
 
 def _records_of(table: Table, replay: AuditReplay) -> Iterator[Record]:

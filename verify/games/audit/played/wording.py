@@ -6,7 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, table_of_means, what_is_forecast
+from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, p_text, table_of_means, what_is_forecast
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.ranges import Range, stated_range
 from verify.kernel.verdict import Verdict
@@ -121,7 +121,7 @@ def _evidence(name: str, figures: Mapping[str, Any], outcomes: Sequence[str], pl
     else:
         sentence = (
             f"{name} can be beaten: fair bets against it multiplied their money by {_factor(figures['log10_e_max'])} "
-            f"(p = {figures['p_value']:.2g}), and first passed the threshold at {place(figures['first_crossing'])}."
+            f"({p_text(figures['p_value'])}), and first passed the threshold at {place(figures['first_crossing'])}."
         )
     return " ".join([sentence, *(finding_sentence(x, outcomes, is_mean) for x in figures.get("findings", [])[:1])])
 

@@ -16,6 +16,8 @@ from verify.games.audit.wording import Figures
 from verify.kernel.errors import at
 from verify.kernel.tallies.records import Terms
 from verify.kernel.tallies.referee import TallyReferee
+from verify.kernel.verdict import Verdict
+from verify.results.pictures import Picture
 from verify.results.result import Result
 from verify.runs.output import Output, replaying
 from verify.runs.table_notes import table_figures, table_notes
@@ -25,13 +27,20 @@ from verify.tables.long.quantiles import QuantileTable
 
 def audit_quantiles(read: QuantileTable, settings: Settings, output: Output) -> Result:
     audited, tasks = AuditedQuantiles(read, settings), read.tasks
+    forecasters: dict[str, Figures] = {}
+
+    def draw(verdict: Verdict) -> list[Picture]:
+        from verify.games.audit.averages import clusters_in
+        from verify.games.audit.quantiles.pictures import Tasks, coverage_pictures
+
+        return coverage_pictures(verdict, Tasks(tallier.forecaster, lambda i: clusters_in(witnesses[i]), forecasters))
+
     with at(tasks.name):
         referee = TallyReferee(audited.statement())
         tallier = QuantileTallier(audited, referee.terms.family)
         witnesses = witnesses_for(tallier.forecaster, referee.terms)
         records = (tallier.filled(record) for witness in witnesses for record in witness.records())
-        verdict = output.record(QuantileAudit(), referee, replaying(referee, records), tasks.options.to_mapping())
-    forecasters = {}
+        verdict = output.record(QuantileAudit(draw), referee, replaying(referee, records), tasks.options.to_mapping())
     for name, witness in zip(read.models, witnesses, strict=True):
         forecaster = tallier.forecaster(witness.position)
         forecasters[name] = figures = wording.forecaster_figures(verdict, witness.position, forecaster)

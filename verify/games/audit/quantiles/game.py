@@ -1,5 +1,6 @@
 """The audit of quantiles, as `check` and the report meet it."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from verify.games.audit.bets import Settings
@@ -7,17 +8,15 @@ from verify.games.audit.checking import checked_by_counting, require_every_doubt
 from verify.games.audit.game import CheckedAudit, StandardAudit
 from verify.games.audit.quantiles import wording
 from verify.games.audit.quantiles.bets import AuditedQuantiles
-from verify.games.audit.quantiles.pictures import coverage_pictures
 from verify.games.audit.quantiles.search import witnesses_for
 from verify.games.audit.quantiles.tallying import QuantileTallier
 from verify.kernel import fields
 from verify.kernel.audit.replay import MAX_LAG
 from verify.kernel.certificate import Certificate
 from verify.kernel.errors import BadInput
-from verify.kernel.referee import Record
-from verify.kernel.tallies.records import LevelCount, read_levels
 from verify.kernel.tallies.referee import TallyReferee
-from verify.results.section import Trace
+from verify.kernel.verdict import Verdict
+from verify.results.pictures import Picture
 from verify.runs.matching import read_with, recorded_options
 from verify.tables import read_quantiles
 
@@ -50,12 +49,7 @@ class QuantileAudit(StandardAudit):
         figures = {"forecasters": forecasters, **wording.settings_figures(verdict)}
         return CheckedAudit(verdict, wording.summary(verdict, forecasters), reading, figures)
 
-    def trace(self, referee: Any) -> Trace:
-        counts: dict[str, list[LevelCount]] = {}
+    def _from_the_certificate(self, referee: TallyReferee) -> Callable[[Verdict], list[Picture]]:
+        from verify.games.audit.quantiles.pictures import coverage_pictures
 
-        def keep_counts(record: Record) -> None:
-            if "forecaster" in record:
-                counts[referee.statement["given"][record["forecaster"]]] = [LevelCount(*x) for x in record["by_level"]]
-
-        cast(TallyReferee, referee).watch(keep_counts)
-        return lambda: coverage_pictures(read_levels(referee.statement), counts)
+        return lambda verdict: coverage_pictures(verdict, None)

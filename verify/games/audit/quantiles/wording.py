@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from gmpy2 import mpq
 
 from verify.games.audit import wording
+from verify.games.audit.phrases import p_text
 from verify.games.audit.quantiles.bets import QuantileForecaster, intervals_of
 from verify.games.audit.quantiles.findings import findings_of
 from verify.games.audit.wording import Figures
@@ -64,7 +65,7 @@ def summary(verdict: Verdict, forecasters: Mapping[str, Figures]) -> str:
     if verdict.word == "evidence":
         name, *others = (name for name in ranked if claims[name]["first_crossing"] is not None)
         figures = forecasters[name]
-        factor = f"{wording.factor_text(figures['log10_e_max'])} (p = {figures['p_value']:.2g})"
+        factor = f"{wording.factor_text(figures['log10_e_max'])} ({p_text(figures['p_value'])})"
         sentences = [f"{name} can be beaten: fair bets against its quantiles multiplied their money by {factor}."]
         sentences += [*(finding_sentence(x, statement) for x in figures["findings"][:1]), f"The test is at {level}."]
         sentences += [f"There is evidence against {', '.join(others)} too."] if others else []
@@ -145,7 +146,7 @@ def finding_sentence(finding: Figures, statement: Statement) -> str:
         subject = f"The {_span(finding['intervals'], len(intervals_of(stated)))}intervals"
         place = "strictly inside them" if finding["direction"] == "too wide" else "inside them"
     where = "overall" if finding["rule"] == "True" else f"where {finding['rule']}"
-    sentence = f"{subject} are {finding['direction']} {where} (p = {finding['p_value']:.2g})"
+    sentence = f"{subject} are {finding['direction']} {where} ({p_text(finding['p_value'])})"
     if "rows" not in finding:
         return f"{sentence}."
     return (
@@ -166,7 +167,7 @@ def details(forecasters: Mapping[str, Figures], statement: Statement) -> list[st
     lines = [
         f"- {name}: {finding_sentence(x, statement)}" for name, found in forecasters.items() for x in found["findings"]
     ]
-    lines = ["Findings:", *lines] if lines else []
+    lines = ["Findings:", *lines] if len(lines) > 1 else []  # the summary gives the first
     widths = list(dict.fromkeys(key for x in forecasters.values() for key in x["coverage"]))
     widths = [x for x in _INTERVALS_SHOWN if x in widths] or widths[: len(_INTERVALS_SHOWN)]
     titles, width = "".join(f"{f'in {100 * float(x):g}%':>9}" for x in widths), max(map(len, forecasters))
