@@ -1,4 +1,14 @@
-"""A checker for forecasting games. Names load on first use, so that the command starts quickly."""
+"""A checker for forecasting games: test forecasts, make certified ones, and prove the mathematics behind them.
+
+`audit` tests forecasts, `compare` ranks forecasters, `certify` makes forecasts, and `prove` proves lemmas. `check`
+replays the certificate of any of them. `Forecaster` and `Monitor` work one row at a time. The examples in these
+docstrings take `verify`, `numpy`, `pandas`, `pathlib`, `hypothesis` and `Fraction` as imported.
+
+Examples
+--------
+>>> verify.audit(forecast=[0.9] * 100, outcome=[0, 1, 1, 0] * 25, dependence="named").verdict
+'evidence'
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -75,6 +85,7 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
+# Names load on first use, so that the command starts quickly.
 if not TYPE_CHECKING:  # a type checker would take it to mean that any name exists
 
     def __getattr__(name: str) -> Any:

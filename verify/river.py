@@ -17,9 +17,9 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
 
     Parameters
     ----------
-    classifier
+    classifier : river classifier
         Any classifier that has `predict_proba_one`.
-    classes
+    classes : sequence, default (False, True)
         Every label that can occur, from 2 to 100 of them.
 
     Attributes
@@ -27,6 +27,15 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
     forecaster
         The `verify.Forecaster` that holds the verdict and the certificate.
 
+    Examples
+    --------
+    >>> from river import linear_model
+    >>> model = verify.river.Defended(linear_model.LogisticRegression())
+    >>> for x, y in [({"size": 1.0}, True), ({"size": -2.0}, False)]:
+    ...     served = model.predict_proba_one(x)
+    ...     model.learn_one(x, y)
+    >>> model.forecaster.result().verdict
+    'certified'
     """
 
     def __init__(self, classifier: base.Classifier, classes: Sequence[Any] = (False, True)) -> None:
@@ -35,9 +44,39 @@ class Defended(base.Wrapper[base.Classifier], base.Classifier):
         self.forecaster = Defence(classes, 1)
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        """Give the forecast that `learn_one` on this row would play, if it came next.
+
+        Parameters
+        ----------
+        x : dict
+            The features.
+        **kwargs
+            For the classifier.
+
+        Returns
+        -------
+        dict
+            The probability of each class.
+        """
         return dict(zip(self.classes, self.forecaster.preview([self._said(x, **kwargs)])[0], strict=True))
 
     def learn_one(self, x: dict[Any, Any], y: Any, **kwargs: Any) -> None:
+        """Play this row, and let the classifier learn from it.
+
+        Parameters
+        ----------
+        x : dict
+            The features.
+        y : object
+            The label.
+        **kwargs
+            For the classifier.
+
+        Raises
+        ------
+        BadInput
+            If the label is not one of `classes`.
+        """
         happened, said = self._position(y), self._said(x)
         self.classifier.learn_one(x, y, **kwargs)
         self.forecaster.learn([said], [happened])

@@ -47,7 +47,48 @@ def fuzz(
     out: Folder = None,
     report: bool = True,
 ) -> FuzzResult:
-    """Fuzz our solvers; or the spec; or a forecaster or a solver, each an object or "MODULE:NAME"."""
+    """Hunt for a failure of a spec, a forecaster or a solver; with none of them, of this package's own solvers.
+
+    Parameters
+    ----------
+    spec : path or dict, optional
+        A Sceptic, an algorithm or a lemma. With `forecaster`, it is the Sceptic that attacks.
+    forecaster : object or "MODULE:NAME", optional
+        A forecaster, for which outcomes are sought that make it lose.
+    solver : callable or "MODULE:NAME", optional
+        A function that is called as `defend` is.
+    data : path or data frame, optional
+        Features for the forecaster.
+    threshold : number, default 100
+        The capital at which the forecaster has lost.
+    examples : int, optional
+        How many to try: by default 1,000, or 200 plays against a forecaster.
+    seed : int, default 0
+        The same seed repeats a run.
+    jobs : int, default 1
+        How many processes to work in.
+    scheduler : str, optional
+        The address of a Dask cluster to work on instead.
+    out : path, optional
+        The folder for the report and the reproducer of a failure. With none, nothing is written.
+    report : bool, default True
+        Whether to draw the report.
+
+    Returns
+    -------
+    FuzzResult
+        Its verdict is "failed", "passed" or "unknown". To have passed is no proof.
+
+    Raises
+    ------
+    BadInput
+        If the spec or an option cannot be used.
+
+    Examples
+    --------
+    >>> verify.fuzz({"kind": "lemma", "variables": ["x"], "claim": "x**2 >= x"}, examples=20).verdict
+    'failed'
+    """
     if (solver is not None and (forecaster, spec) != (None, None)) or (data is not None and forecaster is None):
         raise BadInput("--solver goes alone, and --data goes with --forecaster")
     with at("--threshold"):

@@ -14,11 +14,45 @@ _SCALES = [Fraction(x) for x in ("1", "1", "1", "1000", "1e-6", "1e30", "1e-30")
 
 
 def probabilities() -> st.SearchStrategy[Fraction]:
+    """Draw probabilities, with 0, 1 and values close to them among the frequent ones.
+
+    Returns
+    -------
+    SearchStrategy
+        Of Fractions.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.probabilities())
+    ... def test(p):
+    ...     assert 0 <= p <= 1
+    >>> test()
+    """
     return st.sampled_from(_SIMPLE) | st.integers(0, 1_000).map(lambda k: Fraction(k, 1_000))
 
 
 def forecasts(outcomes: int = 2, values: st.SearchStrategy[Fraction] | None = None) -> st.SearchStrategy[Any]:
-    """Tuples with a probability for each outcome. The last ones are drawn from `values`, while they fit."""
+    """Draw forecasts.
+
+    Parameters
+    ----------
+    outcomes : int, default 2
+        How many outcomes there are.
+    values : SearchStrategy, optional
+        The probabilities of all outcomes but the first are drawn from it, while they fit.
+
+    Returns
+    -------
+    SearchStrategy
+        Of tuples with a Fraction for each outcome.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.forecasts(outcomes=3))
+    ... def test(p):
+    ...     assert sum(p) == 1
+    >>> test()
+    """
 
     def on_simplex(drawn: list[Fraction], is_scaled: bool) -> tuple[Fraction, ...]:
         if is_scaled and any(drawn):
@@ -34,13 +68,53 @@ def forecasts(outcomes: int = 2, values: st.SearchStrategy[Fraction] | None = No
 
 
 def plays(outcomes: int = 2, max_rounds: int = 20) -> st.SearchStrategy[list[int]]:
-    """Sequences of outcomes, by position."""
+    """Draw sequences of outcomes.
+
+    Parameters
+    ----------
+    outcomes : int, default 2
+        How many outcomes there are.
+    max_rounds : int, default 20
+        The longest sequence.
+
+    Returns
+    -------
+    SearchStrategy
+        Of lists of outcomes, by position.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.plays(max_rounds=5))
+    ... def test(play):
+    ...     assert set(play) <= {0, 1} and len(play) <= 5
+    >>> test()
+    """
     return st.lists(st.integers(0, outcomes - 1), min_size=1, max_size=max_rounds)
 
 
 @st.composite
 def sceptics(draw: st.DrawFn, outcomes: int | None = None, continuous: bool = False) -> GeneratedSceptic:
-    """Legal, awkward Sceptics, with `.spec(epsilon)` for our commands and `.gains(state, n, p)` for your code."""
+    """Draw Sceptics that are legal and awkward.
+
+    Parameters
+    ----------
+    outcomes : int, optional
+        How many outcomes there are. By default it is from 2 to 4.
+    continuous : bool, default False
+        Whether to leave out gains that jump as the forecast changes.
+
+    Returns
+    -------
+    SearchStrategy
+        Of Sceptics, with `.spec(epsilon)` for this package's verbs and `.gains(state, n, p)` for your code.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.sceptics(continuous=True))
+    ... def test(sceptic):
+    ...     assert sceptic.spec(Fraction(1, 100))["kind"] == "continuous"
+    >>> test()
+    """
     size = outcomes or draw(st.sampled_from([2, 2, 3, 4]))
     shapes = st.sampled_from(list(CONTINUOUS_SHAPES if continuous else SHAPES))
     stakes = draw(st.tuples(*[st.tuples(shapes, probabilities(), probabilities())] * size))
@@ -48,7 +122,27 @@ def sceptics(draw: st.DrawFn, outcomes: int | None = None, continuous: bool = Fa
 
 
 def moves(outcomes: int = 2, continuous: bool = False) -> st.SearchStrategy[Callable[[Sequence[Fraction]], Any]]:
-    """Legal moves, as `verify.defend` takes them."""
+    """Draw legal moves, as `verify.defend` takes them.
+
+    Parameters
+    ----------
+    outcomes : int, default 2
+        How many outcomes there are.
+    continuous : bool, default False
+        Whether to leave out gains that jump as the forecast changes.
+
+    Returns
+    -------
+    SearchStrategy
+        Of functions from a forecast to its gains.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.moves(), verify.strategies.forecasts())
+    ... def test(move, p):
+    ...     assert sum(chance * gain for chance, gain in zip(p, move(p))) <= 0
+    >>> test()
+    """
     return sceptics(outcomes, continuous).map(lambda sceptic: partial(sceptic.gains, sceptic.opening(), 1))
 
 
@@ -60,14 +154,50 @@ def _grid(entries: st.SearchStrategy[Any], *sizes: int) -> st.SearchStrategy[Any
 
 @st.composite
 def matrices(draw: st.DrawFn, max_size: int = 5) -> Any:
-    """With many equal entries, and some that are huge or tiny."""
+    """Draw matrices with many equal entries, and some that are huge or tiny.
+
+    Parameters
+    ----------
+    max_size : int, default 5
+        The most rows, and the most columns.
+
+    Returns
+    -------
+    SearchStrategy
+        Of lists of rows of Fractions.
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.matrices(max_size=3))
+    ... def test(loss):
+    ...     assert len(loss) <= 3
+    >>> test()
+    """
     entries = st.integers(-3, 3).map(Fraction) | st.sampled_from(_SCALES)
     return draw(_grid(entries, draw(st.integers(1, max_size)), draw(st.integers(1, max_size))))
 
 
 @st.composite
 def approachable_games(draw: st.DrawFn, max_size: int = 3) -> dict[str, Any]:
-    """`approach` specs whose target just holds the payoffs of some mixed action. It may be flat or unbounded."""
+    """Draw games whose target just holds the payoffs of some mixed action. It may be flat or unbounded.
+
+    Parameters
+    ----------
+    max_size : int, default 3
+        The most actions of each player, coordinates of a payoff, and faces of the target but one.
+
+    Returns
+    -------
+    SearchStrategy
+        Of specs of the kind "approach".
+
+    Examples
+    --------
+    >>> @hypothesis.given(verify.strategies.approachable_games())
+    ... def test(spec):
+    ...     assert spec["kind"] == "approach"
+    >>> test()
+    """
     ours, theirs, size, rows = (draw(st.integers(1, max_size)) for _ in range(4))
     payoff, normals = draw(_grid(st.integers(-3, 3), ours, theirs, size)), draw(_grid(st.integers(-2, 2), rows, size))
     normals += [[-c for c in normals[0]]] * draw(st.booleans())

@@ -22,6 +22,7 @@ from verify.online.settings import Outcomes, PlainSettings, RangeEnds, Settings,
 from verify.results.exact_forecast import ExactForecast
 from verify.results.result import Result
 from verify.results.verb_results import ForecasterResult
+from verify.runs.python_wording import naming_keywords
 from verify.runs.specs import SpecSource
 
 
@@ -39,17 +40,52 @@ def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
 
 
 class Forecaster(LoggedGame):
-    """Plays the spec's Sceptic, or the standard one. An existing `log` is resumed, with the settings left out here.
+    """Makes certified forecasts one at a time: whatever happens, the Sceptic wins nothing against them.
 
-    `given`, `groups` and `features` name the forecasters, group columns and features; left out, the first call of
-    `forecast` fixes them. With the standard Sceptic any number of forecasts may wait for their outcomes, and the
-    regret bounds grow with the most that have waited together. `max_open` sets a limit; for other Sceptics it is 1.
+    Parameters
+    ----------
+    spec : path or dict, optional
+        The Sceptic. By default it is the standard one.
+    log : path, optional
+        A file that gets each move before the call returns. One that exists is resumed, with the settings that are
+        left out here. With none, the log is kept in memory.
+    outcomes : sequence or int, default 2
+        The names of the outcomes in order, or their number.
+    range : pair of numbers, optional
+        In place of `outcomes`: the outcome is a number in this range, and forecasts are of its mean.
+    epsilon : float, str or Fraction, optional
+        How far the Sceptic's capital may rise in all. By default it is the spec's, or 1e-9.
+    given, groups, features : sequence of str, optional
+        The names of the given forecasters, the group columns and the features. If they are left out, the first call
+        of `forecast` fixes them.
+    max_open : int, optional
+        The most forecasts that may wait for their outcomes. The standard Sceptic needs no limit, and its regret
+        bounds grow with the most that have waited together. For other Sceptics the default is 1.
+    seed : int, optional
+        For the draws of the randomized game. With none, they cannot be guessed.
+    sync : bool, default False
+        Whether each call waits until its move is on the disk.
 
-    With `range=(low, high)` the outcome is a number in that range, and forecasts are of its mean.
+    Raises
+    ------
+    BadInput
+        If the spec or a setting cannot be used.
+    LogError
+        If the log cannot be resumed or written.
+
+    Examples
+    --------
+    >>> with verify.Forecaster(log="rain.jsonl") as forecaster:
+    ...     for said, rained in [(0.7, 1), (0.2, 0), (0.9, 1)]:
+    ...         p = forecaster.forecast(said)
+    ...         forecaster.observe(rained)
+    >>> verify.check("rain.jsonl").claim
+    'certified'
     """
 
     __module__ = "verify"  # so that a pickle has the public name
 
+    @naming_keywords
     def __init__(
         self,
         spec: SpecSource | None = None,
@@ -69,6 +105,7 @@ class Forecaster(LoggedGame):
         settings = Settings("Forecaster", _statement, spec, outcomes, epsilon, seed, range, max_open=max_open, **names)
         super().__init__(settings, log, sync)
 
+    @naming_keywords
     def forecast(
         self,
         given: Any = None,
@@ -79,12 +116,40 @@ class Forecaster(LoggedGame):
         feature: Mapping[str, object] | None = None,
         id: BetId | None = None,
     ) -> ExactForecast | Any:
-        """`given` is someone else's forecast, or a dictionary of several; None sits a forecaster out.
+        """Make the next forecast.
 
-        A forecast is the probability of the second outcome, or a list with one probability per outcome. With a
-        range it is a mean, and the answer is an ExactMean.
-        `features`, or `feature` as in `certify`, has numbers and labels for the standard Sceptic's learners.
-        Asked again with an `id` that is waiting, it gives the same answer.
+        Parameters
+        ----------
+        given : float, sequence or dict, optional
+            Someone else's forecast: the probability of the second outcome, one probability for each outcome, or with a
+            range a mean. A dictionary holds several forecasters, and None sits one out.
+        inputs : dict, optional
+            The values of the inputs that the spec's Sceptic reads.
+        groups : dict, optional
+            The row's label in each group column.
+        features, feature : dict, optional
+            Numbers and labels for the standard Sceptic's learners, under either name. They are written to the log.
+        id : int or str, optional
+            The name by which to settle it. Asked again with an id that is waiting, it gives the same answer.
+
+        Returns
+        -------
+        ExactForecast
+            With a range it is a mean instead, whose exact value is its attribute `mean`.
+
+        Raises
+        ------
+        BadInput
+            If an argument cannot be used, or `max_open` forecasts are waiting. Nothing is played then.
+        Refuted
+            If the Sceptic breaks a rule.
+
+        Examples
+        --------
+        >>> forecaster = verify.Forecaster()
+        >>> p = forecaster.forecast(0.7, features={"age": 41}, id="loan 17")
+        >>> 0 < p < 1, list(forecaster.waiting)
+        (True, ['loan 17'])
         """
         if feature is not None and features is not None:
             raise BadInput("give features or feature, not both")
@@ -112,8 +177,32 @@ class Forecaster(LoggedGame):
                 raise BadInput(f"the forecast {quoted(bet)} is still waiting for its outcome, and had other arguments")
             return self._exact(bet)
 
+    @naming_keywords
     def observe(self, outcome: object, *, id: BetId | None = None) -> None:
-        """The outcome, by name, as 0 or 1, or as a number in the range. None cancels. `id` says which forecast."""
+        """Settle a forecast that is waiting.
+
+        Parameters
+        ----------
+        outcome : object
+            An outcome's name, 0 or 1, or a number in the range. None cancels the forecast.
+        id : int or str, optional
+            Which forecast it is for. It is needed if several are waiting.
+
+        Raises
+        ------
+        BadInput
+            If it is no outcome, or no forecast is waiting for it.
+        Refuted
+            If the Sceptic breaks a rule.
+
+        Examples
+        --------
+        >>> forecaster = verify.Forecaster(outcomes=["dry", "rain"])
+        >>> monday, tuesday = forecaster.forecast(id="Mon"), forecaster.forecast(id="Tue")
+        >>> forecaster.observe("rain", id="Tue")
+        >>> list(forecaster.waiting)
+        ['Mon']
+        """
         with self._guard, self._alone():
             self._label(outcome, id)
 

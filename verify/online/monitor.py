@@ -23,6 +23,7 @@ from verify.online.settings import UNSTATED, Outcomes, PlainSettings, RangeEnds,
 from verify.online.settled_ids import digest
 from verify.results.keys import Finding
 from verify.results.verb_results import MonitorResult
+from verify.runs.python_wording import naming_keywords
 from verify.runs.specs import SpecSource
 from verify.tables import cell_text
 
@@ -42,20 +43,56 @@ def _statement(spec: ForecastingSpec, terms: Statement) -> Statement:
 
 
 class Monitor(LoggedGame):
-    """Bets with the spec's Sceptic, or the standard one. An existing `log` is resumed, with the settings left out here.
+    """Audits someone's forecasts as they come.
 
-    However often you look, true forecasts give `evidence` with chance at most `alpha` (default 0.05), in each
-    run: `restart()` begins another.
+    However often you look, true forecasts give evidence with chance at most `alpha`, in each run: `restart` begins
+    another.
 
-    `independent=True` states that outcomes do not depend on each other, nor their delay on them. Late and lost labels
-    then cost no power. With `rounded_to=0.01`, a forecast of 0 stands for any up to 0.005, and 1 likewise.
+    Parameters
+    ----------
+    spec : path or dict, optional
+        The Sceptic. By default it is the standard one.
+    log : path, optional
+        A file that gets each move before the call returns. One that exists is resumed, with the settings that are
+        left out here. With none, the log is kept in memory.
+    alpha : float, str or Fraction, default 0.05
+        The most chance of a false alarm.
+    outcomes : sequence or int, default 2
+        The names of the outcomes in order, or their number.
+    range : pair of numbers, optional
+        In place of `outcomes`: the outcome is a number in this range, and forecasts are of its mean.
+    groups : sequence of str, optional
+        The names of the group columns. If they are left out, the first forecast fixes them.
+    max_open : int, default 100,000
+        The most forecasts that may wait for their outcomes.
+    independent : bool, default False
+        True states that outcomes do not depend on each other, nor their delay on them. Late and lost labels then
+        cost no power. If it is not so, true forecasts give evidence.
+    rounded_to : float, str or Fraction, optional
+        With 0.01, a forecast of 0 stands for any up to 0.005, and 1 likewise. With a range it is in the outcome's
+        units, and is allowed for in every forecast.
+    sync : bool, default False
+        Whether each call waits until its move is on the disk.
 
-    With `range=(low, high)` the outcome is a number in that range, and forecasts are of its mean. `rounded_to` is
-    then in its units, and is allowed for in every forecast.
+    Raises
+    ------
+    BadInput
+        If the spec or a setting cannot be used.
+    LogError
+        If the log cannot be resumed or written.
+
+    Examples
+    --------
+    >>> monitor = verify.Monitor()
+    >>> for happened in numpy.random.default_rng(0).random(200) < 0.5:
+    ...     monitor.observe(0.9, happened)
+    >>> monitor.has_evidence, monitor.findings()[0]["direction"]
+    (True, 'too high')
     """
 
     __module__ = "verify"  # so that a pickle has the public name
 
+    @naming_keywords
     def __init__(
         self,
         spec: SpecSource | None = None,
@@ -98,12 +135,43 @@ class Monitor(LoggedGame):
                     self._catch_up()
             return self._replay.has_evidence
 
+    @naming_keywords
     def forecast(
         self, forecast: Any, *, inputs: Columns = None, groups: Columns = None, id: BetId | None = None
     ) -> BetId:
-        """Bet on a forecast whose outcome will come later. Returns its id. A repeated one changes nothing."""
+        """Bet on a forecast whose outcome will come later. One that is repeated with its id changes nothing.
+
+        Parameters
+        ----------
+        forecast : float, sequence or dict
+            The probability of the second outcome, one probability for each outcome, or with a range a mean.
+        inputs : dict, optional
+            The values of the inputs that the spec's Sceptic reads.
+        groups : dict, optional
+            The row's label in each group column.
+        id : int or str, optional
+            The name by which to settle it. By default the forecasts are numbered.
+
+        Returns
+        -------
+        int or str
+            Its id.
+
+        Raises
+        ------
+        BadInput
+            If an argument cannot be used, or the id has a different forecast already.
+
+        Examples
+        --------
+        >>> monitor = verify.Monitor()
+        >>> monitor.forecast(0.7, id="loan 17")
+        'loan 17'
+        >>> monitor.observe(1, id="loan 17")
+        """
         return self._bet(forecast, _ABSENT, inputs, groups, id)
 
+    @naming_keywords
     def observe(
         self,
         *values: Any,
@@ -113,7 +181,36 @@ class Monitor(LoggedGame):
         groups: Columns = None,
         id: BetId | None = None,
     ) -> None:
-        """A forecast and its outcome; or the outcome alone, of a forecast that is waiting. None cancels it."""
+        """Give a forecast and its outcome; or the outcome alone, of a forecast that is waiting.
+
+        Give both together only if every forecast gets its outcome, and was made after the outcome before it was known.
+        Otherwise call `forecast` when each is made.
+
+        Parameters
+        ----------
+        *values
+            The forecast and the outcome, or the outcome alone. An outcome of None cancels the forecast.
+        forecast, outcome : optional
+            The same, by name.
+        inputs : dict, optional
+            The values of the inputs that the spec's Sceptic reads.
+        groups : dict, optional
+            The row's label in each group column.
+        id : int or str, optional
+            Which forecast it is. A row that is delivered twice with its id counts once.
+
+        Raises
+        ------
+        BadInput
+            If an argument cannot be used, or no forecast is waiting for a lone outcome.
+
+        Examples
+        --------
+        >>> monitor = verify.Monitor()
+        >>> monitor.observe(0.7, 1, groups={"site": "Leeds"})
+        >>> monitor.result().rows
+        1
+        """
         if forecast is not _ABSENT:
             values = (forecast, outcome) if outcome is not _ABSENT and not values else ()
         elif outcome is not _ABSENT:
@@ -127,10 +224,13 @@ class Monitor(LoggedGame):
             raise BadInput("give a forecast and its outcome; or an outcome alone, with no inputs or groups")
 
     def findings(self) -> list[Finding]:
-        """Certified rules that say where the current run's forecasts are too low or too high, strongest first.
+        """Give certified rules that say where the current run's forecasts are too low or too high.
 
-        Each has a `rule` over `p` and the groups, the `period` in which it holds, a `direction`, and a `p_value` that
-        is valid however often you look.
+        Returns
+        -------
+        list of dict
+            Strongest first. Each has a `rule` over `p` and the groups, the `period` in which it holds, a `direction`,
+            and a `p_value` that is valid however often you look.
         """
         from verify.online.findings import findings_of  # only this call needs NumPy
 
@@ -144,6 +244,19 @@ class Monitor(LoggedGame):
         Each run is a test at `alpha`, so k runs on true forecasts raise any alarm with chance at most k times that.
         Forecasts that are waiting still take their labels, which count in no run. With no forecast since the last
         restart, nothing changes.
+
+        Raises
+        ------
+        BadInput
+            If the log is in format 1, which has no restarts.
+
+        Examples
+        --------
+        >>> monitor = verify.Monitor()
+        >>> monitor.observe(0, 1)  # what it ruled out has happened
+        >>> monitor.restart()
+        >>> monitor.has_evidence, monitor.result().run
+        (False, 2)
         """
         with self._guard, self._alone():
             self._get_ready()

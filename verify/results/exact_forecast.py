@@ -32,8 +32,8 @@ class ExactForecast(ActsAsNumber):
     Examples
     --------
     >>> p = verify.Forecaster(outcomes=["dry", "rain"]).forecast()
-    >>> p["rain"]
-    Fraction(1, 2)
+    >>> p["dry"] + p["rain"]
+    Fraction(1, 1)
     >>> f"{p:.0%}", p > 0.4, 1 - p
     ('50%', True, 0.5)
     """

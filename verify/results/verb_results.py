@@ -220,7 +220,7 @@ class ProveResult(TabularResult, keys.ProofKeys, keys.FileKeys):
     Examples
     --------
     >>> result = verify.prove({"kind": "lemma", "variables": ["x"], "claim": "x**2 > 0"})
-    >>> result.verdict, result.obligations[0]["witness"]
+    >>> result.verdict, result.obligations[-1]["witness"]
     ('refuted', {'x': '0'})
     """
 
@@ -242,8 +242,9 @@ class ProveResult(TabularResult, keys.ProofKeys, keys.FileKeys):
 
         Examples
         --------
-        >>> verify.prove({"kind": "lemma", "variables": ["x"], "claim": "x**2 >= 0"}).to_frame()["verdict"].tolist()
-        ['proved']
+        >>> result = verify.prove({"kind": "lemma", "variables": ["x"], "claim": "x**2 > 0"})
+        >>> result.to_frame()["verdict"].tolist()
+        ['proved', 'proved', 'refuted']
         """
         rows = list(map(frames.obligation_row, self.obligations))
         listed = {row.get("spec") for row in rows}
@@ -361,8 +362,10 @@ class ExportResult(Result, keys.RejectionKeys):
 
     Examples
     --------
-    >>> made = verify.certify(outcome=[1, 0, 1], out="run")
-    >>> verify.export(made.certificate, out="coq").theorems  # doctest: +SKIP
+    >>> made = verify.prove({"kind": "lemma", "variables": ["x"], "claim": "x**2 >= 0"}, out="run")
+    >>> result = verify.export(made.certificate, out="coq")
+    >>> pathlib.Path("coq", result.theorems[0]["file"]).exists()
+    True
     """
 
     __module__ = "verify"

@@ -43,8 +43,14 @@ class Calibrated(Wrapper):
 
     Examples
     --------
-    >>> model = Calibrated(FrozenEstimator(trained)).fit(X_held_out, y_held_out)
-    >>> probabilities = model.predict_proba(X_new)
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.frozen import FrozenEstimator
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = make_classification(300, random_state=0)
+    >>> trained = GaussianNB().fit(X[:150], y[:150])
+    >>> model = verify.sklearn.Calibrated(FrozenEstimator(trained)).fit(X[150:290], y[150:290])
+    >>> model.predict_proba(X[290:]).shape
+    (10, 2)
     """
 
     __module__ = "verify.sklearn"  # so that a pickle has the public name
@@ -55,7 +61,28 @@ class Calibrated(Wrapper):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, **params: Any) -> Self:
-        """`groups` is for the splitter, and `params` are for the classifier. `sample_weight` is refused."""
+        """Calibrate the classifier on these rows, and train it too unless it is frozen.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+        y : array-like of shape (rows,)
+            The labels.
+        groups : array-like, optional
+            For the splitter.
+        **params
+            For the classifier. `sample_weight` is refused.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        BadInput
+            If the rows have fewer than 2 classes or more than 100, or a parameter would be ignored.
+        """
         labels, model = self._labels(X, y), clone(self._model())
         method = response_method(model)
         if params.pop("sample_weight", None) is not None:
@@ -82,13 +109,30 @@ class Calibrated(Wrapper):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """One probability for each row and class. None is 0, and none is certified."""
+        """Give a probability for each row and class. None is 0, and none is certified.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The columns are in the order of `classes_`.
+        """
         check_is_fitted(self)
         scores = by_class(getattr(self.estimator_, self._method)(X), self._method, len(self.classes_))
         return self._calibration.apply(Link(**self._link).apply(scores) if self._link else scores)
 
     def result(self) -> ForecasterResult:
-        """The verdict on the game over the held-out rows, which is played when it is first asked for."""
+        """Give the verdict on the game over the held-out rows, which is played when it is first asked for.
+
+        Returns
+        -------
+        ForecasterResult
+            It does not cover what `predict_proba` returns.
+        """
         result = self._game().result()
         result.keys["covers_predict_proba"] = False
         result.summary = (
@@ -98,7 +142,13 @@ class Calibrated(Wrapper):
         return result
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the certificate of that game."""
+        """Write the certificate of the game over the held-out rows.
+
+        Parameters
+        ----------
+        path : path
+            The file, for `verify.check`.
+        """
         self._game().save(path)
 
     def _game(self) -> Defence:

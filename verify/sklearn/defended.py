@@ -33,6 +33,18 @@ class Defended(Wrapper):
     forecaster_ : the `verify.Forecaster` that holds the verdict and the certificate
     estimator_ : the trained classifier
     classes_ : its labels, from 2 to 100 of them, in the order of the columns of `predict_proba`
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.frozen import FrozenEstimator
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = make_classification(300, random_state=0)
+    >>> trained = GaussianNB().fit(X[:150], y[:150])
+    >>> model = verify.sklearn.Defended(FrozenEstimator(trained)).fit(X[150:200], y[150:200])
+    >>> served = model.predict_proba(X[200:210])
+    >>> model.partial_fit(X[200:210], y[200:210]).forecaster_.result().verdict
+    'certified'
     """
 
     __module__ = "verify.sklearn"  # so that a pickle has the public name
@@ -45,6 +57,24 @@ class Defended(Wrapper):
         """Train the classifier and start a game. With a frozen one, the rows count as held out, and are played.
 
         Otherwise the Sceptic does not see them: a model is too sure of the rows that it was trained on.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+        y : array-like of shape (rows,)
+            The labels.
+        **params
+            For the classifier.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        BadInput
+            If the classifier has no `predict_proba`, or a parameter would be ignored.
         """
         labels, model = self._labels(X, y), clone(self._model())
         if is_frozen(model):
@@ -59,7 +89,28 @@ class Defended(Wrapper):
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, **params: Any) -> Self:
-        """Play these rows, and let the classifier learn from them if it can. `params` are for the classifier."""
+        """Play these rows, and let the classifier learn from them if it can.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+        y : array-like of shape (rows,)
+            The labels.
+        classes : array-like, optional
+            Every label that can occur. It is needed on the first call, unless the classifier is trained.
+        **params
+            For the classifier.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        BadInput
+            If a label is not one of the classes, or `classes` or `max_open` has changed.
+        """
         labels = self._labels(X, y)
         if self.__sklearn_is_fitted__():
             model, known, game = self.estimator_, self.classes_, self.forecaster_
@@ -86,7 +137,18 @@ class Defended(Wrapper):
         return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The forecasts that `partial_fit` on these rows would play, if it came next."""
+        """Give the forecasts that `partial_fit` on these rows would play, if it came next.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The columns are in the order of `classes_`.
+        """
         check_is_fitted(self)
         return np.array(self.forecaster_.preview(_said(self.estimator_, X, self.classes_)))
 

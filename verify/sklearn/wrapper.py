@@ -28,7 +28,18 @@ class Wrapper(MetaEstimatorMixin, ClassifierMixin, BaseEstimator, ABC):  # type:
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]: ...
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likeliest class of each row."""
+        """Give the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Whatever the classifier takes.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The labels.
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 

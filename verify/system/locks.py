@@ -13,7 +13,15 @@ from verify.kernel.errors import BadInput
 
 
 class LogError(BadInput):
-    """The log cannot be resumed or written. The call that raises this did not happen."""
+    """The log cannot be resumed or written. The call that raises this did not happen.
+
+    Examples
+    --------
+    >>> with verify.Monitor(log="live.jsonl"):
+    ...     verify.Monitor(log="live.jsonl")  # a log has one writer at a time
+    Traceback (most recent call last):
+    verify.system.locks.LogError: live.jsonl...
+    """
 
 
 class LockedFile:

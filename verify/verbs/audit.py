@@ -47,10 +47,51 @@ def audit(
     report: bool = True,
     **options: Unpack[TableKeywords],
 ) -> AuditResult:
-    """Bet against each forecast column, with the spec's Sceptic or the standard one.
+    """Test whether forecasts are right, by betting against them, and find where and since when they are not.
 
-    `lag` is how many times ahead the forecasts were made. `side` tests only for forecasts that are too "low", or too
-    "high". `scheduler` is a Dask cluster on which to tally a folder of Parquet files. `options` are the table options.
+    Parameters
+    ----------
+    spec : path or dict, optional
+        The Sceptic that bets. By default it is the standard one.
+    table : path, data frame or dict of columns, optional
+        It may come first, or alone. With none, give the columns themselves, as in `outcome=[1, 0, 1]`.
+    **options
+        The table options.
+    alpha : float, str or Fraction, default 0.05
+        The most chance that true forecasts give evidence, for all the forecasters together.
+    lag : int, default 1
+        How many distinct times ahead the forecasts were made.
+    side : {"low", "high"}, optional
+        Look only for forecasts that are too low, or only for those that are too high.
+    scheduler : str, optional
+        The address of a Dask cluster on which to tally a folder of Parquet files.
+    out : path, optional
+        The folder for the certificate and the report. With none, nothing is written.
+    report : bool, default True
+        Whether to draw the report.
+
+    Returns
+    -------
+    AuditResult
+        It is true if there is no evidence against the forecasts, which does not show that they are right.
+
+    Raises
+    ------
+    BadInput
+        If the table, the spec or an option cannot be used. The message names the place and the cause.
+
+    Examples
+    --------
+    A model says 30% for everyone, and that is too low for the old:
+
+    >>> random = numpy.random.default_rng(0)
+    >>> people = pandas.DataFrame({"p": 0.3, "age": random.choice(["young", "old"], 1000)})
+    >>> people["y"] = random.random(1000) < numpy.where(people["age"] == "old", 0.5, 0.3)
+    >>> result = verify.audit(people, forecast="p", outcome="y", feature="age")
+    >>> result.verdict, result.p_value < 0.001
+    ('evidence', True)
+    >>> result.findings[0]["rule"], result.findings[0]["direction"]
+    ("age == 'old'", 'too low')
     """
     level, steps = read_alpha(cell_text(alpha)), steps_ahead(lag)
     game, source, chosen = _read(spec, table, dict(options))

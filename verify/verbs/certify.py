@@ -28,9 +28,51 @@ def certify(
     report: bool = True,
     **options: Unpack[TableKeywords],
 ) -> CertifyResult:
-    """Play the spec's game, or the standard Sceptic, against a table or for so many simulated rounds.
+    """Make forecasts against which a Sceptic wins nothing, whatever happens; or solve another kind of game.
 
-    `options` are the table options. Files are written only if `out` names a folder.
+    Parameters
+    ----------
+    spec : path or dict, optional
+        The game. By default it is forecasting against the standard Sceptic.
+    table : path, data frame or dict of columns, optional
+        It may come first, or alone. With none, give the columns themselves, as in `outcome=[1, 0, 1]`.
+    **options
+        The table options.
+    epsilon : float, str or Fraction, optional
+        How far the Sceptic's capital may rise in all. By default it is the spec's, or 1e-9.
+    as_given : bool, default False
+        Play the given forecasts unchanged.
+    rounds : int, optional
+        Play this many simulated rounds, in place of a table.
+    reality : {"random", "adversary"}, default "random"
+        Who picks the outcomes of simulated rounds.
+    seed : int, default 0
+        For whatever is drawn at random.
+    out : path, optional
+        The folder for the certificate and the report. With none, nothing is written.
+    report : bool, default True
+        Whether to draw the report.
+
+    Returns
+    -------
+    CertifyResult
+        Its verdict is "certified"; or "refuted" if the Sceptic breaks a rule, or "unknown".
+
+    Raises
+    ------
+    BadInput
+        If the table, the spec or an option cannot be used. The message names the place and the cause.
+
+    Examples
+    --------
+    Each forecast is made before its row's outcome is seen. These mend a model that is too sure:
+
+    >>> happened = numpy.random.default_rng(0).random(200) < 0.6
+    >>> result = verify.certify(forecast=[0.95] * 200, outcome=happened)
+    >>> result.verdict, result.brier < result.brier_given["forecast"]
+    ('certified', True)
+    >>> 0.4 < result.forecasts[-1] < 0.7
+    True
     """
     source, table = sources.spec_and_table(spec, table)
     loaded = spec_or_standard(source)

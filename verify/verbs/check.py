@@ -38,7 +38,39 @@ def check(
     epsilon: str | float | Fraction | None = None,
     timeout: float = 60,
 ) -> CheckResult:
-    """`valid` or `invalid`. Given a spec or a table, also whether the certificate is about them."""
+    """Replay a certificate through the kernel, and test whether it is about a spec and a table.
+
+    Parameters
+    ----------
+    certificate : path
+        A certificate, or the closed log of a `Forecaster` or a `Monitor`.
+    spec : path or dict, optional
+        The spec that it must be about.
+    table : path, data frame or dict of columns, optional
+        The table whose rows it must hold, all of them and in order. It may come in place of the spec.
+    epsilon : float, str or Fraction, optional
+        The slack that it must have, in place of the spec's.
+    timeout : float, default 60
+        Seconds for each proof step of grade smt.
+
+    Returns
+    -------
+    CheckResult
+        Its verdict is "valid", "invalid" or "unknown". If it is valid, `claim` says what it establishes.
+
+    Raises
+    ------
+    BadInput
+        If a file cannot be read, or the spec or an option cannot be used.
+
+    Examples
+    --------
+    >>> made = verify.certify({"y": [1, 0, 1]}, outcome="y", out="run")
+    >>> verify.check(made.certificate, {"y": [1, 0, 1]}).verdict
+    'valid'
+    >>> verify.check(made.certificate, {"y": [1, 0, 0]}).verdict
+    'invalid'
+    """
     slack = None if epsilon is None else cell_text(epsilon)
     return CheckResult.of(checked(certificate, *sources.spec_and_table(spec, table), slack, timeout, is_drawn=False))
 

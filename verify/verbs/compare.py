@@ -51,11 +51,42 @@ def compare(
     report: bool = True,
     **options: Unpack[TableKeywords],
 ) -> CompareResult:
-    """Ranks two or more forecasters on their common rows, with intervals that hold for all pairs and times at once.
+    """Rank two or more forecasters on their common rows, with intervals that hold for all pairs and times at once.
 
-    `score` is "brier" or "log" for probabilities, "wis" for quantiles, and "squared" for means within a range. By
-    default it is the first that suits. `lag` is how many times ahead the forecasts were made. `options` are the table
-    options.
+    Parameters
+    ----------
+    table : path, data frame or dict of columns, optional
+        With none, give the columns themselves, as in `outcome=[1, 0, 1]`.
+    **options
+        The table options.
+    score : {"brier", "log", "wis", "squared"}, optional
+        By default it is "brier" for probabilities, "wis" for quantiles, and "squared" for means within a range.
+    alpha : float, str or Fraction, default 0.05
+        The most chance that any interval misses.
+    lag : int, default 1
+        How many distinct times ahead the forecasts were made.
+    out : path, optional
+        The folder for the certificate and the report. With none, nothing is written.
+    report : bool, default True
+        Whether to draw the report.
+
+    Returns
+    -------
+    CompareResult
+        The ranking, the scores, and for each pair whether one is shown to be better.
+
+    Raises
+    ------
+    BadInput
+        If the table or an option cannot be used, or there are fewer than two forecasters.
+
+    Examples
+    --------
+    >>> random = numpy.random.default_rng(0)
+    >>> chances = random.random(500)
+    >>> result = verify.compare(forecast={"coin": [0.5] * 500, "model": chances}, outcome=random.random(500) < chances)
+    >>> result.ranking, result.better
+    (['model', 'coin'], 'model')
     """
     level, lag = read_alpha(cell_text(alpha)), steps_ahead(lag)
     source, chosen = _source_and_options(table, dict(options))

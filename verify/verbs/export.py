@@ -12,19 +12,48 @@ from verify.coq.compiling import CLASSICAL_REALS, Build, Failure
 from verify.coq.folder import folder_files, with_library
 from verify.kernel.errors import BadInput, Undecided
 from verify.results.page import render
-from verify.results.result import Result
+from verify.results.verb_results import ExportResult
 from verify.results.wording import plural
 from verify.runs.output import REPORT, Folder, staged_output
 from verify.runs.request import require_seconds
 from verify.verbs.check import ask_solvers, not_valid
 from verify.verbs.coq_report import ReadOnce, section_of
+from verify.verbs.python_calls import python_verb
 
 _NO_COQ = Failure("coqc is not installed", is_rejection=False)
 _MOST_NAMED = 3
 
 
-def export(certificate: str | os.PathLike[str], *, out: Folder = None, timeout: float = 600) -> Result:
-    """Write the Coq files, and have `coqc` check them if it is installed. `timeout` is for each file."""
+@python_verb
+def export(certificate: str | os.PathLike[str], *, out: Folder = None, timeout: float = 600) -> ExportResult:
+    """Write a certificate's theorems as Coq files, and have `coqc` check them if it is installed.
+
+    Parameters
+    ----------
+    certificate : path
+        Usually one that `prove` made.
+    out : path, optional
+        The folder for the Coq files. With none, they are checked and not kept.
+    timeout : float, default 600
+        Seconds for Coq on each file.
+
+    Returns
+    -------
+    ExportResult
+        Its verdict is "exported" if Coq accepts every theorem, "invalid" if it rejects one, and else "unknown".
+
+    Raises
+    ------
+    BadInput
+        If the certificate cannot be read, or the folder cannot be written in.
+
+    Examples
+    --------
+    >>> made = verify.prove({"kind": "lemma", "variables": ["x"], "claim": "x**2 >= 0"}, out="run")
+    >>> result = verify.export(made.certificate, out="coq")
+    >>> result.theorems[0]["status"] in ("checked", "unchecked")  # the second, if Coq is not installed
+    True
+    """
     require_seconds(timeout)
     try:
         with Path(certificate).open("rb") as file:
@@ -32,9 +61,9 @@ def export(certificate: str | os.PathLike[str], *, out: Folder = None, timeout: 
     except OSError as error:
         raise BadInput(f"{error.filename}: cannot be read: {error.strerror}") from None
     except Undecided as error:
-        return Result("unknown", f"{certificate} could not be checked: {error}.", theorems=[], axioms=[])
+        return ExportResult("unknown", f"{certificate} could not be checked: {error}.", theorems=[], axioms=[])
     except BadInput as error:
-        return not_valid(str(certificate), error, theorems=[], axioms=[])
+        return ExportResult.of(not_valid(str(certificate), error, theorems=[], axioms=[]))
     proofs = found.proofs()
     modules = with_library(found.modules, ["Formulas", *proofs])
     files = folder_files(modules, proofs)
@@ -66,7 +95,7 @@ def _entry(theorem: Listed, build: Build) -> dict[str, Any]:
     }
 
 
-def _result(found: Export, build: Build) -> Result:
+def _result(found: Export, build: Build) -> ExportResult:
     entries = [_entry(theorem, build) for theorem in found.theorems]
     by_status = {word: [x for x in entries if x["status"] == word] for word in ("checked", "unchecked", "unsupported")}
     rejection = next((failure for failure in build.failures.values() if failure.is_rejection), None)
@@ -84,7 +113,7 @@ def _result(found: Export, build: Build) -> Result:
         sentences.append(f"Not exported: {_named(unsupported)}.")
     is_whole = len(checked) == len(entries) and not other_axioms
     word = "invalid" if rejection else "exported" if is_whole else "unknown"
-    result = Result(word, " ".join(sentences), theorems=entries, axioms=build.axioms)
+    result = ExportResult(word, " ".join(sentences), theorems=entries, axioms=build.axioms)
     result.details = [f"  {x['status']:12}{x['file'] or x['spec']}: {x['name']}" for x in entries]
     result.details += [f"  {'axiom':12}{axiom}" for axiom in build.axioms]
     return result

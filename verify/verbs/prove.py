@@ -58,11 +58,43 @@ def prove(
     out: Folder = None,
     report: bool = True,
 ) -> ProveResult:
-    """Prove each spec, or each in a folder; with none, the shipped theorems. `timeout` is for each spec.
+    """Prove a lemma true or a Sceptic legal, or find an exact point where it fails.
 
-    A sympy relation stands for the lemma that it holds under `assume`:
+    Parameters
+    ----------
+    *specs : path, dict, sympy relation, or list of them
+        What to prove. A folder stands for all its specs. With none, the shipped theorems are proved.
+    assume : sympy relation or list of them, optional
+        The hypotheses of claims that are given in sympy.
+    timeout : float, default 60
+        Seconds for each spec.
+    jobs : int, default 1
+        How many processes to work in.
+    scheduler : str, optional
+        The address of a Dask cluster to work on instead.
+    out : path, optional
+        The folder for the certificate and the report. With none, nothing is written.
+    report : bool, default True
+        Whether to draw the report.
 
-        verify.prove(sympy.log(1 + x) >= x - x**2, assume=[x >= sympy.Rational(-1, 2)])
+    Returns
+    -------
+    ProveResult
+        Its verdict is "proved", "refuted" or "unknown". With several specs it is "error" if one cannot be read.
+
+    Raises
+    ------
+    BadInput
+        If an option, or the only spec, cannot be used.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> x = sympy.Symbol("x")
+    >>> verify.prove(x * (1 - x) <= sympy.Rational(1, 4)).verdict
+    'proved'
+    >>> verify.prove(x**2 <= x, assume=[x >= 0]).verdict
+    'refuted'
     """
     require_seconds(timeout)
     sources = list(_spec_sources(specs))

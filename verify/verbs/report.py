@@ -16,7 +16,33 @@ CertificatePath = str | os.PathLike[str]
 def report(
     *certificates: CertificatePath | Sequence[CertificatePath], timeout: float = 60, out: Folder = None
 ) -> ReportResult:
-    """Nothing is written unless the kernel accepts every certificate."""
+    """Check certificates again, and draw them in one page. Nothing is written unless the kernel accepts them all.
+
+    Parameters
+    ----------
+    *certificates : path or list of paths
+        One or more.
+    timeout : float, default 60
+        Seconds for each proof step of grade smt.
+    out : path, optional
+        The folder for report.html. With none, nothing is written, and a notebook shows the page.
+
+    Returns
+    -------
+    ReportResult
+        Its verdict is "valid" if every certificate is.
+
+    Raises
+    ------
+    BadInput
+        If a file cannot be read, or the folder cannot be written in.
+
+    Examples
+    --------
+    >>> made = verify.certify(outcome=[1, 0, 1], out="run")
+    >>> [pathlib.Path(file).name for file in verify.report(made.certificate, out="page").files]
+    ['report.html']
+    """
     from verify.results.page import render
 
     paths = [path for x in certificates for path in ([x] if isinstance(x, str | os.PathLike) else x)]

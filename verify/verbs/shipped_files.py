@@ -20,13 +20,49 @@ from verify.verbs.python_calls import python_verb
 
 
 def spec_schema() -> dict[str, Any]:
-    """The JSON Schema of specs, for editors."""
+    """Give the JSON Schema of specs, for editors.
+
+    Returns
+    -------
+    dict
+        The schema, as plain values.
+
+    Examples
+    --------
+    >>> "sceptic" in verify.spec_schema()["properties"]
+    True
+    """
     return schema_of([model for game in all_games() for model in game.spec_models()])
 
 
 @python_verb
 def shipped_specs(*names: str, out: Folder = None) -> SpecsResult:
-    """List the shipped specs and folders of these names, or all. With `out`, copy them there, with what they need."""
+    """List the specs that come with the package, or copy them out with the tables and lemmas that they need.
+
+    Parameters
+    ----------
+    *names : str
+        Specs, such as "kelly", or folders, such as "theorems". With none, all are taken.
+    out : path, optional
+        The folder to copy them to. With none, they are only listed.
+
+    Returns
+    -------
+    SpecsResult
+        Its verdict is "listed" or "copied".
+
+    Raises
+    ------
+    BadInput
+        If a name is unknown, or a different file is in the way of a copy. Nothing is copied then.
+
+    Examples
+    --------
+    >>> verify.shipped_specs("kelly", out="mine").verdict
+    'copied'
+    >>> pathlib.Path("mine/sceptics/kelly.toml").exists()
+    True
+    """
     chosen = sorted({path for name in names or [""] for path in _named(name)}, key=lambda path: (path.parent, path))
     specs = {_relative(path).with_suffix("").as_posix(): load_spec(path) for path in chosen}
     listed = [{"name": name, "kind": spec.kind, "title": spec.about["title"]} for name, spec in specs.items()]
@@ -78,7 +114,7 @@ def _copy(places: Iterable[Path], folder: Path) -> SpecsResult:
                 shutil.copyfile(SHIPPED_SPECS / place, staging / place.name).replace(folder / place)
     copied = sorted(str(folder / place) for place in present if not present[place])
     unchanged = [str(folder / place) for place in present if present[place]]
-    summary = f"{plural(len(copied), 'file')} copied to {folder}"
+    summary = f"{plural(len(copied), 'file')} copied to {'this folder' if folder == Path() else folder}"
     summary += f", and {len(unchanged)} already there." if unchanged else "."
     return SpecsResult("copied", summary, files=copied, unchanged=unchanged)
 

@@ -40,10 +40,43 @@ def _uniform(size: int) -> Point:
 def defend(
     move: Move, outcomes: int = 2, slack: Any = Fraction(1, 10**6), diameter: Any = None
 ) -> list[tuple[Fraction, tuple[Fraction, ...]]]:
-    """Weights and forecasts, at most `outcomes` of them, whose mean gain is at most `slack` at every outcome.
+    """Play one round against any function: find a mixture of forecasts at which it gains next to nothing.
 
-    `move` takes a forecast and returns its gains, one per outcome. It cannot be recomputed, so the answer holds
-    for the gains as recorded. Raises Refuted if it is illegal at a forecast tried, and Undecided past the budget.
+    The function cannot be recomputed, so the answer holds for the gains as it returned them, and has no certificate.
+
+    Parameters
+    ----------
+    move : callable
+        It takes a forecast, as a tuple of Fractions, and returns its gains, one for each outcome.
+    outcomes : int, default 2
+        How many outcomes there are.
+    slack : number, default 1e-6
+        The most that the mixture's mean gain may be, at any outcome.
+    diameter : number, optional
+        How far apart the mixture's forecasts may be.
+
+    Returns
+    -------
+    list of (Fraction, tuple of Fraction)
+        Weights and their forecasts, at most `outcomes` of them.
+
+    Raises
+    ------
+    Refuted
+        If the move is illegal at a forecast that was tried: its expected gain there is above 0.
+    Undecided
+        If no mixture is found within the budget.
+    BadInput
+        If an argument, or what the move returns, cannot be used.
+
+    Examples
+    --------
+    >>> def move(p):  # it bets that the second outcome has the chance 0.3
+    ...     stake = Fraction(3, 10) - p[1]
+    ...     return [-stake * p[1], stake * p[0]]
+    >>> mixture = verify.defend(move)
+    >>> all(sum(weight * move(p)[y] for weight, p in mixture) <= 1e-6 for y in (0, 1))
+    True
     """
     with at("outcomes"):
         fields.whole(outcomes, 2, MAX_OUTCOMES)
