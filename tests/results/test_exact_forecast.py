@@ -83,3 +83,9 @@ def test_a_forecast_stays_exact_when_it_is_handed_on():
     monitor = verify.Monitor()
     assert monitor.waiting == {} and monitor.forecast(p) == 1
     assert monitor.waiting[1][1] == p[1]
+
+
+def test_a_forecast_of_a_mean_acts_as_a_number():
+    first, second = verify.certify(forecast=[3, 4], outcome=[2, 5], range=(1, 5)).forecasts
+    assert 1 < first < 5 and f"{first:.1f}" == f"{float(first):.1f}" and second - first == float(second) - float(first)
+    assert numpy.asarray([first, second]).tolist() == [float(first), float(second)]

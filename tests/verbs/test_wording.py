@@ -131,7 +131,7 @@ def test_an_interval_holds_only_possible_differences():
 
 @pytest.mark.parametrize("lag", [0, -1, 1.5, True, False])
 def test_a_lag_is_a_whole_number_from_one(lag):
-    with pytest.raises(verify.BadInput, match="--lag"):
+    with pytest.raises(verify.BadInput, match=r"^lag: "):
         verify.audit(forecast=P, outcome=Y, lag=lag)
 
 

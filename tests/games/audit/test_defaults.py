@@ -80,7 +80,7 @@ def test_a_named_time_says_when_a_fault_began():
 def test_the_order_of_a_date_that_we_picked_gives_no_evidence():
     data = table(2_000, lambda x: shifted(x["p"], np.where(np.arange(2_000) < 1_000, 0.5, -0.5)), day=days)
     result = audit(data)
-    assert result.verdict == "unknown" and "--time day" in result.summary
+    assert result.verdict == "unknown" and 'time="day"' in result.summary
 
 
 def test_a_named_time_that_follows_the_outcomes_gives_no_evidence():
@@ -93,14 +93,14 @@ def test_blank_outcomes_count_at_their_worst():
     data = table(1_500, lambda x: x["p"])
     data["y"] = [None if not y and i % 3 == 0 else y for i, y in enumerate(data["y"].tolist())]
     result = audit(data)
-    assert result.verdict == "unknown" and "--blank-outcomes" in result.summary
+    assert result.verdict == "unknown" and "blank_outcomes=" in result.summary
     assert audit(data, blank_outcomes="ignore").verdict == "evidence"
 
 
 def test_rounding_alone_is_no_evidence():
     data = {"p": [0.01] * 20_000, "y": [1] * 290 + [0] * 19_710}
     result = audit(data)
-    assert result.verdict == "unknown" and "--rounded-to" in result.summary
+    assert result.verdict == "unknown" and "rounded_to=" in result.summary
     assert (audit(data, rounded_to=0).verdict, audit(data, rounded_to=0.01).verdict) == ("evidence", "no-evidence")
 
 

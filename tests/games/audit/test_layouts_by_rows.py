@@ -64,14 +64,14 @@ def test_a_rounded_zero_refutes_nothing(tmp_path):
     table = {"p": [0, 0.25, 0.5, 0.31, 0.5, 0.5], "y": [1, 0, 1, 0, 0, 1]}
     result = checked(KELLY, table, tmp_path)
     assert (result.verdict, result.forecasters["p"]["impossible"]) == ("no-evidence", [2])
-    assert "--rounded-to 0" in result.summary
+    assert "rounded_to=0" in result.summary
     assert audited(KELLY, table, rounded_to="0").forecasters["p"]["log10_e"] == "inf"
 
 
 def test_evidence_that_rounding_explains_is_withheld(tmp_path):
     table = {"p": [0.4] * 400, "y": random.Random(0).sample([0, 1] * 200, 400)}
     result = checked(KELLY, table, tmp_path, rounded_to="0.2")
-    assert result.verdict == "unknown" and "--rounded-to" in result.summary
+    assert result.verdict == "unknown" and "rounded_to=" in result.summary
     assert audited(KELLY, table, rounded_to="0").verdict == "evidence"
 
 
@@ -91,7 +91,7 @@ def test_repeated_questions_are_guessed_or_named(tmp_path):
     table = columns([(p, y, f"q{i}") for i, (p, y) in enumerate(true_rows(60)) for _ in range(5)], "pyq")
     assert audited(MOMENTUM, table, dependence="named").verdict == "evidence"
     guessed = checked(MOMENTUM, table, tmp_path / "guessed")
-    assert guessed.verdict == "unknown" and "--event 'q'" in guessed.summary
+    assert guessed.verdict == "unknown" and 'event="q"' in guessed.summary
     assert (guessed.forecasters["p"]["p_value"], guessed.forecasters["p"]["first_crossing"]) == (1, None)
     named = checked(MOMENTUM, table, tmp_path / "named", event="q")
     assert named.verdict == "no-evidence"
@@ -103,13 +103,13 @@ def test_blanks_that_hide_one_outcome_make_no_evidence(are_last, tmp_path):
     rows = [(p, y if y or i % 2 else None) for i, (p, y) in enumerate(true_rows(400))]
     table = columns(sorted(rows, key=lambda row: are_last and row[1] is None))
     result = checked(KELLY, table, tmp_path)
-    assert result.verdict == "unknown" and "--blank-outcomes ignore" in result.summary
+    assert result.verdict == "unknown" and 'blank_outcomes="ignore"' in result.summary
     assert audited(KELLY, table, blank_outcomes="ignore").verdict == "evidence"
 
 
 @pytest.mark.parametrize("option", ["feature", "count"])
 def test_options_of_the_standard_sceptic_are_refused(option):
-    with pytest.raises(verify.BadInput, match=f"--{option} is for the standard Sceptic"):
+    with pytest.raises(verify.BadInput, match=f"{option}= is for the standard Sceptic"):
         audited(KELLY, {"p": [0.5], "y": [1], "n": [1]}, **{option: "n"})
 
 

@@ -109,7 +109,7 @@ def test_an_interval_in_two_columns_need_not_be_central():
 def test_overlap_is_read_from_the_dates_or_the_horizons(columns):
     result = verify.audit(weekly(29, columns, shift=1.5), **LONG)
     assert (result.verdict, result.lag) == ("unknown", 4)
-    assert f"--time {columns[0]} --lag 4" in result.summary
+    assert f'time="{columns[0]}", lag=4' in result.summary
     assert verify.audit(weekly(29, columns, shift=1.5), dependence="named", **LONG).verdict == "evidence"
 
 
@@ -137,7 +137,7 @@ def test_blanks_that_hide_the_low_outcomes_make_no_evidence():
     table = normal()
     table["y"] = [y if y > -0.3 else None for y in table["y"]]
     result = verify.audit(table, **LONG)
-    assert result.verdict == "unknown" and "--blank-outcomes ignore" in result.summary
+    assert result.verdict == "unknown" and 'blank_outcomes="ignore"' in result.summary
     assert named(verify.audit(table, blank_outcomes="ignore", **LONG))[0][0] == "too low"
 
 

@@ -160,7 +160,7 @@ def test_a_horizon_makes_no_winner_without_a_lag():
     chance = numpy.random.default_rng(3)
     happened = (numpy.convolve(chance.normal(size=629), numpy.ones(30), "valid") < 0).astype(int)
     table = {"a": [0.7] * 600, "b": [0.3] * 600, "y": happened}
-    assert compared(table, dependence="named").better and "--lag" in compared(table).summary
+    assert compared(table, dependence="named").better and "lag=" in compared(table).summary
     assert compared(table).better is compared(table, lag=30, dependence="named").better is None
 
 
@@ -191,13 +191,13 @@ def test_copies_make_no_winner():
     assert compared(table, dependence="named").better
     guessed, named = compared(table), compared(table, event="q")
     assert guessed.better is named.better is None and guessed.interval[0] <= named.interval[0]
-    assert "--event 'q'" in guessed.summary and "rows that share an event" in named.assumption
+    assert 'event="q"' in guessed.summary and "rows that share an event" in named.assumption
 
 
 def test_blanks_that_hide_one_outcome_make_no_winner():
     table = columns([(a, b, y if y or i % 2 else None) for i, (a, b, y) in enumerate(equals(1000, 0))])
     result = compared(table)
-    assert result.interval[0] < 0 < result.interval[1] and "--blank-outcomes ignore" in result.summary
+    assert result.interval[0] < 0 < result.interval[1] and 'blank_outcomes="ignore"' in result.summary
     assert compared(table, blank_outcomes="ignore").better == "a"
 
 
@@ -294,7 +294,7 @@ def test_the_luck_of_a_few_sites_makes_no_winner():
     fooling = [table for table in tables if compared(table, dependence="named").better]
     results = [compared(table) for table in fooling]
     assert len(fooling) >= 4 and sum(result.better is not None for result in results) <= 1
-    assert all("--event 'site'" in result.summary for result in results if result.better is None)
+    assert all('event="site"' in result.summary for result in results if result.better is None)
 
 
 def test_a_lead_that_holds_across_sites_is_kept():

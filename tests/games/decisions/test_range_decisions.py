@@ -104,13 +104,13 @@ def test_another_spec_or_table_does_not_match(tmp_path):
         ({"loss": [[0, 1], [1, 0]]}, {}, "loss: with outcomes in a range"),
         ({"grid": [0, 1, 3]}, {}, "grid: it has no meaning"),
         ({"actions": ["stay", "go"]}, {}, "actions: 'go' is not a number|actions: 'stay' is not a number"),
-        ({"rules": {"steep": "1 / x"}}, {}, "line 2: the rule 'steep' is undefined"),
-        ({"outcomes": {"range": [0, 5]}}, {}, "line 3"),
+        ({"rules": {"steep": "1 / x"}}, {}, "row 0: the rule 'steep' is undefined"),
+        ({"outcomes": {"range": [0, 5]}}, {}, "row 1"),
         ({}, {"range": "0,20"}, "their range differs"),
         ({"outcomes": 2}, {"range": "0,10"}, "they are named"),
-        ({}, {"group": "x"}, "--group has no meaning"),
+        ({}, {"group": "x"}, "group= has no meaning"),
         ({"data": {"group": "x"}}, {}, "data: group has no meaning"),
-        ({}, {"as_given": True}, "--as-given has no meaning"),
+        ({}, {"as_given": True}, "as_given=True has no meaning"),
     ],
 )
 def test_bad_input_is_named(keys, options, message):

@@ -64,10 +64,10 @@ def test_a_forged_order_does_not_match_the_table(play, tmp_path):
 
 @pytest.mark.parametrize(("option", "value"), [("count", "n"), ("rounded_to", "0")])
 def test_options_of_audits_are_refused(option, value):
-    with pytest.raises(verify.BadInput, match=f"--{option.replace('_', '-')}"):
+    with pytest.raises(verify.BadInput, match=f"{option}= has no meaning"):
         verify.certify(None, {"y": [1], "n": [1]}, outcome="y", **{option: value})
 
 
 def test_features_are_refused_where_no_advice_reads_them():
-    with pytest.raises(verify.BadInput, match="--feature"):
+    with pytest.raises(verify.BadInput, match="feature="):
         verify.certify(None, {"y": [1], "n": [1]}, outcome="y", feature="n", epsilon="0")

@@ -38,5 +38,5 @@ def test_check_and_forgeries(tmp_path):
 def test_bad_input():
     with pytest.raises(verify.BadInput, match="loss: row 2"):
         verify.certify({"kind": "matrix", "loss": [[1, 2], [3]]})
-    with pytest.raises(verify.BadInput, match="--rounds"):
+    with pytest.raises(verify.BadInput, match="rounds="):
         verify.certify({"kind": "matrix", "loss": [[1]]}, rounds=3)

@@ -102,6 +102,8 @@ def certify(presenter: Presenter, request: Request) -> Result:
         result.offer_forecasts(partial(_exact_forecasts, played, statement["outcomes"]))
         if is_decision and verdict.word == "certified":
             add_actions(request, result, statement, output)
+        if isinstance(played, TableReality):
+            output.use_dates_of(played.table)
         output.publish(result, game.spec.about)
         return result
 
