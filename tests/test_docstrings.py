@@ -52,7 +52,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
 
 
 def test_every_public_name_has_an_example():
-    assert set(NAMES) - set(WITH_EXAMPLES) <= {"verify.BadInput", "verify.Undecided"}
+    assert set(NAMES) - set(WITH_EXAMPLES) == set()
 
 
 @pytest.mark.parametrize("name", [x for x in CALLED if "testing" not in x])

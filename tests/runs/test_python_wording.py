@@ -106,6 +106,12 @@ def test_sentences_name_rows_and_keys_keep_lines():
     assert result.skipped[0]["line"] == 4 and "missing=" in result.skipped[0]["cause"]
 
 
+def test_a_notebook_is_answered_in_the_same_terms():
+    frame = pandas.DataFrame({"p": 0.1, "y": [1, 1, 0] * 20}, index=range(100, 160))
+    result = verify.audit(game(use="portfolio"), frame, forecast="p", outcome="y")
+    assert "from row 100 to row 159" in " ".join(result.section.brief.answer)
+
+
 def test_a_group_may_be_called_line_3():
     frame = pandas.DataFrame({"a": 0.5, "b": 0.6, "y": [0, 1] * 4, "belt": ["line 2"] * 4 + ["line 3"] * 4})
     result = verify.compare(frame, forecast=["a", "b"], outcome="y", group="belt")

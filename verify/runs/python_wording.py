@@ -4,8 +4,9 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from verify.kernel.errors import BadInput, Undecided, quoted
@@ -65,8 +66,9 @@ class Rewording:
         untouched = [*(rf"(?<!\w){re.escape(words)}(?!\w)" for words in kept), _QUOTED, _COMMAND, _LINE_OF_A_FILE]
         phrases = "|".join(map(re.escape, _PHRASES))
         self._pattern = re.compile("|".join([*untouched, rf"(?P<phrase>{phrases})\b", _FLAG, _LINES]))
+        self.of = lru_cache(self._reworded)  # skipped rows repeat their causes
 
-    def of(self, text: str) -> str:
+    def _reworded(self, text: str) -> str:
         if not _MAY_CHANGE.search(text):
             return text
         pieces, done = [], 0
@@ -190,6 +192,10 @@ def reword_result(result: Result, given: GivenTable, own_words: Iterable[str] = 
     rewording = Rewording(given, [*own_words, *_names_among(result.keys)])
     result.summary, result.details = rewording.of(result.summary), list(map(rewording.of, result.details))
     result.keys = _with_prose_reworded(result.keys, rewording)
+    if result.section and (brief := result.section.brief):  # what a notebook shows first
+        first, second = map(rewording.of, brief.answer)
+        conditions = list(map(rewording.of, brief.conditions))
+        result.section.brief = replace(brief, answer=(first, second), conditions=conditions)
 
 
 def reword_error(error: Exception, given: GivenTable, own_words: Iterable[str] = ()) -> None:
