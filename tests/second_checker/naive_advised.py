@@ -5,6 +5,7 @@ from math import ceil, floor, prod
 from types import SimpleNamespace
 
 import gmpy2
+from second_checker.naive_families import Sceptic
 from second_checker.naive_numbers import dot, down, keys, listed, need, rounded, setting, up
 
 MONEY, STEP = 2**80, Fraction(1, 10**18)
@@ -46,7 +47,7 @@ def log_claims(scored, bounds):
     return {"log_loss": mean(overall, len(scored)), "log_given": given}
 
 
-class Advised:
+class Advised(Sceptic):
     def __init__(self, sceptic, game):
         keys(sceptic, "advised")
         keys(stated := sceptic["advised"], "advice reserve bumps likelihood follow group_bumps")
@@ -65,9 +66,6 @@ class Advised:
     def new_set(self, shares):
         opening = [floor(MONEY * share) for share in shares]
         return SimpleNamespace(opening=opening, wealth=opening, free=self.opening_slots)
-
-    def broken_invariant(self, n):
-        return None
 
     def bumps_at(self, bet, p):
         """Each peak that takes part, with its bump's height."""

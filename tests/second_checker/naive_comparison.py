@@ -1,10 +1,26 @@
-"""The second checker's `comparison`, written from docs/certificate.md."""
+"""The kinds `comparison` and `compare`, from docs/certificate.md."""
 
 from fractions import Fraction
 from itertools import combinations
 
 import gmpy2
-from second_checker.naive_numbers import keys, listed, names, need, setting, whole
+from second_checker import naive_enclosures as reals
+from second_checker.naive_claims import Near
+from second_checker.naive_forecasts import LOSS_UNIT
+from second_checker.naive_numbers import (
+    down,
+    forecast,
+    indicator,
+    keys,
+    listed,
+    loss,
+    names,
+    need,
+    outcome,
+    setting,
+    up,
+    whole,
+)
 
 EPSILON = Fraction(1, 2**26)
 STEPS = {"brier": (-3, 2), "log": (-6, -1), "squared": (-2, 11), "wis": (-28, 8)}
@@ -160,3 +176,40 @@ class Comparison:
     def claims(self):
         need(self.boards and len(self.boards[-1]["pairs"]) == len(self.pairs), "a board is not complete")
         return {"verdict": "compared", "overall": self.boards[0], "groups": self.boards[1:]}
+
+
+class ComparisonByRows:
+    """The kind `compare`."""
+
+    def __init__(self, statement):
+        keys(statement, "kind alpha outcomes given")
+        self.alpha, self.names = setting(statement["alpha"]), listed(names(statement["given"]), 2)
+        self.size = len(names(statement["outcomes"]))
+        need(0 < self.alpha < 1 and 2 <= self.size <= 12, "statement")
+        self.losses, self.ranges = [], []
+
+    def record(self, record):
+        keys(record, "id given y", "same_time")
+        a, b = (forecast(x, self.size) for x in listed(record["given"], 2))
+        need(y := outcome(record["y"], self.size), "no outcome")
+        self.losses.append([down(loss(p, y), LOSS_UNIT) for p in (a, b)])
+        differences = [loss(a, indicator(w, self.size)) - loss(b, indicator(w, self.size)) for w in range(self.size)]
+        if not (record.get("same_time") and self.ranges):
+            self.ranges.append(0)
+        self.ranges[-1] += up(max(differences) - min(differences), LOSS_UNIT)
+
+    def claims(self):
+        need(rows := len(self.losses), "no rows")
+        briers = [sum(column) / rows for column in zip(*self.losses, strict=True)]
+        spread, difference = 1 + sum(x**2 for x in self.ranges) / 4, briers[0] - briers[1]
+        radius = reals.upper(reals.sqrt(spread * reals.log(spread / self.alpha**2))) / rows
+        ends = [difference - radius, difference + radius]
+        return {
+            "verdict": "compared",
+            "rows": rows,
+            "times": len(self.ranges),
+            "briers": [str(x) for x in briers],
+            "difference": str(difference),
+            "interval": [Near(x, Fraction(1, 2**56)) for x in ends],
+            "better": favoured(*ends, *self.names),
+        }

@@ -62,7 +62,25 @@ def pool_stake(p, given):
     return down(Fraction(E(1, p[0]) * E(-1, given[0]) - E(1, p[1]) * E(-1, given[1]), scale**2), Fraction(1, G))
 
 
-class Families:
+class Sceptic:
+    """One with no formulas."""
+
+    is_enclosed = False
+
+    def broken_invariant(self, n):
+        return None
+
+    def show_capital(self, free):
+        return None
+
+    def regret_terms(self, forecaster):
+        return []
+
+    def open(self, bet):
+        pass
+
+
+class Families(Sceptic):
     """What the two kinds share: the checks on a list of families."""
 
     def __init__(self, families, layouts, game):
@@ -77,7 +95,7 @@ class Families:
 
     def check(self, part, game):
         if "share" in part:
-            need(setting(part["share"]) > 0, "share")
+            need(Fraction(1, 2**40) <= setting(part["share"]) <= 1, "share")
             self.total += setting(part["share"])
         if "given" in part and (part["given"] is not None or part["family"] != "recalibrate"):
             whole(part["given"], 0, len(game["given"]) - 1)
@@ -87,12 +105,12 @@ class Families:
         whole(part.get("cells", 1), 1, 256)
         need(type(part.get("pooled", False)) is bool, "pooled")
         for prior in [*listed(part.get("priors", [1, 1]), 2), part.get("prior", 1)]:
-            whole(prior, 1)
-        for stake in listed(part.get("stakes", [])):
-            whole(stake, *((1, 1024) if part["family"] == "calibrate" else ()))
-
-    def broken_invariant(self, n):
-        return None
+            whole(prior, 1, 10**6)
+        need(1 <= len(stakes := listed(part.get("stakes", [1]))) <= 16, "stakes")
+        for stake in stakes:
+            whole(stake, *((1, 1024) if part.get("family") != "late" else (-1023, 1023)))
+        whole(part.get("risk", 0), -1023, 1023)
+        need(type(part.get("contrast", False)) is bool and ("risk" not in part or "range" in game), "a risk")
 
 
 def group_value(part, bet):
@@ -110,8 +128,8 @@ class Accounts(Families):
         }
         super().__init__(table["accounts"], layouts, game)
         self.slots, self.sets, self.learners = game["max_open"], {}, {}
-        parts = [part for family in self.families for part in family.get("stages", [family])]
-        need(self.total <= 1 and all(setting(part["share"]) >= Fraction(1, 2**40) for part in parts), "shares")
+        need(self.total <= 1, "shares")
+        need(all(1 <= len(family.get("stages", [1])) <= 1 + len(game["groups"]) for family in self.families), "stages")
         need(self.size == 2 or all(family["family"] != "pool" for family in self.families), "pool")
 
     def stakes(self, bet, p):
@@ -195,6 +213,17 @@ class Wave:
             self.theta[j] += e * a // self.precision[j]
 
 
+class MeanForecast:
+    def __init__(self):
+        self.seen = []
+
+    def is_above(self, P):
+        return P * len(self.seen) < sum(self.seen)
+
+    def learn(self, P, y):
+        self.seen.append(P)
+
+
 class Bettors(Families):
     def __init__(self, table, game):
         keys(table, "bettors", "max_stake")
@@ -202,9 +231,11 @@ class Bettors(Families):
         layouts = {
             "logistic": "outcome share priors group pooled",
             "wave": "outcome share cells prior",
+            "risk": "outcome share risk contrast group",
             "late": "outcome share stakes",
         }
         super().__init__(table["bettors"], layouts, game)
+        need(self.families, "no bettor")
         self.weights, self.learners, self.late, self.settled = {"reserve": 0}, {}, [], 0
         for index, family in enumerate(self.families):
             weight = floor(2**90 * setting(family["share"]))
@@ -225,12 +256,16 @@ class Bettors(Families):
             return [(index, wave.height(floor(F * p)) // F, wave, floor(F * p))]
         if (value := group_value(family, bet)) is None:
             return []
-        learner = self.learners.setdefault((index, value), Learner(family["priors"]))
-        key = index if family["group"] is None or family["pooled"] else (index, value)
+        is_risk = family["family"] == "risk"
+        learner = self.learners.setdefault((index, value), MeanForecast() if is_risk else Learner(family["priors"]))
+        key = index if family["group"] is None or family.get("pooled") else (index, value)
         if key not in self.weights:
             j = sum(owner == index for owner, _ in self.learners)
             self.weights[key] = self.weights[index] // (j + 1)
             self.weights[index] -= self.weights[key]
+        if is_risk:
+            r = family["risk"] * (-1 if family["contrast"] and learner.is_above(floor(F * p)) else 1)
+            return [(key, floor(r * F / (1024 * (p if r > 0 else 1 - p))), learner, floor(F * p))]
         return [(key, floor(F * (learner.target(logit(p)) - p) / (p * (1 - p))), learner, logit(p))]
 
     def gains(self, bet, p):
@@ -245,9 +280,6 @@ class Bettors(Families):
             c[w] += self.weights[key] * s
         c = [Fraction(x // sum(self.weights.values()), F) for x in c]
         return [stake - dot(c, p) for stake in c]
-
-    def open(self, bet):
-        pass
 
     def settle(self, bet, y):
         if y is None:

@@ -11,6 +11,14 @@ class Invalid(Exception):
     """The certificate breaks a rule of the format page."""
 
 
+class NoOpinion(Exception):
+    """The second checker cannot tell."""
+
+
+class Undefined(Exception):
+    """A formula has no value. The class itself stands for such a value until it is used."""
+
+
 def need(condition, reason):
     if not condition:
         raise Invalid(reason)
@@ -38,8 +46,10 @@ def names(value):
 
 def number(text):
     need(isinstance(text, str), "a number is a string")
-    text = re.sub(" */ *", "/", text.strip())  # From the kernel: spaces at the ends, and around a bar.
+    text = re.sub(" */ *", "/", text.strip())
     need(re.fullmatch(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", text, re.ASCII), "not a number")
+    if len(text) > 4000:
+        raise NoOpinion("Python reads no number that long")
     return Fraction(text)
 
 

@@ -1,4 +1,4 @@
-"""A checker of audits by tallies, written from docs/tallies.md. It shares no code with the kernel."""
+"""The kinds `tallies` and `quantiles`, from docs/tallies.md."""
 
 import hashlib
 import json
@@ -10,7 +10,8 @@ from math import factorial, prod
 from typing import NamedTuple
 
 import mpmath
-from second_checker.naive_numbers import Invalid, keys, listed, names, need, setting, whole
+from second_checker.naive_claims import Roughly
+from second_checker.naive_numbers import keys, listed, names, need, setting, whole
 
 mp = mpmath.mp.clone()
 mp.prec = 256
@@ -51,6 +52,17 @@ class View(NamedTuple):
     place: tuple
     total: object
     hypotheses: dict
+
+
+class Logarithm(Roughly):
+    """A claim of log₁₀ x, which must be a close lower bound."""
+
+    def __init__(self, x):
+        self.value = mp.log10(x)
+
+    def admits(self, claimed):
+        log = number(claimed)
+        return claimed == str(log) and 10**9 % log.denominator == 0 and 0 <= self.value - real(log) <= 1e-6
 
 
 def number(value):
@@ -162,9 +174,11 @@ class Prior:
         self.has_features = any(column["kind"] in ("label", "number") for column in statement["columns"])
 
     def read_subject(self, statement):
-        keys(statement, "kind alpha outcomes given columns side ordered settings")
-        need(statement["kind"] == "tallies", "the kind")
+        keys(statement, "kind alpha outcomes given columns side ordered settings", "range")
         self.outcomes = len(some(names(statement["outcomes"]), 2, 1000))
+        if "range" in statement:
+            low, high = map(number, listed(statement["range"], 2))
+            need(self.outcomes == 2 and low < high, "the range")
 
     def size(self, value):
         return size_and_weight(value)
@@ -258,15 +272,21 @@ class QuantilePrior(Prior):
         return 1 if self.side else F(1, 2)
 
 
-def capital_one_by_one(tally, way, selection, shape, sign, size):
-    log, seen = mp.mpf(0), set()
-    for entry in listed(tally["cells"]):
+def read_cells(entries, levels):
+    seen = set()
+    for entry in listed(entries):
         level, cell, n, said, wins, losses = listed(entry, 6)
-        need(whole(level) in selection.levels and (level, whole(cell, 0, len(EDGES) - 2)) not in seen, "a place")
+        need(whole(level) in levels and (level, whole(cell, 0, len(EDGES) - 2)) not in seen, "a place")
         seen.add((level, cell))
         said = whole_number(said, whole(n, 1, G) * EDGES[cell], n * (EDGES[cell + 1] - 1))
         wins, losses = (F(whole_number(str(number(x) * G), 0, n * G), G) for x in (wins, losses))
         need(wins + losses <= n, "more outcomes than trials")
+        yield level, cell, n, said, wins, losses
+
+
+def capital_one_by_one(tally, way, selection, shape, sign, size):
+    log = mp.mpf(0)
+    for level, cell, n, said, wins, losses in read_cells(tally["cells"], selection.levels):
         margin, end_margin = number(way["margin"]), number(way["end_margin"])
         m = max(margin, end_margin) if EDGES[cell] in (0, G) else margin + 1
         s = size * sign * F(height(shape, sign, cell), 1024) * level / selection.unit
@@ -290,7 +310,7 @@ def capital_in_clusters(tally, way, selection, size):
 
 
 def read_view(record, way, prior, spellings):
-    is_clustered, terms, hypotheses = way["clusters"] is not None, {}, {}
+    is_clustered, terms, hypotheses = way["clusters"] is not None or way.get("linear", False), {}, {}
     for tally in listed(record["tallies"]):
         keys(tally, "target selection bettors " + ("gains worst" if is_clustered else "cells"))
         selection, of_target = prior.selection(tally["selection"]), prior.target(tally["target"])
@@ -332,13 +352,15 @@ def read_opening(record, position, prior):
             need(below + above <= tasks, "more outcomes than tasks")
         record = record | {"trials": 0, "loss": 0, "impossible": []}
     else:
-        keys(record, "forecaster rows trials times loss impossible ways undecided")
+        keys(record, "forecaster rows trials times loss impossible ways undecided", "cells")
+        list(read_cells(record.get("cells", []), {1}))
     whole(record["forecaster"], position, position), remark(record["undecided"])
     for count in [record["rows"], record["trials"], record["times"], *some(record["impossible"], 0, 1000)]:
         whole(count, 0, G)
     whole_number(record["loss"], 0, 3 * record["trials"] * G**2)
     for way in some(record["ways"], 1, 32):
-        keys(way, "clusters lag margin end_margin in_order")
+        keys(way, "clusters lag margin end_margin in_order", "linear")
+        flag(way.get("linear", False))
         whole(way["lag"], 1, 1 if way["clusters"] is None else 1000), remark(way["clusters"]), flag(way["in_order"])
         whole_number(way["margin"], 0, G), whole_number(way["end_margin"], 0, G)
     return record
@@ -361,73 +383,51 @@ def forecaster_claims(opening, views, threshold, spellings):
     return {key: opening[key] for key in ("rows", counts, "times", "impossible", "undecided")} | {
         "brier": str(number(opening["loss"]) / (opening["trials"] * G**2)) if opening["trials"] else None,
         "is_refuted": is_refuted,
-        "log10_e": mp.log10(min(finals)),
-        "log10_e_max": mp.log10(min(bests)),
+        "log10_e": Logarithm(min(finals)),
+        "log10_e_max": Logarithm(min(bests)),
         "first_crossing": opening["impossible"][0] if is_refuted else crossing,
         "ways": [
-            {"clusters": way["clusters"], "lag": way["lag"], "log10_e": mp.log10(final), "log10_e_max": mp.log10(best)}
+            {
+                "clusters": way["clusters"],
+                "lag": way["lag"],
+                "log10_e": Logarithm(final),
+                "log10_e_max": Logarithm(best),
+            }
             | {key: str(value) for key, value in pair.items()}
             for way, pair, final, best in zip(opening["ways"], margins, finals, bests, strict=True)
         ],
         "findings": [
-            {"target": target, "selection": spellings[selection], "sign": sign, "log10_e": mp.log10(value)}
+            {"target": target, "selection": spellings[selection], "sign": sign, "log10_e": Logarithm(value)}
             for (target, selection, sign), value in sorted(values.items(), key=lambda pair: -pair[1])
             if value >= threshold
         ],
     }
 
 
-def true_claims(statement, records):
-    """With each logarithm as a real number."""
-    prior = (QuantilePrior if isinstance(statement, dict) and statement.get("kind") == "quantiles" else Prior)(
-        statement
-    )
-    alpha, audits, spellings = number(statement["alpha"]), [], {}
-    need(0 < alpha < 1, "alpha")
-    for record in records:
-        need(isinstance(record, dict), "not an object")
+class Tallies:
+    def __init__(self, statement):
+        self.prior = (QuantilePrior if statement["kind"] == "quantiles" else Prior)(statement)
+        self.statement, self.alpha, self.audits, self.spellings = statement, number(statement["alpha"]), [], {}
+        need(0 < self.alpha < 1, "alpha")
+
+    def record(self, record):
         if "forecaster" in record:
-            audits.append((read_opening(record, len(audits), prior), [[] for _ in record["ways"]]))
-            continue
+            self.audits.append((read_opening(record, len(self.audits), self.prior), [[] for _ in record["ways"]]))
+            return
         keys(record, "way until position line tallies")
-        need(audits, "a view before its forecaster")
-        opening, views = audits[-1]
+        need(self.audits, "a view before its forecaster")
+        opening, views = self.audits[-1]
         way = opening["ways"][whole(record["way"], 0, len(views) - 1)]
         if record["until"] is not None:
             whole(record["until"], 0, G)
-            need(statement["ordered"] and way["in_order"] and way["lag"] == 1, "a peak is not allowed")
-        views[record["way"]].append(read_view(record, way, prior, spellings))
-    need(len(audits) == len(some(names(statement["given"]), 1, 100)), "the number of forecasters")
-    claims = [forecaster_claims(*audit, real(len(audits) / alpha), spellings) for audit in audits]
-    is_evidence = any(claim["first_crossing"] is not None for claim in claims)
-    is_unknown = any(claim["undecided"] is not None for claim in claims)
-    return {"verdict": "evidence" if is_evidence else "unknown" if is_unknown else "no-evidence", "forecasters": claims}
+            need(self.statement["ordered"] and way["in_order"] and way["lag"] == 1, "a peak is not allowed")
+        views[record["way"]].append(read_view(record, way, self.prior, self.spellings))
 
-
-def agree(claimed, true):
-    if isinstance(true, mp.mpf):
-        log = number(claimed)
-        need(claimed == str(log) and 10**9 % log.denominator == 0, "the spelling of a logarithm")
-        need(0 <= true - real(log) <= 1e-6, f"{claimed} is no close lower bound on {true}")
-    elif isinstance(true, dict):
-        need(isinstance(claimed, dict) and claimed.keys() == true.keys(), "the keys of a claim")
-        for key in true:
-            agree(claimed[key], true[key])
-    elif isinstance(true, list):
-        for pair in zip(listed(claimed, len(true)), true, strict=True):
-            agree(*pair)
-    else:
-        need(json.dumps(claimed) == json.dumps(true), f"{claimed!r} is claimed for {true!r}")
-
-
-def objection(lines):
-    """None if the header, records and closing record are valid, and otherwise why not."""
-    header, *records, closing = lines
-    try:
-        keys(header, "format version statement", "table categories")
-        need(header["format"] == "verify-certificate", "the format")
-        whole(header["version"], 2, 2), keys(closing, "claims")
-        agree(closing["claims"], true_claims(header["statement"], records))
-    except Invalid as error:
-        return str(error)
-    return None
+    def claims(self):
+        need(len(self.audits) == len(some(names(self.statement["given"]), 1, 100)), "the number of forecasters")
+        threshold = real(len(self.audits) / self.alpha)
+        claims = [forecaster_claims(*audit, threshold, self.spellings) for audit in self.audits]
+        is_evidence = any(claim["first_crossing"] is not None for claim in claims)
+        is_unknown = any(claim["undecided"] is not None for claim in claims)
+        verdict = "evidence" if is_evidence else "unknown" if is_unknown else "no-evidence"
+        return {"verdict": verdict, "forecasters": claims}

@@ -1,54 +1,59 @@
-"""The kernel accepts no mutant that the naive checker rejects, and answers for every one.
+"""The kernel accepts no mutant that the second checker rejects, and answers for every one.
 
-VERIFY_MUTANTS sets the count, and `pytest -s` prints the tallies. A mutant that fails is kept in the test's folder.
+VERIFY_MUTANTS sets the count, and `pytest -s` prints the counts. README.md describes the long run.
 """
 
-from collections import Counter
+from functools import cache
 
 import pytest
-from second_checker import naive, originals, trials
+from second_checker import campaign, naive, naive_tallies, originals, trials
 
-import verify
+from verify.kernel.proof import steps
+from verify.kernel.proof.obligations import Obligation
+from verify.kernel.tallies import cells
+from verify.kernel.theorems import replay
 
 
 @pytest.fixture(scope="module")
-def forecasts(tmp_path_factory):
-    return originals.made(originals.FORECASTS, tmp_path_factory.mktemp("originals"))
+def texts_of(tmp_path_factory):
+    return cache(lambda group: originals.made(originals.ORIGINALS[group], tmp_path_factory.mktemp("originals")))
 
 
-def test_the_naive_checker_accepts_the_originals(forecasts):
-    assert {name: naive.objection(text.encode()) for name, text in forecasts.items()} == dict.fromkeys(forecasts)
+@pytest.mark.parametrize("group", originals.ORIGINALS)
+def test_the_two_checkers_agree(group, texts_of, tmp_path):
+    for text in texts_of(group).values():
+        naive.check(text.encode())
+    count = max(30, trials.MUTANTS * campaign.PERCENT[group] // 100)
+    trials.report(group, counts := campaign.run(group, texts_of(group), count, tmp_path))
+    assert not campaign.FAULTS & set(counts), (tmp_path / "disagreements.tsv").read_text()
+    assert 0 < counts["accepted by both"] < count
 
 
-def test_no_false_forecast_or_audit_is_accepted(forecasts, tmp_path):
-    counts, failures = Counter(), []
-    for mutant, verdict, summary in trials.judge_twice(forecasts, trials.MUTANTS, tmp_path / "mutant.jsonl"):
-        if verdict == "valid":
-            result = "accepted by both" if mutant.objection is None else "FALSELY ACCEPTED"
-        elif verdict == "invalid":
-            result = "accepted by the naive checker alone" if mutant.objection is None else "rejected by both"
-        else:
-            result = verdict.upper()
-        counts.update(["mutants", result, *["offered for forging"] * mutant.is_judged, *["forged"] * mutant.is_forged])
-        if not result.endswith("by both"):
-            notes = f"{mutant.label}: {result}\n{summary}\n{mutant.objection}\n"
-            kept = trials.put(tmp_path / f"{mutant.label.split('#')[1]}.jsonl", mutant.data)
-            trials.put(kept.with_suffix(".txt"), notes.encode(errors="replace"))
-            failures += [f"{kept}: {notes}"] if result.isupper() else []
-        if counts["mutants"] % 10_000 == 0:
-            trials.report("so far", counts)
-    trials.report("forecasts and audits", counts)
-    assert not failures
-    assert min(counts["accepted by both"], counts["rejected by both"]) > trials.MUTANTS / 10
+def test_the_groups_share_the_whole_run():
+    assert list(campaign.PERCENT) == list(originals.ORIGINALS)
+    assert sum(campaign.PERCENT.values()) == 100
 
 
-def test_no_other_certificate_crashes_or_hangs_its_reader(tmp_path):
-    texts, counts, failures = originals.made(originals.OTHERS, tmp_path), Counter(), []
-    assert not any('"smt"' in text for text in texts.values())
-    for mutant in trials.mutants(texts, trials.MUTANTS // 3):
-        verdict, summary = trials.answer(verify.check, trials.put(tmp_path / "mutant.jsonl", mutant.data))
-        counts[verdict] += 1
-        if verdict in ("crash", "hang"):
-            failures.append(f"{trials.put(tmp_path / mutant.label, mutant.data)}: {summary}")
-    trials.report("other kinds", counts)
-    assert not failures
+def test_the_originals_use_every_rule_of_the_kernel(texts_of):
+    lines = [line for group in originals.PROOFS for text in texts_of(group).values() for line in trials.decode(text)]
+    assert {step["rule"] for line in lines for step in line.get("steps", [])} >= set(steps.RULES)
+
+
+@pytest.mark.parametrize("group", originals.PROOFS)
+def test_a_kernel_that_takes_any_steps_is_caught(group, texts_of, tmp_path, monkeypatch):
+    texts = texts_of(group)
+    monkeypatch.setattr(replay, "grade_of_proof", lambda *_: "kernel")
+    assert campaign.run(group, texts, 20, tmp_path)["accepted by the kernel alone"]
+
+
+def test_a_kernel_that_takes_any_witness_is_caught(texts_of, tmp_path, monkeypatch):
+    texts = {name: text for name, text in texts_of("lemmas").items() if '"refuted"' in text}
+    monkeypatch.setattr(Obligation, "witnessed", lambda *_: {})
+    campaign.run("lemmas", texts, 30, tmp_path)
+    assert "the witness refutes nothing" in (tmp_path / "disagreements.tsv").read_text()
+
+
+def test_the_page_gives_the_kernels_cells():
+    assert naive_tallies.EDGES == cells.EDGES
+    for cell in range(cells.CELLS):
+        assert naive_tallies.middle_and_logit(cell) == (cells.MIDDLES[cell], cells.logit(cell))

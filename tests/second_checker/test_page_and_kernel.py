@@ -25,16 +25,16 @@ def one_row(spec):
 
 @pytest.mark.parametrize("name", ["pool", "standard"])
 def test_stakes_are_rounded_as_the_page_says(lines_of, name):
-    assert naive.objection(trials.encode(lines_of(originals.FORECASTS[name]))) is None
+    assert naive.check(trials.encode(lines_of(originals.MAKERS[name])))
 
 
 def test_weights_are_shortened_in_the_row_in_which_they_pass_their_limit(lines_of):
     table = {"a": ["1e-30"] * 6 + [0.3] * 3, "y": [1] * 6 + [0, 1, 1]}
-    assert naive.objection(trials.encode(lines_of(originals.audit(None, table)))) is None
+    assert naive.check(trials.encode(lines_of(originals.audit(None, table))))
 
 
 def test_a_forecast_far_above_one_is_refused_at_once(lines_of, tmp_path):
-    lines = lines_of(originals.FORECASTS["pool"])
+    lines = lines_of(originals.MAKERS["pool"])
     lines[1]["p"] = "1e9"  # a pool's gains need exp(2·p²)
     path = trials.put(tmp_path / "edited.jsonl", trials.encode(lines))
     assert verify.check(path).verdict == "invalid"
