@@ -1,5 +1,6 @@
 """Refutes one nonlinear literal by showing that its opposite follows from the others."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -22,10 +23,10 @@ _MAX_QUADRATIC_UNKNOWNS = 60
 
 
 class Target(NamedTuple):
-    """`polynomial` + `part` is 0. So it must be shown positive, or only non-negative if the part is strict."""
+    """`polynomial` + `parts` is 0. So it must be shown positive, or only non-negative if a part is strict."""
 
     polynomial: fmpq_mpoly
-    part: Part
+    parts: list[Part]
     position: int
     is_strict: bool
 
@@ -43,6 +44,13 @@ def _first_margin(target: Target) -> fmpq:
     return fmpq(0) if target.is_strict else min(map(abs, target.polynomial.coeffs())) / 1024
 
 
+def _cancelling_weight(polynomial: fmpq_mpoly, other: fmpq_mpoly) -> fmpq | None:
+    """The c > 0, if any, for which c·other has most of its terms in common with the polynomial."""
+    coefficients = dict(polynomial.terms())
+    ratios = Counter(coefficients[powers] / value for powers, value in other.terms() if powers in coefficients)
+    return next((ratio for ratio, shared in ratios.items() if ratio > 0 and 2 * shared > len(other) > 2), None)
+
+
 def _with_margin(part: Part, margin: fmpq) -> list[Part]:
     return [part, {"weight": str(margin), "factors": []}] if margin else [part]
 
@@ -57,6 +65,8 @@ class Positivity:
 
     def refute(self, is_last_resort: bool) -> list[Part] | None:
         targets = list(self._targets())
+        if not is_last_resort:
+            targets[:0] = filter(None, map(self._less_hypotheses, targets))
         quick = [self._by_completing_squares, self._by_few_cells]
         for method in [self._by_some_cells, self._by_squares, self._by_many_cells] if is_last_resort else quick:
             for target in targets:
@@ -64,7 +74,7 @@ class Positivity:
                 rest, outside = self._peeled(target, others)
                 parts = [] if rest.is_zero() else method(target._replace(polynomial=rest), others)
                 if parts is not None:
-                    return [target.part, *(self._times(part, *outside) for part in parts)]
+                    return [*target.parts, *(self._times(part, *outside) for part in parts)]
         return None
 
     def _targets(self) -> Iterator[Target]:
@@ -73,9 +83,20 @@ class Positivity:
         for i, (polynomial, relation) in [item for item in ranked[::-1] if item[1].relation != "!="][:_TARGETS]:
             if relation == "==":
                 for sign in (1, -1):
-                    yield Target(-sign * polynomial, {"equality": i, "multiplier": [[str(sign)]]}, i, False)
+                    yield Target(-sign * polynomial, [{"equality": i, "multiplier": [[str(sign)]]}], i, False)
             elif polynomial.total_degree() > 1 or ranked[-1][0] - i < _TARGETS:
-                yield Target(-polynomial, {"weight": "1", "factors": [i]}, i, relation == ">")
+                yield Target(-polynomial, [{"weight": "1", "factors": [i]}], i, relation == ">")
+
+    def _less_hypotheses(self, target: Target) -> Target | None:
+        """What is left once the hypotheses that it nearly repeats are taken off, as an invariant's next value does."""
+        left = target
+        for i, (polynomial, relation) in self.literals.items():
+            is_usable = i != target.position and relation in (">", ">=") and polynomial.total_degree() > 1
+            if is_usable and (weight := _cancelling_weight(left.polynomial, polynomial)):
+                parts = [*left.parts, {"weight": str(weight), "factors": [i]}]
+                is_strict = left.is_strict or relation == ">"
+                left = Target(left.polynomial - weight * polynomial, parts, left.position, is_strict)
+        return None if left is target else left
 
     def _peeled(self, target: Target, others: Mapping[int, Literal]) -> tuple[fmpq_mpoly, tuple[list[int], fmpq_mpoly]]:
         """Take out factors that are literals or squares. A positive result needs positive factors."""
