@@ -98,14 +98,17 @@ class ReplySearch:
         return None if action is None else [[mpq(i == action) for i in range(self.ours)]] * self.theirs
 
     def _replies(self, cell: Cell) -> list[Sequence[Rational]] | None:
+        """The program minimises the worst excess. It always has a solution, so floats can find the exact one."""
         ours, tables = self.ours, [self._at(corner) for corner in cell]
+        worst = ours * self.theirs  # the last column
         rows = [{v * ours + i: mpq(1) for i in range(ours)} for v in range(self.theirs)]
         for v, w in combinations_with_replacement(range(self.theirs), 2):
             for r in range(len(self.excess)):
-                rows.append({a * ours + i: tables[b][i][r] for a, b in ((v, w), (w, v)) for i in range(ours)})
+                row = {a * ours + i: tables[b][i][r] for a, b in ((v, w), (w, v)) for i in range(ours)}
+                rows.append({column: x for column, x in row.items() if x} | {worst: mpq(-1)})
         bounds = [1] * self.theirs + [0] * (len(rows) - self.theirs)
-        x = lp.solve(lp.Program([0] * (ours * self.theirs), rows, bounds, self.theirs), self.deadline).x
-        return [x[v * ours : (v + 1) * ours] for v in range(self.theirs)] if x else None
+        x = lp.solve(lp.Program([0] * worst + [-1], rows, bounds, self.theirs), self.deadline).x
+        return None if x[worst] else [x[v * ours : (v + 1) * ours] for v in range(self.theirs)]
 
     def _along_best_replies(self, cell: Cell) -> Split | None:
         """With no room to spare, cells must follow the edges of the region that one action serves."""

@@ -11,6 +11,7 @@ from verify.games.theorems.refuting_plays import RefutingPlays, inductions_of
 from verify.games.theorems.sceptic_proofs import proof_of_legality
 from verify.games.theorems.targets import decide_target, written_proof
 from verify.kernel.errors import BadInput, Undecided
+from verify.kernel.formulas.terms import Term
 from verify.kernel.proof.goals import goal_of, is_closed
 from verify.kernel.proof.obligations import Obligation, Point
 from verify.kernel.referee import Record, Statement
@@ -25,6 +26,7 @@ from verify.system.smt import Solvers
 # Budgets are shares of the timeout, so that twice the timeout makes up for half the speed.
 _QUICK_SHARE = 1 / 20  # for one obligation in the quick pass
 _GLANCE_SHARE = 1 / 100  # the same, for one that keeps no other waiting
+_FIRST_PROOF_SHARE = 1 / 10  # for a proof at any size, before any search for a witness
 _PLAY_SHARE = 1 / 5  # for one search for a play against a Sceptic of fixed sizes
 _SIZES_SHARE = 1 / 6  # for one climb through the sizes in search of a point
 _AFTER_REFUTATION_SHARE = 1 / 12  # for the rest of a whole theorem, once its verdict is known
@@ -49,9 +51,11 @@ class Campaign:
         self.given_up: set[str] = set()
         self.stuck_at: dict[str, Point] = {}  # states that break a proof, and that no play was found to reach
         self._broken: set[tuple[object, ...]] = set()  # attempts at a proof that a point has ruled out
+        self._tried_quickly: set[Term] = set()  # conditions with sums that the quick methods have not refuted
         self._plays: dict[str, RefutingPlays] = {}
         # Such a spec is searched at many sizes or horizons, which can use up any time that it is given.
         self._is_whole = body["kind"] == "algorithm" or any(x.any_sizes for x in self.proofs.obligations.values())
+        self._is_refuted = False  # only of a whole theorem
 
     def records(self, is_finished_elsewhere: Callable[[], bool] = bool) -> Iterator[Record]:
         """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
@@ -70,6 +74,7 @@ class Campaign:
                     self.proofs.read(record)
                     yield record
                     if self._is_whole and "witness" in record and not obligation.is_existence:
+                        self._is_refuted = True
                         self.deadline = min(self.deadline, time.monotonic() + self.timeout * _AFTER_REFUTATION_SHARE)
                 elif is_thorough:
                     self.given_up.add(obligation.name)
@@ -79,9 +84,9 @@ class Campaign:
         for name, obligation in self.proofs.obligations.items():
             with suppress(BadInput):  # the kernel has refused it
                 if obligation.shortcut:
-                    evidence = decide_target(self.body, (time.monotonic() + self.deadline) / 2)
+                    evidence = decide_target(self.body, obligation, (time.monotonic() + self.deadline) / 2)
                 else:
-                    evidence = written_proof(self.body, obligation)
+                    evidence = written_proof(obligation)
                 if evidence:
                     self.proofs.read(record := {"obligation": name} | evidence)
                     yield record
@@ -112,8 +117,7 @@ class Campaign:
 
     def _awaits_a_play(self, obligation: Obligation) -> bool:
         """Whether it is a claim of a whole theorem that cannot be proved. Then only a refutation can give a verdict."""
-        is_claim = not obligation.name.endswith("defined")  # those are seldom false, and often lack an invariant
-        return self._is_whole and is_claim and obligation.name in self.stuck_at
+        return self._is_whole and not _is_definedness(obligation) and obligation.name in self.stuck_at
 
     def _tries(self, obligation: Obligation, is_thorough: bool) -> list[_Try]:
         """The attempts to make, in order. A proof with no premises outlives their fall."""
@@ -131,7 +135,11 @@ class Campaign:
             return None
         if self._is_whole and time.monotonic() > deadline:
             return None
-        if proof := self._before_long_searches(obligation, deadline if is_thorough else _after_share(0.4, deadline)):
+        seconds = deadline - time.monotonic()
+        proof = self._before_long_searches(obligation, deadline if is_thorough else _after_share(0.2, self.deadline))
+        if not is_thorough:  # that was on top of its time, since the prover divides a short time too finely to succeed
+            deadline = min(time.monotonic() + seconds, self.deadline)
+        if proof:
             evidence: Record | None = proof
         elif obligation.replay:
             evidence = self._of_plays(obligation, deadline, is_thorough)
@@ -146,7 +154,7 @@ class Campaign:
         if obligation.any_sizes and not obligation.is_existence and obligation.name not in self.stuck_at:
             attempt = self._tries(obligation, is_thorough=True)[0]._replace(share=1)
             with suppress(Found):
-                return self._proof(obligation, attempt, min(deadline, self._in(_QUICK_SHARE)), False)
+                return self._proof(obligation, attempt, min(deadline, self._in(_FIRST_PROOF_SHARE)), False)
         return None
 
     def _proof(self, obligation: Obligation, attempt: _Try, deadline: float, is_thorough: bool) -> Record | None:
@@ -154,6 +162,9 @@ class Campaign:
         form: Record = {"outright": True} if attempt.is_outright else {}
         question = Question(obligation.in_form_of(form).contradiction(attempt.assuming))
         until = _after_share(attempt.share, deadline)
+        if not question.condition.is_scalar:  # the quick methods would only fail again, and no solver is waited for
+            is_thorough = is_thorough or question.condition in self._tried_quickly
+            self._tried_quickly.add(question.condition)
         with suppress(Undecided):
             steps = proof_of_legality(self.body, obligation.name, question.condition, until, is_thorough)
             steps = steps or (question.thoroughly(until, self.solvers) if is_thorough else question.quickly(until))
@@ -176,6 +187,8 @@ class Campaign:
         small, ladder = small_sizes(points.least, 4), points.ladder()
         if is_thorough:
             found = points.find([*small, *ladder], BRIEF, min(_after_share(0.4, deadline), self._in(_SIZES_SHARE)))
+        elif obligation.is_existence:  # there nearly always is a point, though it may need a little search
+            found = points.find(small[:2], BRIEF, _after_share(0.5, deadline))
         else:
             found = points.find([*small, *ladder[:2]], SAMPLING, _after_share(0.3, deadline))
         if not found:
@@ -190,7 +203,9 @@ class Campaign:
     def _of_plays(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         """A proof about every play, or one play that refutes it."""
         plays, premises = self._plays_against(obligation), self._premises(obligation)
-        if is_thorough and (witness := plays.at_larger_sizes(_after_share(0.2, deadline))):
+        # What rested on a claim that has fallen may stay open: a long search would not change the verdict.
+        seeks_long_plays = is_thorough and not (self._is_refuted and _is_definedness(obligation))
+        if seeks_long_plays and (witness := plays.at_larger_sizes(_after_share(0.2, deadline))):
             return {"witness": witness}  # small sizes cannot show that a proof of such a claim is hopeless
         for attempt in self._tries(obligation, is_thorough):
             if (key := (obligation.name, attempt.is_outright, *attempt.assuming)) in self._broken:
@@ -212,7 +227,7 @@ class Campaign:
                     self.stuck_at[obligation.name] = found.point
         if not self._is_whole:
             deadline = min(deadline, self._in(_PLAY_SHARE))
-        if is_thorough:
+        if seeks_long_plays:
             witness = plays.thoroughly(self.solvers, deadline)
         else:
             is_in_doubt = self._is_whole or any(key[:2] == (obligation.name, False) for key in self._broken)
@@ -232,6 +247,11 @@ class Campaign:
     def _in(self, share: float) -> float:
         """The moment at which this share of the timeout will have passed."""
         return time.monotonic() + self.timeout * share
+
+
+def _is_definedness(obligation: Obligation) -> bool:
+    """That a formula is defined is seldom false, and often lacks an invariant."""
+    return obligation.name.endswith("defined")
 
 
 def _after_share(share: float, deadline: float) -> float:

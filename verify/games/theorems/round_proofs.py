@@ -4,66 +4,51 @@ Each needs one product for each row of the target, or for each reply of the oppo
 of hypotheses cannot find so many, so these proofs are written down. The kernel checks them like any other.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from verify.kernel.approach.games import VectorGame
-from verify.kernel.approach.obligations import NEAREST_POINT, ROW_HOLDS_Z, SAFE_ACTION, nearest_point_scope
-from verify.kernel.approach.rules import MAX_NODES, approach_scope, handed_on
+from verify.games.theorems.combinations import Multiple, Product, combination
+from verify.kernel.approach.obligations import NEAREST_POINT, ROW_HOLDS_Z, SAFE_ACTION
+from verify.kernel.approach.rules import MAX_NODES, Names
 from verify.kernel.formulas import terms
 from verify.kernel.formulas.parser import parse
-from verify.kernel.formulas.terms import ONE, ZERO, Term
+from verify.kernel.formulas.terms import ONE, ZERO
 from verify.kernel.proof.goals import Goal
 from verify.kernel.proof.polynomials import System, write_polynomial
-from verify.search.provers.effort import Part, Step
+from verify.search.provers.effort import Step
 from verify.search.provers.tactics import axiom, then
 
 
-class _Product(NamedTuple):
-    """A positive weight times inequalities."""
-
-    weight: int
-    facts: Sequence[Term]
-
-
-class _Multiple(NamedTuple):
-    """A term times an equality."""
-
-    factor: Term
-    equality: Term
-
-
-def _squares(game: VectorGame, goal: Goal) -> list[Step]:
+def _squares(scope: Names, goal: Goal) -> list[Step]:
     """None of these squares is negative."""
     [failure] = goal
     if failure.op == "or":
-        return then(goal, {"rule": "or", "fact": 0}, partial(_squares, game))
+        return then(goal, {"rule": "or", "fact": 0}, partial(_squares, scope))
     square = failure.args[0].args[1]
     root = write_polynomial(System(goal).polynomials[square.args[0]])
     parts = [{"weight": "1", "factors": [0]}, {"weight": "1", "factors": [], "square": root}]
     return [{"rule": "combination", "facts": [0], "eliminate": [], "parts": parts}]
 
 
-def _nearest_point(game: VectorGame, goal: Goal) -> list[Step]:
+def _nearest_point(scope: Names, goal: Goal) -> list[Step]:
     """Write m for the multipliers, and s[r] for the room that the point z leaves in row r. Then
 
     |total - z|² - |normal|² = |total - normal - z|² + 2 Σ m[r]·s[r] - 2 Σ m[r]·room[r], and
     t·offset - normal·(total - normal) = Σ m[r]·room[r], in which each term is 0.
     """
-    scope = nearest_point_scope(approach_scope(game))
 
     def each(text: str, loop: str = "r in rows") -> Any:
         return parse(f"[{text} for {loop}]", scope, max_nodes=MAX_NODES)
 
-    squares = [_Product(1, [fact]) for fact in each("(total[c] - normal[c] - z[c])**2 >= 0", "c in coordinates")]
-    rows = [_Product(2, facts) for facts in each(f"[multiplier[r] >= 0, {ROW_HOLDS_Z}]")]
+    squares = [Product(1, [fact]) for fact in each("(total[c] - normal[c] - z[c])**2 >= 0", "c in coordinates")]
+    rows = [Product(2, facts) for facts in each(f"[multiplier[r] >= 0, {ROW_HOLDS_Z}]")]
     equalities = each("multiplier[r] * room[r] == 0")
     scaled_offset = terms.mul(scope["t"], scope["offset"])
 
-    def close(case: Goal, products: list[_Product], times_the_sum: int) -> list[Step]:
-        multiples = [_Multiple(terms.const(-times_the_sum), fact) for fact in equalities]  # a == 0 is read as -a
-        return [_combination(case, [*products, _Product(1, case[-1:])], multiples)]
+    def close(case: Goal, products: list[Product], times_the_sum: int) -> list[Step]:
+        multiples = [Multiple(terms.const(-times_the_sum), fact) for fact in equalities]  # a == 0 is read as -a
+        return [combination(case, [*products, Product(1, case[-1:])], multiples)]
 
     def refute(case: Goal) -> list[Step]:
         failure = case[-1]
@@ -78,34 +63,15 @@ def _nearest_point(game: VectorGame, goal: Goal) -> list[Step]:
     return refute(goal)
 
 
-def _safe_action(game: VectorGame, goal: Goal) -> list[Step]:
+def _safe_action(scope: Names, goal: Goal) -> list[Step]:
     """Weigh the safety of each reply by its probability, and add them up."""
-    scope = approach_scope(game, handed_on(approach_scope(game)))
     q, bound = scope["q"], terms.add(scope["offset"], scope["slack"])
-    products = [_Product(1, [terms.le(ZERO, chance), is_safe]) for chance, is_safe in zip(q, goal, strict=False)]
-    sums_to_one = _Multiple(bound, terms.eq(terms.add(*q), ONE))
-    return [_combination(goal, [*products, _Product(1, goal[-1:])], [sums_to_one])]
+    products = [Product(1, [terms.le(ZERO, chance), is_safe]) for chance, is_safe in zip(q, goal, strict=False)]
+    sums_to_one = Multiple(bound, terms.eq(terms.add(*q), ONE))
+    return [combination(goal, [*products, Product(1, goal[-1:])], [sums_to_one])]
 
 
-def _combination(goal: Goal, products: Iterable[_Product], multiples: Iterable[_Multiple]) -> Step:
-    """The step that adds these up. A row of zeros makes some facts plainly true, and their parts 0."""
-    products = [product for product in products if terms.TRUE not in product.facts]
-    multiples = [multiple for multiple in multiples if multiple.equality is not terms.TRUE]
-    used = {fact for product in products for fact in product.facts} | {multiple.equality for multiple in multiples}
-    positions = [position for position, fact in enumerate(goal) if fact in used]
-    literal = {goal[position]: number for number, position in enumerate(positions)}
-
-    def polynomial(term: Term) -> list[list[str | int]]:
-        if term.op == "const":
-            return [[str(term.value)]]
-        return write_polynomial(System([goal[position] for position in positions]).polynomials[term])
-
-    parts: list[Part] = [{"weight": str(x.weight), "factors": [literal[fact] for fact in x.facts]} for x in products]
-    parts += [{"equality": literal[x.equality], "multiplier": polynomial(x.factor)} for x in multiples]
-    return {"rule": "combination", "facts": positions, "eliminate": [], "parts": parts}
-
-
-ROUND_PROOFS: dict[str, Callable[[VectorGame, Goal], list[Step]]] = {
+ROUND_PROOFS: dict[str, Callable[[Names, Goal], list[Step]]] = {
     f"referee: {NEAREST_POINT} (step 1)": _squares,
     f"referee: {NEAREST_POINT}": _nearest_point,
     f"referee: {SAFE_ACTION}": _safe_action,
