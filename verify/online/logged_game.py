@@ -103,7 +103,13 @@ class LoggedGame(ABC):
             return {bet: self._exact(bet) for bet in self._ledger.waiting}
 
     def cancel(self, id: BetId | None = None) -> None:
-        """No outcome will come for this forecast. If one does, it is ignored."""
+        """No outcome will come for this forecast. If one does, it is ignored.
+
+        Parameters
+        ----------
+        id : int or str, optional
+            Which forecast. It is needed if several are waiting.
+        """
         with self._guard, self._alone():
             self._label(None, id)
 
@@ -140,7 +146,13 @@ class LoggedGame(ABC):
         return self._describe(verdict)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the certificate of the play so far. It replaces no file but an earlier certificate of this game."""
+        """Write the certificate of the play so far.
+
+        Parameters
+        ----------
+        path : path
+            The file. It replaces no file but an earlier certificate of this game.
+        """
         with self._guard, self._alone(), self._log_in_hand():
             closing = closing_line(self._ledger.replay.close().claims)
             save_certificate(Path(path), self._log, closing, self._first_header)

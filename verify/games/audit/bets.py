@@ -184,6 +184,11 @@ class Forecaster:
         self.is_binary = len(audited.table.outcomes) == 2
         self._bets: dict[int, Bets] = {}
 
+    @cached_property
+    def rounding_step(self) -> int:
+        """Finding it may take a look at every different cell."""
+        return self.audited.view.rounding_step(self.position)
+
     def bets(self, target: int) -> Bets:
         if target not in self._bets:
             self._bets[target] = self._read(target)

@@ -60,7 +60,7 @@ class TableWay:
 
 def half_step(forecaster: Forecaster) -> int:
     """How far rounding may have moved a forecast, in units of 1/GRID."""
-    return min(-(-forecaster.audited.view.rounding_step(forecaster.position) // 2), GRID)
+    return min(-(-forecaster.rounding_step // 2), GRID)
 
 
 def assumed_ways(forecaster: Forecaster) -> list[TableWay]:
