@@ -1,5 +1,6 @@
 """Rows that share a value, and share their outcome or their errors beyond chance."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -19,6 +20,12 @@ _FEW_VALUES, MANY_VALUES = 8, 15
 _VALUES_TO_SHOW_A_BIAS = 100
 _LEAST_CORRELATION = 0.03  # a weaker one is a bias of the forecasts
 _MOST_PAIRED_COLUMNS, _MOST_PAIRED_ROWS = 5, 100_000
+# Alone, "event", "match" and "race" may be an outcome or a group.
+_EVENT_NAME = re.compile(
+    r"(question|market|contract|game|fixture|contest|election|(event|match|race|case|q)(?=.))"
+    r"[\W_]*(id|name|title|text|slug|no|number)?",
+    re.IGNORECASE,
+)
 
 
 class SharedValues:
@@ -57,6 +64,13 @@ class SharedValues:
         # A few grades, each with one forecast, are no events.
         is_grade = len(self.sizes) < 2 * MANY_VALUES and self._has_one_forecast_each()
         return not is_grade and len(self.sizes) >= _FEW_VALUES and self._surprise(self.scored.said) >= _SURPRISE
+
+    @cached_property
+    def is_named_as_events(self) -> bool:
+        """Too few events, or just one, show no pattern. But their column's name may say what they are."""
+        if not _EVENT_NAME.fullmatch(self.column or "") or self.scored.table.options.count is not None:
+            return False
+        return bool(self.sizes.max() > 1 and not self._discord.any())
 
     def _has_one_forecast_each(self) -> bool:
         return bool(numpy.allclose((self._sums(self.scored.said) / self.sizes)[self.codes], self.scored.said))
@@ -166,6 +180,7 @@ class ColumnSearch:
             name: SharedValues(scored, keys.column_codes(table, name), name) for name in keys.other_columns(table)
         }
         self._columns = {name: values for name, values in columns.items() if values.repeats}
+        self._event_columns = {name: values for name, values in columns.items() if values.is_named_as_events}
 
     @cached_property
     def neutral_columns(self) -> dict[str, Codes]:
@@ -174,8 +189,8 @@ class ColumnSearch:
 
     def events(self) -> Iterator[Clustering]:
         """The keys whose rows share their outcome: single columns first, as they are the easiest to confirm."""
-        for name, values in self._columns.items():
-            if self._is_event(values, is_known_in_advance=name in self._named):
+        for name, values in (self._event_columns | self._columns).items():
+            if name in self._event_columns or self._is_event(values, is_known_in_advance=name in self._named):
                 yield Clustering({"by": "column", "column": name}, values.ids, False)
         scored = self._scored
         for is_mirrored in (False, True):
