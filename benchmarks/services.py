@@ -78,8 +78,8 @@ def calibrator_rows(classes: int, rows: int) -> Iterator[list[object]]:
 def section(run: Run) -> Iterator[str]:
     sizes = [(run.scaled(100_000), False), (run.scaled(100_000), True), (run.scaled(10**6), True)]
     yield paragraph("""One forecast and its label, with random 32-character ids and the standard Sceptic. The slowest
-        call is one that writes a snapshot. A restart is a whole process, after a crash just before a snapshot was due.
-        The targets are a median of 200 µs, and 2 s for a restart after a million rounds.""")
+        call is one that writes a snapshot. A restart is a whole process, after a crash just before a snapshot was
+        due.""")
     header = ["service", "rounds", "median µs", "mean µs", "99% µs", "slowest ms", "log MB", "restart s", "its peak MB"]
     yield table(header, (row(run, kind, *size) for kind in ("Forecaster", "Monitor") for size in sizes))
     rivers = [river_round(x) for x in (naive_bayes.GaussianNB(), verify.river.Defended(naive_bayes.GaussianNB()))]
@@ -88,6 +88,6 @@ def section(run: Run) -> Iterator[str]:
     yield table(["library", "bare", "`Defended`"], [["river", *rivers], ["scikit-learn", *sklearns]])
     rows = max(run.scaled(20_000), 2_000)
     yield paragraph(f"""`Calibrated` beside `CalibratedClassifierCV`, on a frozen Gaussian naive Bayes, with {rows:,}
-        synthetic rows each to train, calibrate and test. The target is to predict within twice scikit-learn's time.""")
+        synthetic rows each to train, calibrate and test.""")
     header = ["classes", "calibrator", "fit ms", "predict ms", "one row ms", "log loss"]
     yield table(header, (line for classes in (2, 10, 100) for line in calibrator_rows(classes, rows)))

@@ -1,127 +1,38 @@
-"""Every verb and kind, through the command line and through Python, on a small, a usual and a large input."""
+"""Every feature, through the command line and through Python, on a small input and on one ten times as large."""
 
-import math
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
-import tomli_w
-from timing import SPECS, Run, best_time, paragraph, run_command, table
+import jobs_on_specs
+import jobs_on_tables
+import numpy as np
+from jobs import Call, Job
+from sklearn.frozen import FrozenEstimator
+from sklearn.naive_bayes import GaussianNB
+from timing import Run, best_time, paragraph, run_command, table
 
 import verify
 
-Call = tuple[list[object], dict[str, object]]  # the files, and the options by their Python names
+AREAS = {
+    "Audits": jobs_on_tables.auditing,
+    "Comparisons": jobs_on_tables.comparing,
+    "Certifying forecasts": jobs_on_tables.certifying,
+    "Proofs": jobs_on_specs.proving,
+    "Simulated and solved games": jobs_on_specs.playing,
+    "Fuzzing": jobs_on_specs.fuzzing,
+}
+_WRITING_CERTIFICATES = ("certify", "audit", "compare", "prove")
+_FOLLOW_UPS = ("check", "report")
+_FEWEST_AUDITED = 300  # rows or tasks, at any --scale: with fewer, an audit may answer `unknown`
 
 
-class Job(NamedTuple):
-    verb: str
-    name: str
-    unit: str
-    sizes: tuple[int, int, int]
-    call: Callable[[int], Call]
-    follow_ups: tuple[str, ...] = ("check",)  # verbs to run on its certificate
+class Times(NamedTuple):
+    """Of one call. The command's are None where it was not run."""
 
-
-def spec_file(run: Run, name: str, **spec: object) -> Path:
-    (path := run.folder / f"{name}.toml").parent.mkdir(exist_ok=True)
-    path.write_text(tomli_w.dumps(spec))
-    return path
-
-
-def table_jobs(run: Run) -> Iterator[Job]:
-    def reading(*spec: Path, **options: object) -> Callable[[int], Call]:
-        return lambda rows: ([*spec, run.table(rows)], {"outcome": "y"} | options)
-
-    inputs, long, short = {"x": [0, 1]}, (100, 5_000, 50_000), (100, 1_000, 10_000)
-    pool = spec_file(run, "pool", kind="continuous", sceptic={"use": "pool"})
-    kernel = spec_file(run, "kernel", kind="continuous", sceptic={"use": "kernel", "inputs": inputs})
-    decision = spec_file(run, "decision", kind="decision", actions=["a", "b"], loss=[[0, 3], [1, 1]], inputs=inputs)
-    three = {"forecast": ["a,b,c"], "outcome": "w"}
-    yield Job("certify", "standard", "rows", long, reading(forecast=["p"]), ("check", "report"))
-    yield Job("certify", "3 forecasters, groups", "rows", short, reading(forecast=list("pqr"), group=["g"]), ())
-    yield Job("certify", "3 outcomes", "rows", short, reading(**three), ())
-    yield Job("certify", "pool", "rows", short, reading(pool, forecast=list("pqr")), ())
-    yield Job("certify", "kernel", "rows", short, reading(kernel), ())
-    yield Job("certify", "`decision`", "rows", short, reading(decision))
-    yield Job("audit", "2 outcomes", "rows", long, reading(forecast=["p"]), ("check", "report"))
-    yield Job("audit", "3 outcomes, groups", "rows", short, reading(**three, group=["g"]), ())
-    yield Job("compare", "2 outcomes", "rows", long, reading(forecast=["p", "q"]))
-
-
-def game_jobs(run: Run) -> Iterator[Job]:
-    chance = run.chance("games")
-
-    def simulating(name: str) -> Callable[[int], Call]:
-        return lambda rounds: ([SPECS / name], {"rounds": rounds, "seed": run.seed})
-
-    def matrix(entries: int) -> Call:
-        side = range(round(math.sqrt(entries)))
-        return [spec_file(run, "game", kind="matrix", loss=[[chance.randint(1, 200) for _ in side] for _ in side])], {}
-
-    def experts(count: int) -> Call:
-        advice = [[f"{chance.randrange(101)}/100" for _ in range(15)] for _ in range(count)]
-        return [spec_file(run, "game", kind="experts", rounds=15, experts=advice)], {}
-
-    def predictor(gates: int) -> Call:
-        language = "(x[0] != x[1]) != x[2]"
-        return [spec_file(run, "game", kind="predictor", bits=3, language=language, size=gates)], {}
-
-    def counting(rounds: int) -> Call:
-        return [spec_file(run, "game", kind="experts", rounds=rounds, count=1_000)], {}
-
-    rounds = (100, 2_000, 20_000)
-    yield Job("certify", "`continuous`", "rounds", (100, 10_000, 100_000), simulating("sceptics/polynomial.toml"))
-    yield Job("certify", "`randomized`", "rounds", rounds, simulating("sceptics/contrarian.toml"))
-    yield Job("certify", "`approach`", "rounds", rounds, simulating("games/corner.toml"))
-    yield Job("certify", "`regret`", "rounds", rounds, simulating("games/swap-regret.toml"))
-    yield Job("certify", "`matrix`", "entries", (9, 4_000, 40_000), matrix)
-    yield Job("certify", "`experts`, 15 rounds", "experts", (2, 50, 500), experts)
-    yield Job("certify", "`experts`, any 1,000", "rounds", (10, 100, 1_000), counting, ())
-    yield Job("certify", "`predictor`, 3 bits", "gates", (1, 3, 6), predictor)
-
-
-def claim_jobs(run: Run) -> Iterator[Job]:
-    chance = run.chance("claims")
-
-    def lemma() -> dict[str, object]:
-        claim = f"{chance.randint(2, 20)} * a * b <= {chance.randint(10, 99)} * a**2 + 10 * b**2 + a * b / (1 + a)"
-        return {"kind": "lemma", "variables": ["a", "b"], "assume": ["a >= 0", "b >= 0"], "claim": claim}
-
-    def sceptic(kind: str) -> dict[str, object]:
-        stake = (
-            f"({chance.randint(1, 99)}/100 - p)"
-            if kind == "continuous"
-            else f"(1 if p < 1/{chance.randint(2, 9)} else -1)"
-        )
-        return {"kind": kind, "sceptic": {"move": f"capital * {stake} * (y - p)", "nonnegative": True}}
-
-    def target() -> dict[str, object]:
-        bounds = [f"{chance.randint(25, 99)}/100" for _ in range(2)]
-        payoff = [[[1, 0], [0, 0]], [[0, 0], [0, 1]]]
-        return {"kind": "approach", "payoff": payoff, "target": {"normals": [[1, 0], [0, 1]], "bounds": bounds}}
-
-    def folder_of(make: Callable[[], dict[str, object]]) -> Callable[[int], Call]:
-        def call(count: int) -> Call:
-            name = f"{chance.getrandbits(64):x}"
-            for i in range(count):
-                spec_file(run, f"{name}/{i}", **make())
-            return [run.folder / name], {}
-
-        return call
-
-    def fuzzing(*spec: Path, **options: object) -> Callable[[int], Call]:
-        return lambda examples: ([*spec], {"examples": examples, "seed": run.seed, **options})
-
-    specs, examples = (1, 4, 40), (10, 100, 1_000)
-    yield Job("prove", "`lemma`", "specs", specs, folder_of(lemma), ("check", "report"))
-    yield Job("prove", "`continuous`", "specs", specs, folder_of(lambda: sceptic("continuous")), ())
-    yield Job("prove", "`randomized`", "specs", specs, folder_of(lambda: sceptic("randomized")), ())
-    yield Job("prove", "`approach`", "specs", specs, folder_of(target), ())
-    yield Job("fuzz", "a Sceptic", "examples", examples, fuzzing(SPECS / "sceptics" / "kelly.toml"), ())
-    yield Job("fuzz", "a lemma", "examples", examples, fuzzing(spec_file(run, "lemma", **lemma())), ())
-    yield Job("fuzz", "a solver", "examples", examples, fuzzing(solver="verify:defend"), ())
-    yield Job("fuzz", "a forecaster", "plays", (1, 5, 50), fuzzing(forecaster="verify:Forecaster"), ())
-    yield Job("fuzz", "our solvers", "games", (2, 20, 200), fuzzing(), ())
+    python: float
+    command: float | None = None
+    megabytes: int | None = None
 
 
 def flags(options: dict[str, object]) -> Iterator[object]:
@@ -130,42 +41,76 @@ def flags(options: dict[str, object]) -> Iterator[object]:
             yield from (f"--{name}", value)
 
 
-def in_python(verb: str, call: Call) -> float:
-    def job() -> None:
-        if (result := getattr(verify, verb)(*call[0], **call[1])).exit_code and verb != "audit":
-            raise SystemExit(f"{verb} {call}: {result}")
-
-    first = best_time(job, 1)
-    return first if first > 1 else min(first, best_time(job, 2))
+def in_python(verb: str, call: Call) -> None:
+    result = getattr(verify, verb)(*call.files, **call.options)
+    if result.exit_code and result.verdict != "evidence":
+        raise SystemExit(f"{verb} {call}: {result}")
 
 
-def rows_of(run: Run, job: Job) -> Iterator[list[object]]:
-    small, usual, large = job.sizes[0], *(max(job.sizes[0], run.scaled(size)) for size in job.sizes[1:])
-    times: dict[str, dict[object, float]] = {verb: {} for verb in (job.verb, *job.follow_ups)}
-    for place, size in enumerate((small, usual, large)):
-        (files, options), made = job.call(size), run.folder / "made"
-        for verb, found in times.items():
-            call = (files, options | {"out": made}) if verb == job.verb else ([made / "certificate.jsonl"], {})
-            call[1].update({"out": run.folder / "drawn"} if verb == "report" else {})
-            found[place] = in_python(verb, call)
-            if place != 1:
-                found[place, "command"], found["MB"] = run_command([verb, *call[0], *flags(call[1])], 1)
-    for verb, found in times.items():
-        name = f"`{verb}`: {job.name}" if verb == job.verb else f"… its `{verb}`"
-        ends = [found[0, "command"], found[0], large, found[2, "command"], found[2], round(found["MB"])]
-        yield [
-            name,
-            f"{small:,} {job.unit[: -1 if small == 1 else None]}",
-            *ends,
-            f"{found[2] / found[1]:.1f}" if large == 10 * usual else None,
-        ]
+def timed(verb: str, call: Call, as_command: bool = True) -> Times:
+    python = best_time(partial(in_python, verb, call), 1)
+    if not as_command:
+        return Times(python)
+    command, megabytes = run_command([verb, *call.files, *flags(call.options)], 1)
+    return Times(python, command, round(megabytes))
+
+
+def calls_of(run: Run, job: Job, size: int) -> Iterator[tuple[str, Call]]:
+    """The job on a fresh input, and then the verbs that read its certificate."""
+    call, out = job.call(size), run.folder / job.verb
+    yield job.verb, call._replace(options=call.options | {"out": out})
+    if job.verb in _WRITING_CERTIFICATES:
+        certificate = out / "certificate.jsonl"
+        yield "check", Call([certificate, call.table] if call.table else [certificate], {})
+        yield "report", Call([certificate], {"out": run.folder / "report"})
+
+
+def rows_of(run: Run, job: Job) -> tuple[list[object], list[object] | None]:
+    """The job's row, and the row for its certificate."""
+    size = max(run.scaled(job.size), _FEWEST_AUDITED if job.verb == "audit" else 1)
+    if not job.is_slow:
+        for verb, call in calls_of(run, job, size):  # these pay for the imports
+            in_python(verb, call)
+    small = {verb: timed(verb, call, verb == job.verb) for verb, call in calls_of(run, job, size)}
+    large = {verb: timed(verb, call) for verb, call in calls_of(run, job, 10 * size)}
+
+    def on_the_larger(verb: str) -> list[object]:
+        return [large[verb].command, large[verb].python, f"{large[verb].python / small[verb].python:.1f}"]
+
+    name, unit = f"`{job.verb}`: {job.name}", job.unit.removesuffix("s" * (size == 1))
+    own = [name, f"{size:,} {unit}", small[job.verb].command, small[job.verb].python, *on_the_larger(job.verb)]
+    follow_ups = [cell for verb in _FOLLOW_UPS if verb in large for cell in on_the_larger(verb)]
+    return [*own, large[job.verb].megabytes], [name, *follow_ups] if follow_ups else None
+
+
+def calibrated_row(run: Run) -> list[object]:
+    chance, size = np.random.default_rng(run.seed), max(run.scaled(2_000), 200)
+
+    def seconds(rows: int) -> float:
+        y = chance.integers(10, size=rows)
+        X = chance.normal(size=(rows, 10)) + np.eye(10)[y]
+        calibrated = verify.sklearn.Calibrated(FrozenEstimator(GaussianNB().fit(X, y)))
+        return best_time(lambda: calibrated.fit(X, y).predict_proba(X), 2)
+
+    small, large = seconds(size), seconds(10 * size)
+    name = "`Calibrated`: 10 classes, fitted and used"
+    return [name, f"{size:,} rows", None, small, None, large, f"{large / small:.1f}", None]
 
 
 def section(run: Run) -> Iterator[str]:
-    yield paragraph("""Seconds, with the certificate and the report written. A command is a whole process; a Python call
-        comes after the imports. The last column is the Python call on the large input over the same on a tenth of it:
-        below 10, fixed costs still count. The search for a predictor is exponential in its gates. The exact bound for
-        any 1,000 experts has a term for each round, and each term's length grows with the rounds too.""")
-    header = ["job", "small", "command", "Python", "large", "command", "Python", "peak MB", "ten times the input costs"]
-    jobs = [*table_jobs(run), *game_jobs(run), *claim_jobs(run)]
-    yield table(header, (row for job in jobs for row in rows_of(run, job)))
+    yield paragraph("""Seconds for each job on a small input, and on one ten times as large, with the certificate and
+        the report written. A command is a whole process, and a Python call comes after the imports. *Growth* is how
+        many times as long the Python call takes on the larger input: below 10, fixed costs still count. Each is timed
+        once, on input that was generated for this run. A fuzzer starts with its simplest examples, so later ones
+        cost more. The exact bound for any 1,000 experts has a term for each round, and the terms lengthen too.""")
+    header = ["job", "input", "command", "Python", "command, tenfold", "Python, tenfold", "growth", "peak MB"]
+    certificate_rows = []
+    for area, jobs in AREAS.items():
+        measured = [rows_of(run, job) for job in jobs(run)]
+        certificate_rows += [row for _, row in measured if row]
+        wrappers = [calibrated_row(run)] if jobs is jobs_on_tables.certifying else []
+        yield f"### {area}\n" + table(header, [*(row for row, _ in measured), *wrappers])
+    yield "### Checking and reporting\n" + paragraph("""Seconds for the certificate of each larger input above. `check`
+        is also given the table, if there is one.""")
+    columns = [f"`{verb}`: {column}" for verb in _FOLLOW_UPS for column in ("command", "Python", "growth")]
+    yield table(["certificate of", *columns], certificate_rows)
