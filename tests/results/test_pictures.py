@@ -7,10 +7,12 @@ from datetime import date, timedelta
 from itertools import pairwise
 from statistics import NormalDist
 
+import polars
 import pytest
 from support import game
 
 import verify
+from verify.games.audit.parts import reading
 from verify.results import scales, timeline
 from verify.results.charts import layout
 from verify.results.sampling import Samples
@@ -153,6 +155,16 @@ def test_a_monitor_is_drawn_since_its_last_restart(tmp_path):
     assert sum(picture(part, "Reliability").panels[0].counts) == 40
     assert max(y for _, y in picture(part, GROWTH).series[0].points) < THRESHOLD
     assert "1 earlier run raised 1 alarm" in " ".join(part.section.brief.conditions)
+
+
+def test_a_folder_that_is_read_in_parts_is_drawn_from_all_its_rows(tmp_path, monkeypatch):
+    for name, rows in (("HELD_WHOLE", 500), ("PART", 1_500), ("SAMPLE", 1_100)):
+        monkeypatch.setattr(reading, name, reading.Extent(rows, 10**9))
+    (folder := tmp_path / "scores").mkdir()
+    polars.DataFrame(early_fault(3_000)).drop("day").write_parquet(folder / "part.parquet")
+    result = verify.audit(folder, **COLUMNS)
+    assert "read in parts" in result.details[-1] and result.section.brief.title == "Audit of p in scores"
+    assert sum(picture(result, "Reliability").panels[0].counts) == 3_000
 
 
 def test_rare_events_are_spread_over_the_picture():

@@ -138,7 +138,7 @@ def _no_evidence(audited: list[Audited], figures: Mapping[str, Any]) -> tuple[st
 
 def _unknown(audited: list[Audited], figures: Mapping[str, Any]) -> tuple[str, str]:
     undecided = [x for x in audited if x.word == UNDECIDED]
-    first = next((x for x in undecided if x.claim.get("undecided") is not None), undecided[0])
+    first = min(undecided, key=lambda x: (x.claim.get("undecided") is None, not x.claim["rows"]))
     opening = f"These data cannot say whether {_whose(undecided, audited)} are right."
     return opening, _why_undecided(first.claim, "They" if len(undecided) == 1 else f"Those of {first.name}")
 
