@@ -40,8 +40,9 @@ def replayed(cases):
     """Each case is a fact, a step, and perhaps another step whose children the first is given."""
     proofs = ProofFile()
     proofs.commands.append("Section Children.")
-    for fact, step, *other in cases:
-        goal, children = (formula("y < x + 5"), formula(fact)), []
+    for number, (fact, step, *other) in enumerate(cases, 5):
+        # A goal that is stated twice is proved once, so no two cases may have the same.
+        goal, children = (formula(f"y < x + {number}"), formula(fact)), []
         for facts in apply(goal, other[0] if other else step):
             unknowns = "".join(f"forall {name} : {kind}, " for name, kind in Unknowns(facts).binders().items())
             children.append(Refuted(f"child{len(proofs.commands)}", facts))

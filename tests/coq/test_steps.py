@@ -6,7 +6,7 @@ from coq.random_formulas import INDICES, Formulas, N, X, Y
 from verify.coq.errors import Unsupported
 from verify.coq.folding import Folding
 from verify.coq.notation import Unknowns, printed
-from verify.coq.proof_file import ProofFile, Refuted
+from verify.coq.proof_file import ProofFile, Refuted, hypothesis
 from verify.coq.steps import SCRIPTS, refutation
 from verify.kernel.errors import BadInput, FalseRecord
 from verify.kernel.formulas import sums, terms
@@ -31,7 +31,10 @@ def assumed(proofs, facts):
 
 
 def replay(proofs, goal, step, left):
-    proofs.refuted(goal, SCRIPTS[step["rule"]](proofs, goal, step, [assumed(proofs, facts) for facts in left]))
+    script = SCRIPTS[step["rule"]](proofs, goal, step, [assumed(proofs, facts) for facts in left])
+    stated = {hypothesis(position): printed(fact) for position, fact in enumerate(goal)}
+    # A goal that is stated twice is proved once, so an unused binder tells the cases apart.
+    proofs.lemma("False", script, {f"case{len(proofs.commands)}": "unit"} | Unknowns(goal).binders() | stated)
 
 
 def random_step(rule, goal, formulas):

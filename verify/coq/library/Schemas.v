@@ -64,7 +64,7 @@ Lemma schema_exp_increasing a b : a < b /\ exp a < exp b \/ b <= a /\ exp b <= e
 Proof. pose proof (exp_increasing a b). pose proof (exp_increasing b a). destruct (Req_dec a b) as [-> |]; lra. Qed.
 
 (** exp lies above its tangents. *)
-Lemma schema_exp_tangent a b : exp b * (a + 1 + -1 * b) <= exp a.
+Lemma schema_exp_tangent a b : exp b * (a + -1 * b + 1) <= exp a.
 Proof.
   replace (exp a) with (exp b * exp (a - b)) by (rewrite <- exp_plus; f_equal; ring).
   pose proof (exp_pos b). pose proof (exp_ineq1_le (a - b)). nra.
