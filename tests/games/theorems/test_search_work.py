@@ -4,15 +4,17 @@ import random
 
 import pytest
 from games.theorems.in_process import claims_in_this_process
-from support import SPECS
+from support import SPECS, game
 
 from verify.games.approach.deciding import ReplySearch
-from verify.games.theorems import targets
+from verify.games.theorems import search, targets
 from verify.games.theorems.campaign import Campaign
 from verify.games.theorems.refuting_plays import RefutingPlays
+from verify.games.theorems.spec import proof_body
 from verify.kernel.approach.games import read_vector_game
 from verify.kernel.approach.obligations import APPROACHABLE, approach_obligations
 from verify.kernel.proof.steps import grade_of_proof
+from verify.runs.specs import load_spec
 from verify.search import lp
 from verify.search.provers.portfolio import Question
 
@@ -64,6 +66,19 @@ def test_a_refuted_algorithm_gets_no_long_search_for_an_undefined_formula(monkey
     }
     long_searches = calls_of(monkeypatch, RefutingPlays, "thoroughly")
     assert claims_in_this_process(spec)["verdict"] == "refuted"
+    assert long_searches == []
+
+
+def test_a_missing_invariant_is_sought_before_long_plays(monkeypatch):
+    spec = game(
+        "(4 * total + 2 - 4 * p) * (y - p)",
+        state={"total": 0},
+        update={"total": "total + y - p"},
+        guarantee=["2 * total**2 <= epsilon + (n - 1) / 2"],
+    )
+    monkeypatch.setattr(Campaign, "_quick_seconds", lambda *_: 0)  # so only the thorough pass can get stuck
+    long_searches = calls_of(monkeypatch, RefutingPlays, "thoroughly")
+    assert any(news.invariants for news in search._searching(proof_body(load_spec(spec)), 600))
     assert long_searches == []
 
 

@@ -52,6 +52,7 @@ class Campaign:
         self.stuck_at: dict[str, Point] = {}  # states that break a proof, and that no play was found to reach
         self._broken: set[tuple[object, ...]] = set()  # attempts at a proof that a point has ruled out
         self._tried_quickly: set[Term] = set()  # conditions with sums that the quick methods have not refuted
+        self._is_finished_elsewhere: Callable[[], bool] = bool
         self._plays: dict[str, RefutingPlays] = {}
         # Such a spec is searched at many sizes or horizons, which can use up any time that it is given.
         self._is_whole = body["kind"] == "algorithm" or any(x.any_sizes for x in self.proofs.obligations.values())
@@ -59,6 +60,7 @@ class Campaign:
 
     def records(self, is_finished_elsewhere: Callable[[], bool] = bool) -> Iterator[Record]:
         """A quick pass, then a thorough one. A proof is redone when something that it assumed falls."""
+        self._is_finished_elsewhere = is_finished_elsewhere
         yield from self._special_records()
         for is_thorough in (False, True):
             if is_thorough and is_finished_elsewhere():
@@ -78,6 +80,8 @@ class Campaign:
                         self.deadline = min(self.deadline, time.monotonic() + self.timeout * _AFTER_REFUTATION_SHARE)
                 elif is_thorough:
                     self.given_up.add(obligation.name)
+                    if is_finished_elsewhere():
+                        return
 
     def _special_records(self) -> Iterator[Record]:
         """Evidence by the methods made for one obligation of a target. What they miss is left to the passes."""
@@ -203,6 +207,7 @@ class Campaign:
     def _of_plays(self, obligation: Obligation, deadline: float, is_thorough: bool) -> Record | None:
         """A proof about every play, or one play that refutes it."""
         plays, premises = self._plays_against(obligation), self._premises(obligation)
+        was_stuck = obligation.name in self.stuck_at
         # What rested on a claim that has fallen may stay open: a long search would not change the verdict.
         seeks_long_plays = is_thorough and not (self._is_refuted and _is_definedness(obligation))
         if seeks_long_plays and (witness := plays.at_larger_sizes(_after_share(0.2, deadline))):
@@ -225,6 +230,14 @@ class Campaign:
                     plays.at({}).hint = found.point
                 if is_main:
                     self.stuck_at[obligation.name] = found.point
+        if seeks_long_plays and not was_stuck and obligation.name in self.stuck_at:
+            # As if the quick pass had got stuck: short plays, and a missing invariant, come before long plays.
+            seconds = deadline - time.monotonic()
+            if witness := plays.quickly(min(deadline, self._in(_QUICK_SHARE))):
+                return {"witness": witness}
+            if self._is_finished_elsewhere():
+                return None
+            deadline = min(time.monotonic() + seconds, self.deadline)
         if not self._is_whole:
             deadline = min(deadline, self._in(_PLAY_SHARE))
         if seeks_long_plays:
