@@ -4,7 +4,7 @@ import random
 
 import pytest
 from games.theorems.in_process import claims_in_this_process
-from support import SPECS, game
+from support import SPECS, game, lemma
 
 from verify.games.approach.deciding import ReplySearch
 from verify.games.theorems import search, targets
@@ -47,6 +47,13 @@ def test_an_invariant_that_nearly_repeats_itself_needs_only_the_quick_methods(mo
 
 def test_an_invariant_that_falls_a_little_short_is_still_refuted():
     assert claims_in_this_process(gradient_descent(95, 95**2 - 1))["verdict"] == "refuted"
+
+
+def test_a_hypothesis_that_cancels_a_strict_claim_exactly_is_no_proof_of_it():
+    spec = lemma("a b", ["a * b + a**3 + b**3 >= 1", "a > 0"], "2 * a * b + 2 * a**3 + 2 * b**3 > 2")
+    assert claims_in_this_process(spec)["verdict"] == "refuted"
+    for name in ("tallies.jensen", "tallies.odds"):  # their searches meet such goals on the way
+        assert claims_in_this_process(SPECS / "theorems" / f"{name}.toml")["verdict"] == "proved"
 
 
 def test_a_point_for_tight_hypotheses_is_sought_before_a_proof_that_there_is_none(monkeypatch):

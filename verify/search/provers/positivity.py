@@ -96,7 +96,8 @@ class Positivity:
                 parts = [*left.parts, {"weight": str(weight), "factors": [i]}]
                 is_strict = left.is_strict or relation == ">"
                 left = Target(left.polynomial - weight * polynomial, parts, left.position, is_strict)
-        return None if left is target else left
+        is_hopeless = left.polynomial.is_zero() and not left.is_strict  # 0 >= 0 is no contradiction
+        return None if left is target or is_hopeless else left
 
     def _peeled(self, target: Target, others: Mapping[int, Literal]) -> tuple[fmpq_mpoly, tuple[list[int], fmpq_mpoly]]:
         """Take out factors that are literals or squares. A positive result needs positive factors."""
