@@ -28,6 +28,12 @@ def p_text(p_value: float) -> str:
     return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.2g}"
 
 
+def evidence_cells(figures: Mapping[str, Any]) -> str:
+    """The last two cells of a forecaster's line in a table."""
+    p_value = figures["p_value"]
+    return f"{float(figures['log10_e']):>9.1f}{'<1e-300' if 0 < p_value < 1e-300 else format(p_value, '.2g'):>9}"
+
+
 def could_hide(figures: Mapping[str, Any]) -> str:
     error = figures["hidden_error"]
     size = amount(error, 3) if "mean_squared_error" in figures else f"{error:.3f} in the probabilities"
@@ -42,5 +48,5 @@ def table_of_means(forecasters: Mapping[str, Mapping[str, Any]]) -> list[str]:
     lines = [f"  {'':{width}}{'rows':>14}{titles}  log10 e  p-value"]
     for name, x in forecasters.items():
         scores = "".join(f" {'-' if x.get(key) is None else amount(x[key], 5):>11}" for key in _SCORES)
-        lines.append(f"  {name:{width}}{x['rows']:>14,}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
+        lines.append(f"  {name:{width}}{x['rows']:>14,}{scores}{evidence_cells(x)}")
     return lines

@@ -7,7 +7,15 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from verify.games.audit.formulas import StatedFormulas
-from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, p_text, table_of_means, what_is_forecast
+from verify.games.audit.phrases import (
+    MISSED_END,
+    cannot_be_right,
+    could_hide,
+    evidence_cells,
+    p_text,
+    table_of_means,
+    what_is_forecast,
+)
 from verify.kernel.errors import BadInput
 from verify.kernel.ranges import stated_range
 from verify.kernel.referee import Record, Statement
@@ -287,5 +295,5 @@ def details(forecasters: Mapping[str, Figures], outcomes: Sequence[str]) -> list
     )
     for name, x in forecasters.items():
         scores = "".join(f"{'-' if x.get(key) is None else format(float(x[key]), '.5f'):>10}" for key in keys)
-        lines.append(f"  {name:{width}}{x['rows']:>{digits},}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
+        lines.append(f"  {name:{width}}{x['rows']:>{digits},}{scores}{evidence_cells(x)}")
     return lines

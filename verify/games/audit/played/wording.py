@@ -6,7 +6,15 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.games.audit.phrases import MISSED_END, cannot_be_right, could_hide, p_text, table_of_means, what_is_forecast
+from verify.games.audit.phrases import (
+    MISSED_END,
+    cannot_be_right,
+    could_hide,
+    evidence_cells,
+    p_text,
+    table_of_means,
+    what_is_forecast,
+)
 from verify.kernel.exact.numbers import Rational
 from verify.kernel.ranges import Range, stated_range
 from verify.kernel.verdict import Verdict
@@ -197,5 +205,5 @@ def table_of(forecasters: Mapping[str, Any]) -> list[str]:
         scores = "".join(
             f"{'-' if x[key] is None else format(x[key], '.5f'):>10}" for key in ("brier", "mcb", "dsc", "unc")
         )
-        lines.append(f"  {name:{width}}{x['rows']:>10,}{scores}{float(x['log10_e']):>9.1f}{x['p_value']:>9.2g}")
+        lines.append(f"  {name:{width}}{x['rows']:>10,}{scores}{evidence_cells(x)}")
     return lines

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from gmpy2 import mpq
 
 from verify.games.audit import wording
-from verify.games.audit.phrases import p_text
+from verify.games.audit.phrases import evidence_cells, p_text
 from verify.games.audit.quantiles.bets import QuantileForecaster, intervals_of
 from verify.games.audit.quantiles.findings import findings_of
 from verify.games.audit.wording import Figures
@@ -175,5 +175,5 @@ def details(forecasters: Mapping[str, Figures], statement: Statement) -> list[st
     for name, x in forecasters.items():
         score = "-" if x["wis"] is None else f"{x['wis']:.6g}"
         shares = "".join(f"{format(x['coverage'][key], '.1%') if key in x['coverage'] else '-':>9}" for key in widths)
-        lines.append(f"  {name:{width}}{x['rows']:>10,}{score:>12}{shares}{x['log10_e']:>9.1f}{x['p_value']:>9.2g}")
+        lines.append(f"  {name:{width}}{x['rows']:>10,}{score:>12}{shares}{evidence_cells(x)}")
     return lines
