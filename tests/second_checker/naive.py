@@ -14,7 +14,7 @@ from second_checker.naive_claims import agree
 from second_checker.naive_comparison import Comparison, ComparisonByRows
 from second_checker.naive_decisions import Decision
 from second_checker.naive_forecasts import Continuous, Randomized
-from second_checker.naive_numbers import Invalid, Undefined, keys, need, whole
+from second_checker.naive_numbers import Invalid, NoOpinion, Undefined, keys, need, whole
 from second_checker.naive_solved import Experts, Predictor
 from second_checker.naive_tallies import Tallies
 
@@ -45,6 +45,8 @@ def failures_as_invalid():
     try:
         yield
     except (Undefined, ArithmeticError, ValueError, TypeError, RecursionError, MemoryError) as error:
+        if isinstance(error, RecursionError) or "integer string conversion" in str(error):
+            raise NoOpinion("a formula is too deep for Python, or a number too long") from error
         raise Invalid(f"no value: {error!r}") from error
 
 

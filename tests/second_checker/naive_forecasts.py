@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import gmpy2
 from second_checker.naive_advised import Advised, log_claims
 from second_checker.naive_claims import Near, Roughly
-from second_checker.naive_enclosures import lower, upper
+from second_checker.naive_enclosures import enclosed, lower, upper
 from second_checker.naive_families import Accounts
 from second_checker.naive_formula_sceptic import Formulas
 from second_checker.naive_formulas import Undefined, evaluate, parse, scalar
@@ -69,7 +69,7 @@ class Game:
         self.root = None
         self.range = [setting(x) for x in listed(game["range"], 2)] if "range" in game else None
         need(not self.range or (self.size == 2 and self.range[0] < self.range[1]), "range")
-        need("bets_on_shares" not in game or (self.range and type(game["bets_on_shares"]) is bool), "bets_on_shares")
+        need(type(game.get("bets_on_shares", False)) is bool, "bets_on_shares")
 
     def formulas(self):
         ends = None if self.game.get("bets_on_shares") else self.range
@@ -133,6 +133,8 @@ class Game:
 
     def legal_gains(self, bet, p):
         try:
+            if self.root is not None:  # this has no opinion where an exact tie would decide a condition
+                self.sceptic.gains(bet, [enclosed(x) for x in p])
             gains = self.sceptic.gains(bet, p)
         except Undefined:
             raise Foul("undefined", bet, p, formula="move") from None
@@ -230,7 +232,8 @@ class Continuous(Game):
             bounds = [self.sceptic.log_regret_bound(i, self.epsilon) if self.is_advised else None for i in given]
             more = log_claims(self.scored, bounds)
         if "report" in self.game["sceptic"]:
-            more["reported"] = self.sceptic.reported(1 + len(self.losses))
+            is_last_update_undefined = (self.foul or {}).get("formula") == "update"
+            more["reported"] = self.sceptic.reported(1 + len(self.losses) - is_last_update_undefined)
         if self.grows:
             more["most_open"], capitals = self.most_open, [1 + (x - 1) / self.most_open for x in capitals]
         return more | {

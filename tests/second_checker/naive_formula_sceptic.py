@@ -134,8 +134,10 @@ class Formulas(Sceptic):
             return
         happened = [w for w in range(len(y)) if y[w]]
         weights, scopes = [y[w] for w in happened], [self.scope(bet.n, bet, bet.p, w) for w in happened]
-        for name, node in self.updates.items():
-            self.state[name] = self.blended(weights, [shaped_like(self.state[name], lazily(node, s)) for s in scopes])
+        self.state |= {
+            name: self.blended(weights, [shaped_like(self.state[name], lazily(node, s)) for s in scopes])
+            for name, node in self.updates.items()
+        }
         capitals = [self.capital + bet.true_gains[w] / self.slots for w in happened]
         is_cut = self.reads_capital and not self.is_enclosed
         self.capital = self.blended(weights, [cut(x) if is_cut else x for x in capitals])

@@ -48,8 +48,6 @@ def number(text):
     need(isinstance(text, str), "a number is a string")
     text = re.sub(" */ *", "/", text.strip())
     need(re.fullmatch(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", text, re.ASCII), "not a number")
-    if len(text) > 4000:
-        raise NoOpinion("Python reads no number that long")
     return Fraction(text)
 
 

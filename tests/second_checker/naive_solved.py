@@ -63,7 +63,7 @@ class Experts:
         claims = dict.fromkeys(["minimax_regret", "rademacher"], str(solve(())[0]))
         claims["first_prediction"] = str(solve(())[1])
         claims["strategy"] = {"".join(texts(history)): str(solve(history)[1]) for history in histories}
-        if "outcomes" in self.statement:
+        if self.statement.get("outcomes", []) != []:
             outcomes = tuple(whole(y, 0, 1) for y in listed(self.statement["outcomes"]))
             need(len(outcomes) <= self.rounds, "too many outcomes")
             claims["predictions"] = [str(solve(outcomes[:t])[1]) for t in range(min(len(outcomes) + 1, self.rounds))]
@@ -71,6 +71,8 @@ class Experts:
 
     def of_any_class(self):
         """All but `advice_online`."""
+        if "**" in str(self.statement["count"]):
+            raise NoOpinion("a power is too large for brute force")
         n, count = self.rounds, scalar(evaluate(parse(self.statement["count"]), {}))
         need(count.denominator == 1 and count >= 1 and "outcomes" not in self.statement, "count")
         require_small(count)
@@ -86,7 +88,7 @@ class Experts:
             "upper_bound": Near(min(Fraction(n, 2), rate), TWELVE_PLACES),
             "ratio": Near(lower / rate, TWELVE_PLACES) if rate else None,
             "class_known": str(worst),
-            "best_class": WorstClass(worst),
+            "best_class": WorstClass(worst) if 1 < count < 2**n else None,
             "advice_online": Roughly(),
         }
 

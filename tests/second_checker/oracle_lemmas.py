@@ -1,14 +1,25 @@
 """What a lemma says, from docs/proving.md. Each class of theorem has the same three methods."""
 
+import ast
+
 from second_checker.naive_numbers import Undefined
-from second_checker.oracle_points import Variables, all_hold, as_list, is_ill_posed, read_point, truth, with_lets
+from second_checker.oracle_points import (
+    Variables,
+    all_hold,
+    as_list,
+    formula,
+    is_ill_posed,
+    read_point,
+    truth,
+    with_lets,
+)
 
 POINTS = 40
 
 
 def named_claims(body):
     steps = {f"step {i}": text for i, text in enumerate(as_list(body.get("steps", [])), 1)}
-    return steps | {"claim": " and ".join(f"({text})" for text in as_list(body["claim"]))}
+    return steps | {"claim": ast.BoolOp(ast.And(), [formula(text) for text in as_list(body["claim"])])}
 
 
 class Lemma:

@@ -116,7 +116,10 @@ class Algorithm(Machine):
 
     def is_met_by(self, witness):
         point = read_point(witness["point"])
-        return all_hold(self.assumed + self.required, self.in_round(self.start(point), point))
+        try:
+            return all_hold(self.assumed + self.required, self.in_round(self.start(point), point))
+        except Undefined:
+            raise NoOpinion("an opening value is undefined") from None
 
 
 def ranges(variables, declared):
@@ -192,11 +195,16 @@ class Sceptic(Machine):
         if reals.lower(dot(self.law(move)[2], gains)) > 0:
             yield "legal"
         if toward and self.is_refereed:
-            nearby = {x: (1 - NEARBY) * move.get(x, 0) + NEARBY * toward.get(x, 0) for x in self.probabilities()}
             with suppress(Undefined):
-                pairs = zip(gains, self.gains(self.scopes(state, move | nearby)), strict=True)
-                if any(reals.lower(here - there) > max(LEAST_DROP, drop - LEAST_DROP) for here, there in pairs):
+                fall, nearer_fall = (self.fall(state, move, gains, toward, step) for step in (NEARBY, NEARBY**2))
+                if nearer_fall > max(LEAST_DROP, drop - LEAST_DROP, fall / 2):  # a steep slope's fall would shrink
                     yield "lower semicontinuous"
+
+    def fall(self, state, move, gains, toward, step):
+        """The most that a gain falls as the forecast moves that share of the way."""
+        nearby = {x: (1 - step) * move.get(x, 0) + step * toward.get(x, 0) for x in self.probabilities()}
+        pairs = zip(gains, self.gains(self.scopes(state, move | nearby)), strict=True)
+        return max(reals.lower(here - there) for here, there in pairs)
 
     def probabilities(self):
         return [f"p[{w}]" for w in range(len(self.outcomes))]

@@ -17,6 +17,8 @@ parsed_text = lru_cache(maxsize=10_000)(parse)
 
 
 def formula(value):
+    if isinstance(value, ast.AST):
+        return value
     return parsed_text(value) if isinstance(value, str) else parse(value)
 
 
