@@ -42,6 +42,7 @@ def test_too_many_rows_are_refused_before_they_are_held(tmp_path):
         assert refusal(tmp_path, case).megabytes < 150, case.what
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("what", SERVED)
 def test_within_the_limits(tmp_path, what):
     assert verdict(tmp_path, *SERVED[what]) == "certified"

@@ -21,6 +21,7 @@ def builds(folder):
     return subprocess.run(["make", "-j2"], cwd=folder, capture_output=True, timeout=300, check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_folder_builds_with_coq_alone_and_not_once_it_is_altered(coq, tmp_path):
     titled = SQUARE | {"title": '*) Axiom wrong : False. (* "'}
     code, result = run("export", certificate(tmp_path, titled), "--out", folder := tmp_path / "coq")
@@ -46,6 +47,7 @@ def test_a_rejection_by_coq_is_invalid(coq, tmp_path, monkeypatch):
     assert (result.verdict, result.exit_code, result.theorems[0]["status"]) == ("invalid", 1, "unchecked")
 
 
+@pytest.mark.slow
 def test_an_axiom_beyond_the_reals_is_not_exported(coq, tmp_path, monkeypatch):
     monkeypatch.setattr("verify.verbs.export.CLASSICAL_REALS", frozenset())
     result = verify.export(certificate(tmp_path, SQUARE))
@@ -60,6 +62,7 @@ def test_without_coq_the_files_are_written_and_nothing_is_called_checked(tmp_pat
     assert (tmp_path / "coq" / result.theorems[0]["file"]).exists() and "coqc is not installed" in result.summary
 
 
+@pytest.mark.slow
 def test_what_is_undecided_is_named(coq, tmp_path):
     (undecided := tmp_path / "open.toml").write_text('kind = "lemma"\nsizes = { N = "any" }\nclaim = "N <= 10**6"')
     result = verify.export(certificate(tmp_path, SQUARE, undecided, timeout=2))

@@ -124,6 +124,7 @@ def test_where_a_formula_is_defined(text):
     assert Printer([]).text(defined(read(text, Scopes().written))) == DOMAINS[text]
 
 
+@pytest.mark.slow
 def test_the_kernel_asks_the_same(coq):
     scopes, proofs = Scopes(), ProofFile()
     for text in DOMAINS:

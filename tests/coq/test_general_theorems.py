@@ -105,6 +105,7 @@ Qed.
 """
 
 
+@pytest.mark.slow
 def test_the_theorems_rest_on_the_classical_reals_alone(coq):
     names = ", ".join(name for names in THEOREMS.values() for name in names)
     text = f"""From Verify Require Import {" ".join(THEOREMS)}.

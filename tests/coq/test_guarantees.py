@@ -115,6 +115,7 @@ def test_every_rule_is_defined(module):
     assert re.findall(r"^Definition (\w+)", library_module(module), re.MULTILINE) == [*table.derived, *table.rules]
 
 
+@pytest.mark.slow
 def test_each_game_has_a_play_in_which_something_is_at_stake(coq):
     assert coq.errors({"GuaranteedPlays": PLAYS}) is None
 
@@ -129,6 +130,7 @@ def test_the_theorems_assume_only_the_classical_reals(coq):
     assert axioms <= CLASSICAL_REALS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "rule", "sign", "flipped"), FLIPS)
 def test_a_sign_flipped_in_a_rule_breaks_the_proofs(coq, monkeypatch, tmp_path, module, rule, sign, flipped):
     rules, proofs = RULE_MODULES[module].rules, PROOFS[module]

@@ -139,6 +139,7 @@ FORGED = {
 }
 
 
+@pytest.mark.slow
 def test_what_the_kernel_accepts_is_replayed_on_the_axioms_of_the_reals(coq):
     assert [facts for facts, step in GOOD if not kernel_accepts(facts, step)] == []
     proofs = replayed(*GOOD)
@@ -160,6 +161,7 @@ def test_random_conditions_without_a_solution(coq):
     assert coq.errors_in(replayed(*cases)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", FORGED.values(), ids=FORGED)
 def test_forged_evidence_is_rejected(coq, case):
     assert not kernel_accepts(*case)

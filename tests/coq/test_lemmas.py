@@ -100,6 +100,7 @@ def test_coq_accepts_every_theorem(coq, exports, name):
     assert coq.errors(exports[name].files()) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [

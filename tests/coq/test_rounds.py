@@ -113,6 +113,7 @@ def exported(name):
     return export
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPECS)
 def test_coq_accepts_the_theorems(coq, name):
     export = exported(name)
@@ -121,6 +122,7 @@ def test_coq_accepts_the_theorems(coq, name):
     assert coq.errors(export.files()) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [

@@ -90,6 +90,7 @@ class Laplace:
         self.ones, self.rounds = self.ones + y, self.rounds + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forecaster", [Constant, Laplace, linear_model.LogisticRegression])
 def test_forecasters_that_lose(forecaster, tmp_path):
     data = {"x": [0.1, 0.9, 0.4]} if forecaster is linear_model.LogisticRegression else None

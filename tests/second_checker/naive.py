@@ -87,3 +87,12 @@ def check(data, *, but_for_its_claims=False):
             game.record(record)
         claims = game.claims()
         return but_for_its_claims or agree(claimed, claims)
+
+
+def objection(data):
+    """Why these bytes are not a valid certificate, or None if they are one."""
+    try:
+        check(data)
+    except Invalid as error:
+        return str(error)
+    return None

@@ -133,6 +133,7 @@ def test_a_count_stands_for_its_trials():
         assert counted.forecasters["p"][key] == pytest.approx(spelled.forecasters["p"][key])
 
 
+@pytest.mark.slow
 def test_many_classes_that_are_too_sure():
     chance = np.random.default_rng(0)
     truth = chance.dirichlet(np.full(200, 0.02), 1_500)

@@ -52,6 +52,7 @@ def test_true_forecasts_give_no_evidence(tmp_path):
     assert verify.audit(saved(tmp_path, drawn()), **COLUMNS).verdict == "no-evidence"
 
 
+@pytest.mark.slow
 def test_a_finding_selects_its_rows(tmp_path):
     site = numpy.array(list("abc"))[numpy.arange(ROWS) % 3].astype(object)
     site[6_990] = "in no sample"
@@ -81,6 +82,7 @@ def repeated(layout, seed):
     return frame[numpy.random.default_rng(seed).permutation(ROWS)], 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["files", "neighbours", "copies", "rounded copies", "questions", "two keys"])
 def test_repeated_events_raise_no_alarm(tmp_path, layout):
     folder = saved(tmp_path, *repeated(layout, seed=SEED))
@@ -93,6 +95,7 @@ def test_an_event_spans_parts(tmp_path):
     assert verify.audit(folder, **COLUMNS, event="question", dependence="named").verdict == "no-evidence"
 
 
+@pytest.mark.slow
 def test_a_time_spans_parts_in_none_of_which_it_repeats(tmp_path):
     once = drawn(7_000, seed=SEED, day=numpy.arange(7_000))
     folder = saved(tmp_path, polars.concat([once] * 8), files=8)
@@ -117,6 +120,7 @@ def test_a_bad_row_is_named_by_its_line(tmp_path):
     assert [row["line"] for row in verify.audit(folder, **COLUMNS, skip_bad_rows=True).skipped] == [15_002]
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_certificate(tmp_path):
     folder = saved(tmp_path, drawn(shift=0.05, day=numpy.arange(ROWS) % 500))
     verify.audit(folder, **COLUMNS, time="day", out=tmp_path / "here")

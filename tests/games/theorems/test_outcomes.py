@@ -34,6 +34,7 @@ LEGAL = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEGAL)
 def test_a_legal_sceptic_is_proved_by_the_kernel(name):
     result = verify.prove(LEGAL[name])

@@ -47,6 +47,7 @@ def test_lower_semicontinuity(move, verdict):
     assert outcome_of(game(move), "lower")["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_an_unreachable_state_is_unknown_until_an_invariant_rules_it_out():
     growing = {"state": {"m": 1}, "update": {"m": "m + floor(m)"}}  # no template says that m is whole
     stuck = outcome_of(game("m - floor(m)", **growing), "legal", timeout=3)

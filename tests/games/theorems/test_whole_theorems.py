@@ -34,6 +34,7 @@ def test_a_false_twin_is_refuted_with_a_size_and_a_play(theorem, twin, tmp_path)
     assert refuted["play"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("theorem", "rule", "old", "new"),
     [
