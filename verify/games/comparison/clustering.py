@@ -6,7 +6,7 @@ from typing import cast
 import numpy
 
 from verify.games.comparison.contest import Contest
-from verify.games.comparison.few_clusters import uneven_columns
+from verify.games.comparison.few_clusters import columns_of_few_values, decides_by_luck
 from verify.games.comparison.scoring import Floats, Integers
 from verify.games.comparison.spells import blocks_of_spells
 from verify.games.comparison.sums import Pair, blocks, total_losses
@@ -29,11 +29,13 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
     found += _overlapping_times(contest, lag)
     ranked = total_losses(contest, numpy.arange(len(contest.rows))).argsort(kind="stable").tolist()
     ranked = [x for x in ranked if contest.is_bounded[x]]
+    few_valued = list(columns_of_few_values(contest.table)) if contest.table.options.count is None else []
     for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
         found += _guesses(contest, (ranked[0], rival), lag)
-        if contest.table.options.count is None:
+        if few_valued:
             rows, gaps = _gaps(contest, (ranked[0], rival))
-            found += uneven_columns(contest.table, rows, gaps, _errors(contest, contest.names[ranked[0]], rows))
+            errors = _errors(contest, contest.names[ranked[0]], rows)
+            found += [column for column in few_valued if decides_by_luck(column, rows, gaps, errors)]
     # Spells say nothing more where a lag is named, or where rows that belong together explain them.
     if ranked and lag == 1 and contest.table.options.count is None and all(_is_of_neighbours(x) for x in found):
         rows = contest.rows[~contest.is_blank]

@@ -18,17 +18,20 @@ _MOST_EXPLAINED = 0.5  # of the errors' variance; a column that explains more gi
 _SURELY_UNEVEN, _CLEAR_LEAD = 0.001, 0.02  # p-values
 
 
-def uneven_columns(table: Table, rows: Integers, gaps: Floats, errors: Floats) -> Iterator[Clustering]:
-    """`gaps` are the leader's losses less a rival's, and `errors` the leader's, in the rows at these places."""
+def columns_of_few_values(table: Table) -> Iterator[Clustering]:
+    """A named group is left out, since each of its values is compared apart."""
     named = {table.sheet.title(name) for name in table.options.group if table.sheet.has(name)}
     for name in keys.other_columns(table):
-        ids = keys.column_codes(table, name)
-        codes = keys.coded(ids[rows])
-        sizes = sums_by(codes)
-        if name in named or not _LEAST_VALUES <= len(rows) ** 2 / (sizes**2).sum() < MANY_VALUES:
-            continue
-        if _explained(errors, codes) < _MOST_EXPLAINED and _lead_rests_on_luck(gaps, codes):
-            yield Clustering({"by": "column", "column": name}, ids, False)
+        if name not in named:
+            sizes = sums_by(ids := keys.column_codes(table, name))
+            if _LEAST_VALUES <= len(ids) ** 2 / (sizes**2).sum() < MANY_VALUES:
+                yield Clustering({"by": "column", "column": name}, ids, False)
+
+
+def decides_by_luck(column: Clustering, rows: Integers, gaps: Floats, errors: Floats) -> bool:
+    """`gaps` are the leader's losses less a rival's, and `errors` the leader's, in the rows at these places."""
+    codes = keys.coded(column.ids[rows])
+    return _explained(errors, codes) < _MOST_EXPLAINED and _lead_rests_on_luck(gaps, codes)
 
 
 def _explained(terms: Floats, codes: Integers) -> float:
@@ -43,7 +46,7 @@ def _lead_rests_on_luck(gaps: Floats, codes: Integers) -> bool:
     totals, sizes = sums_by(codes, gaps), sums_by(codes)
     deviations = totals - sizes * gaps.mean()
     count, spread = len(sizes), deviations @ deviations
-    if totals.max() <= 0 or spread <= 2 * len(gaps) * gaps.var():
+    if count < _LEAST_VALUES or totals.max() <= 0 or spread <= 2 * len(gaps) * gaps.var():
         return False
     from scipy.special import chdtrc, stdtr  # slow to load, and few tables get this far
 
