@@ -239,6 +239,6 @@ def slow_cases(folder: Path) -> Iterator[Case]:
     yield Case("10⁷ + 1 rows, 1.4 GB of quoted cells, gzip", f"audit wide.csv.gz {COLUMNS}", "10,000,000 rows", {})
     late = {"t.csv": grouped(1_001, ROWS // 1_000 - 1)}
     yield Case("the 1,001st group in the last of 10⁷ rows", f"audit t.csv {COLUMNS} --group g", "1,000 groups", late)
-    yield Case("a spec of 17 MiB", PLAY, "16 MiB", {"spec.toml": "#" * 17 * 2**20})
+    yield Case("a spec of 17 MiB", PLAY, "16,777,216 bytes", {"spec.toml": "#" * 17 * 2**20})
     long_line = _certificate('"0.5"', f'"0.5"{" " * 65 * 2**20}')
-    yield Case("a certificate's line of 65 MiB", "check c.jsonl", "64 MiB", long_line, "invalid")
+    yield Case("a certificate's line of 65 MiB", "check c.jsonl", "67,108,864", long_line, "invalid")

@@ -61,6 +61,7 @@ QUALITY = {
     "sums": ("Generated claims about sums", "generated_sums.section"),
     "misses": ("Near misses with exp and log", "near_misses.section"),
     "exports": ("Exports to Coq", "exports.section"),
+    "games": ("Generated games", "generated_games.section"),
     "faults": ("Planted faults", "planted_faults.section"),
 }
 SECTIONS = TIMES | QUALITY

@@ -68,3 +68,9 @@ def illegal_proof(data: st.DataObject) -> str:
         verdict = prove(case.spec, timeout=5).verdict
     case.require(verdict != ("proved" if bonus else "refuted"), f"the verdict is {verdict}, which is wrong")
     return "proofs"
+
+
+def matrix_game_or_proof(data: st.DataObject) -> str:
+    """Proofs are slow, so only one example in eight is one."""
+    is_proof = data.draw(st.sampled_from([True, *[False] * 7]))
+    return (illegal_proof if is_proof else matrix_game)(data)

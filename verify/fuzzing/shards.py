@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
-from hypothesis import strategies as st
-
 from verify.fuzzing import forecasting_trials, game_trials
 from verify.fuzzing.analytic_trials import AnalyticTrial, needs_enclosures
 from verify.fuzzing.attacks import ForecasterTrial
@@ -26,20 +24,13 @@ from verify.kernel.exact.numbers import Rational
 from verify.kernel.forecasting.outcomes import unnamed_outcomes
 from verify.runs.specs import Spec
 
-
-def _now_and_then_a_proof(data: st.DataObject) -> str:
-    """Proofs are slow."""
-    is_proof = data.draw(st.sampled_from([True, *[False] * 7]))
-    return (game_trials.illegal_proof if is_proof else game_trials.matrix_game)(data)
-
-
 # Shards take these in turn.
-_OUR_TRIALS: list[Trial] = [
+OUR_TRIALS: list[Trial] = [
     forecasting_trials.given_forecasts,
     forecasting_trials.defended_sceptic,
     forecasting_trials.shipped_portfolios,
     game_trials.approach_game,
-    _now_and_then_a_proof,
+    game_trials.matrix_game_or_proof,
     forecasting_trials.defended_sceptic,
     forecasting_trials.any_advice,
 ]
@@ -112,7 +103,7 @@ class Campaign:
             make = _imported(self.forecaster)
             return partial(hunt, ForecasterTrial(make, ForecastingSpec(self.standard), self.features, self.threshold))
         if self.spec is None:
-            return partial(hunt, _OUR_TRIALS[shard % len(_OUR_TRIALS)])
+            return partial(hunt, OUR_TRIALS[shard % len(OUR_TRIALS)])
         body = self._body
         with at(self.spec.name):
             if self.spec.kind == "lemma":
