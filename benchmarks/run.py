@@ -25,7 +25,7 @@ OPENING = """# Performance
 | Will it accuse good forecasts? | Less often than the level that you ask for, in every layout that was tried. | [false alarms](#false-alarms-in-awkward-tables) |
 | Will it find a real fault? | It gets most of the evidence that someone who knew the fault would get. | [power](#the-power-of-audits) |
 | Are its forecasts any good? | On average they beat the usual calibrators. On small tables they can lose. | [calibrators](#certified-forecasts-beside-other-calibrators) |
-| Will it prove my lemma? | Most standard inequalities take under a second. Many claims about sums stay `unknown`. | [lemmas](#lemmas-of-the-field), [sums](#generated-claims-about-sums) |
+| Will it prove my lemma? | Most standard inequalities take under a second. Harder ones can stay `unknown`. | [lemmas](#lemmas-of-the-field), [sums](#generated-claims-about-sums) |
 
 Each section ends with the command that measured it. Peers run in the same section, so ratios carry over to other
 machines better than times. To measure again, install `".[test,benchmark]"` and run `python benchmarks/run.py`. It rewrites
