@@ -37,6 +37,7 @@ def test_past_a_limit(tmp_path, case):
     assert not (tmp_path / "verify-out").exists()
 
 
+@pytest.mark.slow
 def test_too_many_rows_are_refused_before_they_are_held(tmp_path):
     for case in limits.long_tables(tmp_path):
         assert refusal(tmp_path, case).megabytes < 150, case.what
@@ -54,6 +55,7 @@ def test_a_long_claim_is_refuted_and_reported(tmp_path):
     assert verdict(tmp_path, "prove spec.toml", {"spec.toml": spec}) == "refuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "expected"),
     [

@@ -34,6 +34,7 @@ def imported_modules():
                 yield node.module
 
 
+@pytest.mark.slow
 def test_dependencies_are_what_the_code_imports():
     modules = {name.partition(".")[0] for name in imported_modules()} - {"verify", *sys.stdlib_module_names}
     providers = packages_distributions()

@@ -51,6 +51,7 @@ ALGEBRAIC = [
 ]
 
 
+@pytest.mark.slow
 def test_conditions_hold_at_their_points(coq):
     proofs = ProofFile()
     for values, texts in ((RATIONAL, EXACT + ANALYTIC), (algebraic(), ALGEBRAIC)):

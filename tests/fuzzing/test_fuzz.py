@@ -99,6 +99,7 @@ def test_forecasters_that_lose(forecaster, tmp_path):
     assert replayed(result, tmp_path) == "evidence"
 
 
+@pytest.mark.slow
 def test_our_forecaster_does_not_lose():
     assert verify.fuzz(forecaster="verify:Forecaster", examples=15, threshold="1.001").verdict == "passed"
 

@@ -23,6 +23,7 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [
@@ -41,6 +42,7 @@ def certified(forecaster, folder):
     return [record["p"] for record in read_records(folder / "run.jsonl") if "p" in record]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("batch", "max_open"), [(1, None), (5, 5), (50, None)])
 def test_scikit_learn_certifies_what_it_predicted_and_mends_an_overconfident_model(tmp_path, batch, max_open):
     X, y = make_classification(900, n_informative=3, n_redundant=15, n_classes=3, flip_y=0.2, random_state=0)

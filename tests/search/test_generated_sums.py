@@ -11,6 +11,7 @@ def generated_sums(monkeypatch):
     return importlib.import_module("generated_sums")
 
 
+@pytest.mark.slow
 def test_proofs_for_any_size_agree_with_the_unrolled_claims(generated_sums):
     found = generated_sums.tally(15, random.Random(0))
     assert (found["wrong"], found["disagreements"]) == (0, 0)

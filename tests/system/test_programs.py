@@ -99,6 +99,7 @@ def printed(*arguments, folder=None):
     return run.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_a_script_with_no_main_guard(platform, tmp_path):
     (script := tmp_path / "script.py").write_text(UNGUARDED)
     losing = "['the', 'Sceptic', 'multiplies']"

@@ -34,6 +34,7 @@ def saved(folder, frame, files=3):
     return folder
 
 
+@pytest.mark.slow
 def test_the_scores_and_evidence_are_those_of_one_table(tmp_path):
     frame = drawn(shift=0.03)
     result = verify.audit(folder := saved(tmp_path, frame), **COLUMNS, out=tmp_path / "out")
@@ -90,6 +91,7 @@ def test_repeated_events_raise_no_alarm(tmp_path, layout):
     assert verify.audit(folder, **COLUMNS, rounded_to=0).verdict == "unknown"
 
 
+@pytest.mark.slow
 def test_an_event_spans_parts(tmp_path):
     folder = saved(tmp_path, *repeated("questions", seed=SEED))
     assert verify.audit(folder, **COLUMNS, event="question", dependence="named").verdict == "no-evidence"
@@ -104,6 +106,7 @@ def test_a_time_spans_parts_in_none_of_which_it_repeats(tmp_path):
     assert verify.audit(folder, **options).verdict == "no-evidence"
 
 
+@pytest.mark.slow
 def test_where_may_leave_parts_empty(tmp_path):
     folder = saved(tmp_path, drawn(number=numpy.arange(ROWS)))
     for least in (15_000, 23_900):

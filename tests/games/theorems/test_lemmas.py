@@ -148,6 +148,7 @@ def test_the_timeout_is_kept():
     assert time.monotonic() - start < 5
 
 
+@pytest.mark.slow
 def test_generated_claims_get_no_wrong_verdict(monkeypatch):
     monkeypatch.syspath_prepend(SPECS.parent / "benchmarks")
     from generated_claims import generate
@@ -173,6 +174,7 @@ def test_every_theorem_of_the_library_is_decided_by_the_kernel(library_certifica
     assert result.verdict == "valid" and set(grades) == {"kernel"}
 
 
+@pytest.mark.slow
 def test_every_shipped_sceptic_gets_its_expected_verdict(tmp_path):
     code, result = run("prove", SPECS / "sceptics", "--out", tmp_path)
     assert code == 0, result["summary"]

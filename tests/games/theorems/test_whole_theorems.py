@@ -25,6 +25,7 @@ def test_the_kernel_checks_the_whole_theorem(theorem):
     assert {obligation["grade"] for obligation in claims["obligations"]} == {"kernel"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("theorem", "twin"), FALSE_TWINS.items())
 def test_a_false_twin_is_refuted_with_a_size_and_a_play(theorem, twin, tmp_path):
     claims = verify.prove(LIBRARY / f"{theorem}.{twin}.toml", timeout=30, out=tmp_path).to_dict()

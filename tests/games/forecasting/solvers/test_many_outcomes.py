@@ -20,6 +20,7 @@ def test_one_over_root_two_exactly(tmp_path):
     assert verify.check(write_records(tmp_path / "forged", records)).verdict == "invalid"
 
 
+@pytest.mark.slow
 def test_the_degree_doubles_up_to_its_limit(tmp_path):
     result = verify.certify(TOWER, rounds=5, out=tmp_path)
     records = read_records(result.certificate)
