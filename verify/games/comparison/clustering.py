@@ -1,6 +1,7 @@
 """The ways in which a comparison holds rows dependent, and the pairs that need each."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import cast
 
 import numpy
@@ -29,17 +30,17 @@ def clusterings_of(contest: Contest, lag: int) -> list[Clustering]:
     found += _overlapping_times(contest, lag)
     ranked = total_losses(contest, numpy.arange(len(contest.rows))).argsort(kind="stable").tolist()
     ranked = [x for x in ranked if contest.is_bounded[x]]
-    few_valued = list(columns_of_few_values(contest.table)) if contest.table.options.count is None else []
+    is_counted, rows = contest.table.options.count is not None, contest.rows[~contest.is_blank]
+    few_valued = [] if is_counted else list(columns_of_few_values(contest.table))
+    leaders_errors = cache(lambda: _errors(contest, contest.names[ranked[0]], rows))
     for rival in dict.fromkeys([*ranked[1:2], *ranked[1:][-1:]]):
         found += _guesses(contest, (ranked[0], rival), lag)
         if few_valued:
-            rows, gaps = _gaps(contest, (ranked[0], rival))
-            errors = _errors(contest, contest.names[ranked[0]], rows)
-            found += [column for column in few_valued if decides_by_luck(column, rows, gaps, errors)]
+            _, gaps = _gaps(contest, (ranked[0], rival))
+            found += [column for column in few_valued if decides_by_luck(column, rows, gaps, leaders_errors())]
     # Spells say nothing more where a lag is named, or where rows that belong together explain them.
-    if ranked and lag == 1 and contest.table.options.count is None and all(_is_of_neighbours(x) for x in found):
-        rows = contest.rows[~contest.is_blank]
-        found += blocks_of_spells(contest.table, rows, _errors(contest, contest.names[ranked[0]], rows))
+    if ranked and lag == 1 and not is_counted and all(_is_of_neighbours(x) for x in found):
+        found += blocks_of_spells(contest.table, rows, leaders_errors())
     return list({str(way.recipe): way for way in found}.values())
 
 
