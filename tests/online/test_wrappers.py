@@ -89,7 +89,7 @@ def test_the_test_helper_fails_on_evidence_and_on_too_few_rows():
     chance = np.random.default_rng(0)
     p = chance.random(2_000)
     assert verify.testing.assert_no_evidence(forecast=np.c_[1 - p, p], outcome=chance.random(2_000) < p)
-    with pytest.raises(AssertionError, match=r"can be beaten.* The forecasts are too high"):
+    with pytest.raises(AssertionError, match=r"(?s)can be beaten.* The forecasts are too high.*\n +rows +Brier"):
         verify.testing.assert_no_evidence(forecast=p, outcome=chance.random(2_000) < p**2)
     with pytest.raises(AssertionError, match="cannot say"):
         verify.testing.assert_no_evidence(forecast=[0.9], outcome=[0])
